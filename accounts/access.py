@@ -1,0 +1,56 @@
+"""Who may open a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django_htmx.middleware import HtmxDetails
+
+from accounts.models import Person, Role
+
+View = Callable[..., HttpResponseBase]
+
+
+class SignedInRequest(HttpRequest):
+    user: Person
+    htmx: HtmxDetails
+
+
+@dataclass(frozen=True)
+class SignedIn:
+    email: str
+    is_administrator: bool
+
+
+def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
+    """Templates get this in place of the person's row, through which they could reach others."""
+    person = getattr(request, "user", None)
+    if not isinstance(person, Person):
+        return {"signed_in": None}
+    return {"signed_in": SignedIn(person.email, person.is_administrator)}
+
+
+def _only(role: Role) -> Callable[[View], View]:
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not isinstance(request.user, Person):
+                if request.headers.get("HX-Request"):
+                    # A redirect would put the sign-in page inside the part being swapped.
+                    return HttpResponse(status=401, headers={"HX-Refresh": "true"})
+                return redirect_to_login(request.get_full_path())
+            if request.user.role != role:
+                raise PermissionDenied
+            return view(request, *args, **kwargs)
+
+        return guarded
+
+    return guard
+
+
+administrators_only = _only(Role.ADMINISTRATOR)
+graders_only = _only(Role.GRADER)

@@ -1,0 +1,100 @@
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+_Row = TypeVar("_Row", bound=models.Model)
+
+
+class EvidenceChanged(Exception):
+    """Code tried to change a row that may only be superseded."""
+
+
+class EvidenceQuerySet(models.QuerySet[_Row]):
+    def update(self, **values: Any) -> NoReturn:
+        raise EvidenceChanged(f"{self.model.__name__} rows are never updated")
+
+
+class Evidence(models.Model):
+    """A row that is written once. A correction is a new row."""
+
+    objects = EvidenceQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise EvidenceChanged(f"{type(self).__name__} rows are never updated")
+        super().save(*args, **kwargs)
+
+
+class Occupation(models.Model):
+    title = models.TextField()
+    key = models.TextField(unique=True)
+    """The title with case and spacing evened out."""
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Role(models.TextChoices):
+    ADMINISTRATOR = "administrator"
+    GRADER = "grader"
+
+
+class PersonManager(BaseUserManager["Person"]):
+    def get_by_natural_key(self, username: str | None) -> "Person":
+        return self.get(email__iexact=username)
+
+
+class Person(AbstractBaseUser):
+    """Someone who signs in. Roles exclude each other: administrators see origins, so never grade."""
+
+    email = models.EmailField(unique=True)
+    role = models.CharField(max_length=20, choices=Role)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[PersonManager] = PersonManager()
+
+    USERNAME_FIELD = "email"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(Lower("email"), name="person_email_any_case"),
+            models.CheckConstraint(condition=models.Q(role__in=Role.values), name="person_role"),
+        ]
+
+    @property
+    def is_administrator(self) -> bool:
+        return self.role == Role.ADMINISTRATOR
+
+
+class Invitation(models.Model):
+    """A link that lets someone in. Only the hash of its token is kept."""
+
+    class Purpose(models.TextChoices):
+        FIRST_ADMINISTRATOR = "first-administrator"
+        SET_PASSWORD = "set-password"
+        DEMO = "demo"
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    purpose = models.CharField(max_length=30, choices=Purpose)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="invitations")
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+
+class AuditEvent(Evidence):
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    """Empty for the command line."""
+    action = models.CharField(max_length=60)
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,1 @@
+"""The parts of Blindgrade that need no Django: documents, statistics and tables."""

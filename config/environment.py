@@ -1,0 +1,42 @@
+"""What the environment says about this installation, read before Django is set up."""
+
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("BLINDGRADE_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else _platform_folder("blindgrade")
+
+
+def demo_folder() -> Path:
+    """Sample data never mixes with real data, wherever that is kept."""
+    if os.environ.get("BLINDGRADE_HOME"):
+        return data_folder() / "demo"
+    return _platform_folder("blindgrade-demo")
+
+
+def secret_key(home: Path) -> str:
+    if key := os.environ.get("BLINDGRADE_SECRET_KEY"):
+        return key
+    path = home / "secret-key"
+    if not path.exists():
+        # Linked into place, so that processes which start together agree on one whole key.
+        draft = home / f"secret-key.{os.getpid()}"
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(50))
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        except OSError:
+            draft.replace(path)  # a file system without hard links
+        draft.unlink(missing_ok=True)
+    return path.read_text().strip()
+
+
+def _platform_folder(name: str) -> Path:
+    return platformdirs.user_data_path(name, appauthor=False)

@@ -1,0 +1,167 @@
+"""Settings come from the environment; docs/configuration.md lists the variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from blindgrade.errors import Refusal
+from config import environment
+
+BLINDGRADE_HOME = environment.data_folder()
+try:
+    (BLINDGRADE_HOME / "tmp").mkdir(parents=True, exist_ok=True)
+    SECRET_KEY = environment.secret_key(BLINDGRADE_HOME)
+except OSError as error:
+    raise Refusal(
+        f"The data folder {BLINDGRADE_HOME} cannot be written: {error.strerror}. "
+        "Set BLINDGRADE_HOME to a folder that you own."
+    ) from error
+
+BLINDGRADE_URL = os.environ.get("BLINDGRADE_URL", "").rstrip("/")
+_public = urlsplit(BLINDGRADE_URL)
+if BLINDGRADE_URL and (_public.scheme not in ("http", "https") or _public.path):
+    raise Refusal(
+        f"BLINDGRADE_URL is {BLINDGRADE_URL!r}. Give a scheme and a host with no path, "
+        "such as https://grading.example.org."
+    )
+
+DEBUG = False
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [BLINDGRADE_URL]
+elif os.environ.get("BLINDGRADE_ANY_HOST"):
+    # Set by `serve --host`. No link is ever built from a request's Host header.
+    ALLOWED_HOSTS = ["*"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if os.environ.get("BLINDGRADE_DEMO"):
+    # Cookies ignore ports, so the demo would otherwise sign you out of a real installation.
+    SESSION_COOKIE_NAME = "demo_sessionid"
+SESSION_COOKIE_AGE = 60 * 60 * 24 * 30
+CSRF_FAILURE_VIEW = "config.error_pages.stale_form"
+
+INSTALLED_APPS = [
+    "config",
+    "grading.studies",
+    "grading",
+    "tasks.sources",
+    "tasks",
+    "accounts",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.middleware.protective_headers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+
+# A wheel holds templates/ and static/ inside this package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.contrib.messages.context_processors.messages",
+                "accounts.access.signed_in",
+            ]
+        },
+    }
+]
+FORM_RENDERER = "config.form_rendering.Renderer"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": BLINDGRADE_HOME / "blindgrade.sqlite3",
+}
+if _database_url := os.environ.get("DATABASE_URL"):
+    try:
+        _database = dict(dj_database_url.parse(_database_url))
+    except ValueError:
+        raise Refusal(
+            "DATABASE_URL cannot be read. Write it as postgres://USER:PASSWORD@HOST:PORT/NAME."
+        ) from None
+if _database["ENGINE"].endswith("sqlite3"):
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once under load.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_files: dict[str, Any] = {
+    "BACKEND": "tasks.storage.LocalStorage",
+    "OPTIONS": {"location": BLINDGRADE_HOME / "files"},
+}
+if _bucket := os.environ.get("BLINDGRADE_S3_BUCKET"):
+    _files = {
+        "BACKEND": "tasks.storage_s3.BucketStorage",
+        "OPTIONS": {"bucket_name": _bucket, "signature_version": "s3v4"},
+    }
+STORAGES = {
+    "default": _files,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# The system's temporary folder is often in memory, and task sets run to gigabytes.
+FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+
+REDIS_URL = os.environ.get("REDIS_URL", "")
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BLINDGRADE_HOME / 'broker.sqlite3'}"
+
+AUTH_USER_MODEL = "accounts.Person"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+
+EMAIL_HOST = os.environ.get("SMTP_HOST", "")
+EMAIL_PORT = int(os.environ.get("SMTP_PORT", "587"))
+EMAIL_HOST_USER = os.environ.get("SMTP_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("SMTP_PASSWORD", "")
+_smtp_security = os.environ.get("SMTP_SECURITY", "ssl" if EMAIL_PORT == 465 else "starttls")
+EMAIL_USE_SSL = _smtp_security == "ssl"
+EMAIL_USE_TLS = _smtp_security not in ("ssl", "none")
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = os.environ.get("SMTP_FROM", EMAIL_HOST_USER or "blindgrade@localhost")
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

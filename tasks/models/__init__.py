@@ -1,0 +1,24 @@
+from tasks.models.blobs import Blob
+from tasks.models.deliverables import Deliverable, DeliverableFile
+from tasks.models.jobs import Job, Worker
+from tasks.models.packets import Packet, PacketFile, Preparation, Rendition, RenditionPart
+from tasks.models.task_sets import Conflict, ReferenceFile, RubricItem, Task, TaskSet, TaskVersion
+
+__all__ = [
+    "Blob",
+    "Conflict",
+    "Deliverable",
+    "DeliverableFile",
+    "Job",
+    "Packet",
+    "PacketFile",
+    "Preparation",
+    "ReferenceFile",
+    "Rendition",
+    "RenditionPart",
+    "RubricItem",
+    "Task",
+    "TaskSet",
+    "TaskVersion",
+    "Worker",
+]

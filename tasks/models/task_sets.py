@@ -1,0 +1,87 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Evidence, Occupation, Person
+from accounts.names import NAME_LENGTH
+from tasks.models.blobs import Blob
+
+
+class TaskSet(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    synthetic = models.BooleanField(default=False)
+    """Made up for the demo. Every page that shows its work or grades says so."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def current_versions(self) -> models.QuerySet["TaskVersion"]:
+        """The newest version of each task, in the order that the tasks were added."""
+        versions = TaskVersion.objects
+        newer = versions.filter(task=models.OuterRef("task"), number__gt=models.OuterRef("number"))
+        return versions.filter(~models.Exists(newer), task__task_set=self).order_by("task_id")
+
+
+class Task(models.Model):
+    task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="tasks")
+    external_id = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task_set", "external_id"], name="task_id_once_a_set")
+        ]
+
+
+class TaskVersion(Evidence):
+    task = models.ForeignKey(Task, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=64)
+    """A hash of all that the version holds, so that a repeated import finds no change."""
+    prompt = models.TextField()
+    sector = models.TextField(blank=True)
+    occupation = models.ForeignKey(Occupation, models.PROTECT, null=True, related_name="+")
+    expert_hours = models.FloatField(null=True)
+    expert_cost = models.FloatField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "number"], name="version_once")]
+
+
+class ReferenceFile(Evidence):
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="reference_files")
+    position = models.PositiveIntegerField()
+    name = models.TextField()
+    blob = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["version", "position"], name="reference_file_once")
+        ]
+
+
+class RubricItem(Evidence):
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="rubric_items")
+    position = models.PositiveIntegerField()
+    external_id = models.TextField(blank=True)
+    score = models.FloatField()
+    criterion = models.TextField()
+    details = models.JSONField(default=dict)
+    """The other fields of a `rubric_json` item, as they came."""
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["version", "position"], name="rubric_item_once")
+        ]
+
+
+class Conflict(models.Model):
+    """A person must not grade a task. No reason is kept, since a reason could name an author."""
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    task = models.ForeignKey(Task, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "task"], name="conflict_once")]

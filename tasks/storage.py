@@ -1,0 +1,96 @@
+"""Blobs in Django's storage: written once under their hash, and read as a stream."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, Protocol, cast
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from tasks.models import Blob
+
+CHUNK_BYTES = 256 * 1024
+
+
+class RangeStorage(Protocol):
+    def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]: ...
+
+
+class LocalStorage(FileSystemStorage):
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name  # the same name means the same bytes
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        # Renamed into place, so that a killed process leaves no half-written blob.
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=target.parent, suffix=".part", delete=False) as draft:
+            try:
+                shutil.copyfileobj(content, draft, CHUNK_BYTES)
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).replace(target)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+        return name
+
+    def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]:
+        with Path(self.path(name)).open("rb") as file:
+            file.seek(start)
+            while length > 0 and (chunk := file.read(min(length, CHUNK_BYTES))):
+                length -= len(chunk)
+                yield chunk
+
+
+def scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR)
+
+
+def store(stream: IO[bytes]) -> Blob:
+    """Put bytes in storage and return their unsaved row, for `record`.
+
+    The two steps are apart so that slow copying never happens inside a transaction.
+    """
+    digest = hashlib.sha256()
+    with tempfile.SpooledTemporaryFile(
+        max_size=16 * CHUNK_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR
+    ) as copy:
+        while chunk := stream.read(CHUNK_BYTES):
+            digest.update(chunk)
+            copy.write(chunk)
+        blob = Blob(sha256=digest.hexdigest(), size=copy.tell())
+        if not default_storage.exists(blob.storage_name):
+            copy.seek(0)
+            default_storage.save(blob.storage_name, File(copy, name=blob.sha256))
+    return blob
+
+
+def store_file(path: Path) -> Blob:
+    with path.open("rb") as file:
+        return store(file)
+
+
+def record(blobs: Iterable[Blob]) -> None:
+    # In one order, so that two transactions cannot wait on each other's inserts.
+    Blob.objects.bulk_create(sorted(blobs, key=lambda blob: blob.sha256), ignore_conflicts=True)
+
+
+def stream(blob: Blob, *, start: int = 0, length: int | None = None) -> Iterator[bytes]:
+    length = blob.size - start if length is None else length
+    if length == 0:
+        return iter(())
+    return cast(RangeStorage, default_storage).read_range(blob.storage_name, start, length)
+
+
+def read(blob: Blob) -> bytes:
+    return b"".join(stream(blob))
+
+
+def copy_to(blob: Blob, path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(stream(blob))

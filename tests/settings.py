@@ -1,0 +1,20 @@
+"""The real settings, on a throw-away data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in list(os.environ):
+    if name.startswith(("BLINDGRADE_", "SMTP_")) or name in ("DATABASE_URL", "REDIS_URL"):
+        del os.environ[name]
+os.environ["BLINDGRADE_HOME"] = _home = tempfile.mkdtemp(prefix="blindgrade-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATABASES  # noqa: E402
+
+# A file, not memory, so that threads lock as they do in production.
+DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
