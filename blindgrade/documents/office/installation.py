@@ -1,0 +1,37 @@
+import shutil
+import sys
+from pathlib import Path
+
+from blindgrade.documents.errors import DocumentError
+
+MACOS_PROGRAM = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
+SHARED_FILES = (
+    "/etc/fonts",
+    "/etc/libreoffice",
+    "/var/cache/fontconfig",
+    "/var/lib/libreoffice",
+    "/var/spool/libreoffice",
+)
+
+
+class LibreOfficeMissing(DocumentError):
+    """The fault is the machine's, not the file's."""
+
+
+def find_libreoffice() -> Path:
+    """The `soffice` program, in the folder that holds LibreOffice's libraries."""
+    if found := shutil.which("soffice") or shutil.which(MACOS_PROGRAM):
+        return Path(found).resolve()
+    command = (
+        "brew install --cask libreoffice"
+        if sys.platform == "darwin"
+        else "sudo apt-get install libreoffice-writer libreoffice-calc libreoffice-impress"
+    )
+    raise LibreOfficeMissing(f"LibreOffice is not installed. Install it with: {command}")
+
+
+def needed_files(soffice: Path) -> list[Path]:
+    """What LibreOffice reads besides the system's programs."""
+    # A launcher outside the installation says nothing about the folders around it.
+    own = soffice.parent.parent if soffice.parent.name == "program" else soffice
+    return [own, *map(Path, SHARED_FILES)]
