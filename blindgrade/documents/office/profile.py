@@ -49,23 +49,16 @@ FONT_ALIASES = {
 }
 
 
-def profile_files(*, recalculate: bool) -> dict[str, str]:
-    """File contents, by their paths in the helper's folder."""
+def settings(*, recalculate: bool) -> str:
+    """The text of a profile's registrymodifications.xcu."""
     mode = ALWAYS if recalculate else NEVER
-    settings = {
+    values = {
         **SETTINGS,
         "Calc/Formula/Load/OOXMLRecalcMode": mode,
         "Calc/Formula/Load/ODFRecalcMode": mode,
     }
-    return {
-        "profile/user/registrymodifications.xcu": _registry(settings),
-        ".config/fontconfig/fonts.conf": _font_aliases(),
-    }
-
-
-def _registry(settings: dict[str, str]) -> str:
     items = ""
-    for key, value in settings.items():
+    for key, value in values.items():
         group, _, name = key.rpartition("/")
         items += (
             f'<item oor:path="/org.openoffice.Office.{group}">'
@@ -74,7 +67,8 @@ def _registry(settings: dict[str, str]) -> str:
     return f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
 
 
-def _font_aliases() -> str:
+def font_aliases() -> str:
+    """The text of a fonts.conf."""
     # With <accept>, the real font still wins where it is installed.
     aliases = "".join(
         f'<alias binding="same"><family>{escape(name)}</family>'
