@@ -1,0 +1,84 @@
+"""Tasks and deliverables that have been read but not saved, and their fingerprints.
+
+Fingerprints are stored. Changing what goes into one makes every repeated import look like an edit.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from accounts.occupations import occupation_key
+from tasks.models import Blob
+from tasks.sources.importing.rubrics import Criterion
+
+Blobs = Mapping[PurePosixPath, Blob]
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    name: str
+    path: PurePosixPath
+    """In the bundle."""
+    mention: str
+    """Where the table lists it, for messages."""
+
+    @property
+    def extension(self) -> str:
+        suffix = re.search(r"(?<=.)\.(?=\d*[a-z])[a-z0-9]{1,10}\Z", self.name.lower())
+        return suffix[0] if suffix else ""
+
+
+@dataclass(frozen=True)
+class DeliverableDraft:
+    task_id: str
+    place: str
+    text: str
+    files: list[ListedFile]
+
+    def fingerprint(self, blobs: Blobs) -> str:
+        return _fingerprint(text=self.text.strip(), files=_contents(self.files, blobs))
+
+
+@dataclass(frozen=True)
+class TaskDraft:
+    task_id: str
+    prompt: str
+    sector: str
+    occupation: str
+    expert_hours: float | None
+    expert_cost: float | None
+    reference_files: list[ListedFile]
+    rubric: list[Criterion]
+
+    def fingerprint(self, blobs: Blobs) -> str:
+        return _fingerprint(
+            prompt=self.prompt.strip(),
+            sector=self.sector,
+            occupation=occupation_key(self.occupation),
+            expert_hours=self.expert_hours,
+            expert_cost=self.expert_cost,
+            reference_files=_contents(self.reference_files, blobs),
+            rubric=[
+                # Parquet gives every item the fields that any item has, as nulls.
+                [item.score, item.text, item.external_id, _without_nulls(item.details)]
+                for item in self.rubric
+            ],
+        )
+
+
+def _contents(files: list[ListedFile], blobs: Blobs) -> list[tuple[str, str]]:
+    # Sorted, since tables are often made from a folder listing, whose order is chance.
+    return sorted((file.name, blobs[file.path].sha256) for file in files)
+
+
+def _without_nulls(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _fingerprint(**fields: object) -> str:
+    """Empty fields are left out, so that a field added later changes no existing fingerprint."""
+    filled = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    return hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).hexdigest()

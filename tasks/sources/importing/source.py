@@ -1,0 +1,118 @@
+"""A table that was found, and the files that it lists."""
+
+import contextlib
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from blindgrade.errors import Refusal
+from blindgrade.tables import Row, Table
+from blindgrade.tables.cells import as_paths, as_text
+from blindgrade.tables.problems import quoted
+from tasks.models import Blob
+from tasks.sources.importing.archives import is_absolute
+from tasks.sources.importing.bundles import Bundle
+from tasks.sources.importing.columns import FILE_COLUMNS, TASK_COLUMNS
+from tasks.storage import CHUNK_BYTES
+
+
+@dataclass(frozen=True)
+class Part:
+    """The table, or one shard of it."""
+
+    name: str
+    table: Table
+
+
+@dataclass(frozen=True)
+class Source:
+    bundle: Bundle
+    folder: PurePosixPath
+    """Where the table is."""
+    parts: list[Part]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for part in self.parts for name in part.table.columns))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for part in self.parts for warning in part.table.warnings]
+
+    def rows(self) -> Iterator[tuple[str, Row]]:
+        """Each row, after the words that say where it is."""
+        for part in self.parts:
+            for row in part.table.rows:
+                yield f"{part.name}, {row.place}" if part.name else row.place.capitalize(), row
+
+    def paths_in(self, cell: object) -> list[str]:
+        return as_paths(cell, exists=lambda path: self._find(path) is not None)
+
+    def locate(self, path: str) -> PurePosixPath:
+        shown = quoted(path, most=200)
+        if re.match(r"\w+://", path):
+            raise Refusal(f"{shown} is an address. Download the file, and list its path.")
+        found = self._find(path)
+        if found is None:
+            climbs = posixpath.normpath(path.replace("\\", "/")).startswith("../")
+            if climbs or is_absolute(path):
+                raise Refusal(f"{shown} leads outside the folder. List its path from the table.")
+            raise Refusal(f"{shown} is missing.")
+        if self.bundle.is_folder(found):
+            raise Refusal(f"{shown} is a folder. List each file in it, or zip it.")
+        return found
+
+    def measure(self, file: PurePosixPath) -> Blob:
+        """Read a file through without keeping it, and return its unsaved row."""
+        digest, size = hashlib.sha256(), 0
+        with self.bundle.open(file) as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                if not size:
+                    refuse_lfs_pointer(chunk)
+                digest.update(chunk)
+                size += len(chunk)
+        return Blob(sha256=digest.hexdigest(), size=size)
+
+    def listed_files(self) -> set[PurePosixPath]:
+        files: set[PurePosixPath | None] = set()
+        for _, row in self.rows():
+            for column in FILE_COLUMNS:
+                with contextlib.suppress(Refusal):
+                    files.update(map(self._find, self.paths_in(row.cells.get(column))))
+        return {file for file in files if file}
+
+    def says_the_same_as(self, other: "Source") -> bool:
+        """Whether two tables are copies of one, perhaps in different formats."""
+        try:
+            return self._meaning() == other._meaning()
+        except Refusal:
+            return False
+
+    def _meaning(self) -> list[object]:
+        return [
+            [self._find(path) or path for path in self.paths_in(row.cells.get(column))]
+            if column in FILE_COLUMNS
+            else as_text(row.cells.get(column))
+            for _, row in self.rows()
+            for column in TASK_COLUMNS
+        ]
+
+    def _find(self, path: str) -> PurePosixPath | None:
+        if is_absolute(path) or not path.strip():
+            return None
+        starts = [self.folder]
+        if self.folder.name == "data":
+            starts.insert(0, self.folder.parent)
+        for start in starts:
+            for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
+                if found := self.bundle.find(spelling, start=start):
+                    return found
+        return None
+
+
+def refuse_lfs_pointer(start: bytes, *, subject: str = "") -> None:
+    if re.match(rb"version https://git-lfs\.github\.com/spec/v1\r?\n", start):
+        raise Refusal(f"{subject}is a Git LFS pointer, not the file. Run “git lfs pull” first.")
