@@ -1,0 +1,97 @@
+"""Text that Word fills in from the file's properties.
+
+With the properties gone, Word would blank a title or print an error. So such text is frozen as it
+reads, unless it names the author or the file.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from blindgrade.documents.scrubbing.names import has_local_path
+from blindgrade.documents.scrubbing.safe_xml import Element, detach, find_all, local_name, qualified
+
+_STAND_INS = {
+    "AUTHOR": "Author",
+    "LASTSAVEDBY": "Author",
+    "USERNAME": "Author",
+    "USERINITIALS": "A",
+    "USERADDRESS": "Address",
+    "FILENAME": "Document",
+    "TEMPLATE": "Normal",
+    "NAMEOFAPPLICATION": "Application",
+}
+_PROPERTY_FIELDS = {
+    *("DOCPROPERTY", "DOCVARIABLE", "INFO", "TITLE", "SUBJECT", "KEYWORDS", "COMMENTS"),
+    *("CREATEDATE", "SAVEDATE", "PRINTDATE", "EDITTIME", "REVNUM"),
+}
+_LINK_FIELDS = {"INCLUDEPICTURE", "INCLUDETEXT", "LINK", "HYPERLINK", "RD", "DDE", "DDEAUTO"}
+
+
+@dataclass
+class _Field:
+    markup: list[Element]
+    instruction: str = ""
+    result: list[Element] = field(default_factory=list)
+    in_result: bool = False
+
+
+def freeze_fields(root: Element) -> None:
+    for simple in find_all(root, "fldSimple"):
+        if _neutralize(simple.get(qualified(simple, "instr"), ""), find_all(simple, "t")):
+            for child in list(simple):
+                if local_name(child) != "fldData":
+                    simple.addprevious(child)
+            detach(simple)
+    for found in _complex_fields(root):
+        if _neutralize(found.instruction, found.result):
+            for element in found.markup:
+                detach(element)
+
+
+def freeze_bound_controls(root: Element) -> None:
+    for binding in find_all(root, "dataBinding"):
+        paths = " ".join(value for key, value in binding.items() if local_name(key) == "xpath")
+        control = next(binding.iterancestors("{*}sdt"), None)
+        shows_author = re.search(r":(creator|lastModifiedBy)\b", paths)
+        if shows_author and control is not None and not find_all(control, "showingPlcHdr"):
+            _replace_text(find_all(control, "t"), _STAND_INS["AUTHOR"])
+        detach(binding)
+
+
+def _complex_fields(root: Element) -> list[_Field]:
+    """A complex field is a flat run of marks: begin, instruction, separate, result, end."""
+    finished: list[_Field] = []
+    nested: list[_Field] = []
+    for element in find_all(root, "fldChar", "instrText", "delInstrText", "t", "delText"):
+        mark = element.get(qualified(element, "fldCharType"))
+        if mark == "begin":
+            nested.append(_Field([element]))
+        elif not nested:
+            continue
+        elif mark:
+            nested[-1].markup.append(element)
+            nested[-1].in_result = True
+            if mark == "end":
+                finished.append(nested.pop())
+        elif nested[-1].in_result:
+            # Inside another field's instruction, a result is itself instruction text.
+            nested[-1].result.append(element)
+        else:
+            nested[-1].markup.append(element)
+            nested[-1].instruction += element.text or ""
+    return finished
+
+
+def _neutralize(instruction: str, result: list[Element]) -> bool:
+    """Replace a result that names someone, and say whether the field must become plain text."""
+    kind, argument, *_ = [*re.findall(r"\w+", instruction.upper()), "", ""]
+    stand_in = _STAND_INS.get(argument if kind in {"DOCPROPERTY", "INFO"} else kind)
+    if stand_in:
+        _replace_text(result, stand_in)
+    links_to_disk = kind in _LINK_FIELDS and has_local_path(instruction)
+    return bool(stand_in) or kind in _PROPERTY_FIELDS or links_to_disk
+
+
+def _replace_text(texts: list[Element], replacement: str) -> None:
+    for index, text in enumerate(texts):
+        text.text = None if index else replacement

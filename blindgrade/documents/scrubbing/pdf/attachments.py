@@ -1,0 +1,64 @@
+"""Attached files stay attached: scrubbed, and under numbered names."""
+
+from pikepdf import Array, Dictionary, Name, NameTree, Object, Pdf, Stream, String
+
+from blindgrade.documents.formats import identify_bytes
+from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop
+
+
+def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
+    listed = _unlist(pdf)
+    elsewhere = []
+    for dictionary in dictionaries(pdf):
+        if isinstance(dictionary.get("/AF"), Array | Dictionary):
+            kept = [file for file in as_list(dictionary.AF) if _is_work(file)]
+            dictionary.AF = Array(kept)
+            if not kept:
+                del dictionary.AF
+        if isinstance(dictionary.get("/EF"), Dictionary):
+            elsewhere.append(dictionary)
+    done = set()
+    for file in [*listed, *elsewhere]:
+        if not file.is_indirect or file.objgen not in done:
+            done.add(file.objgen if file.is_indirect else (-len(done), 0))
+            _scrub_attachment(pdf, file, f"attachment-{len(done):03}", nesting)
+    if listed:
+        tree = NameTree.new(pdf)
+        for file in listed:
+            tree[str(file.F)] = file
+        pdf.Root.Names.EmbeddedFiles = tree.obj
+    for page in pdf.pages:
+        for annotation in as_list(page.obj.get("/Annots")):
+            if isinstance(annotation, Dictionary) and "/FS" in annotation:
+                drop(annotation, "/Contents")  # repeats the file's name
+
+
+def _unlist(pdf: Pdf) -> list[Object]:
+    """Take down the list of attachments, whose keys are their names."""
+    names = pdf.Root.get("/Names")
+    if not isinstance(names, Dictionary) or "/EmbeddedFiles" not in names:
+        return []
+    tree = NameTree(pdf.make_indirect(names.EmbeddedFiles))
+    files = [file for file in tree.values() if _is_work(file)]
+    del names.EmbeddedFiles
+    drop(pdf.Root.get("/Collection"), "/D")
+    return [file for file in files if isinstance(file.get("/EF"), Dictionary)]
+
+
+def _is_work(file: Object) -> bool:
+    """Content Credentials are an attachment that exists to say which tool made the file."""
+    return isinstance(file, Dictionary) and file.get("/AFRelationship") != Name.C2PA_Manifest
+
+
+def _scrub_attachment(pdf: Pdf, file: Object, stem: str, nesting: Nesting) -> None:
+    hint = str(file.get("/UF", file.get("/F", "")))
+    streams = [stream for _, stream in sorted(file.EF.items(), key=lambda item: item[0])]
+    data = next((stream.read_bytes() for stream in streams if isinstance(stream, Stream)), b"")
+    data = nesting.scrub(data, hint)
+    extension = identify_bytes(data, extension=hint).extension if data else ".txt"
+    drop(file, *set(file.keys()) - {"/AFRelationship"})
+    file.Type = Name.Filespec
+    file.F = file.UF = String(stem + extension)
+    size = Dictionary(Size=len(data))
+    file.EF = Dictionary(F=pdf.make_stream(data, Type=Name.EmbeddedFile, Params=size))

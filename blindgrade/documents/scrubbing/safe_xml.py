@@ -1,0 +1,68 @@
+"""XML from strangers: nothing is fetched, and comments, which often name a tool, are dropped."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from lxml import etree
+
+from blindgrade.documents.errors import DocumentError
+
+Element: TypeAlias = etree._Element
+
+_DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\r\n'
+
+
+def parse(data: bytes, *, allow_doctype: bool = False) -> Element:
+    parser = etree.XMLParser(
+        # libxml2 bounds the growth of internal entities, which drawing programs do use.
+        resolve_entities="internal" if allow_doctype else False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    root = etree.fromstring(data, parser)
+    if root.getroottree().docinfo.doctype and not allow_doctype:
+        raise DocumentError("The file declares XML entities, which Office files may not do.")
+    return root
+
+
+def serialize(root: Element) -> bytes:
+    return _DECLARATION + etree.tostring(root, encoding="utf-8")
+
+
+def local_name(node: Element | str) -> str:
+    """Matching by local name covers both the strict and the transitional Office namespaces."""
+    return (node if isinstance(node, str) else str(node.tag)).rpartition("}")[2]
+
+
+def qualified(beside: Element, name: str) -> str:
+    """`name` in the namespace of another element."""
+    return "".join(str(beside.tag).rpartition("}")[:2]) + name
+
+
+def find_all(root: Element, *names: str) -> list[Element]:
+    return list(root.iter([f"{{*}}{name}" for name in names]))
+
+
+def detach(element: Element) -> None:
+    """Remove an element, and leave the text that follows it."""
+    parent, previous = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and previous is not None:
+        previous.tail = (previous.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    parent.remove(element)
+
+
+def drop_attributes(element: Element, *names: str) -> None:
+    for key in element.keys():  # noqa: SIM118 - an element iterates over its children
+        if local_name(key) in names:
+            del element.attrib[key]
+
+
+def rewrite_attribute(element: Element, name: str, rewrite: Callable[[str], str]) -> None:
+    for key, value in element.items():
+        if local_name(key) == name:
+            element.set(key, rewrite(value))
