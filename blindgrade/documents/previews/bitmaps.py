@@ -1,0 +1,18 @@
+"""The pictures that browsers get: WebP of a bounded size, with no metadata."""
+
+import math
+from pathlib import Path
+
+from PIL import Image
+
+MEDIA_TYPE = "image/webp"
+MOST_PIXELS = 16_000_000
+LONGEST_SIDE = 16_000
+
+
+def largest_scale(width: float, height: float) -> float:
+    return min(math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
+
+
+def save_page(page: Image.Image, target: Path) -> None:
+    page.save(target, "WEBP", quality=80, method=2)

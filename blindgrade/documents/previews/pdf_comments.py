@@ -1,0 +1,59 @@
+"""Comments on a PDF's page. A Word document's comments arrive here too."""
+
+import ctypes
+import re
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+# These draw their own text, or hold a description and not a remark.
+NOT_COMMENTS = {
+    pdfium.FPDF_ANNOT_FREETEXT,
+    pdfium.FPDF_ANNOT_LINK,
+    pdfium.FPDF_ANNOT_POPUP,
+    pdfium.FPDF_ANNOT_WIDGET,
+}
+GRID = 1000
+
+
+def anonymous_author(name: str) -> str:
+    """The scrubber's "Author 2", without the date that may follow it. Any other name is dropped."""
+    match = re.match(r"Author \d+\b", name)
+    return match[0] if match else ""
+
+
+def take_comments(page: pypdfium2.PdfPage) -> list[dict[str, Any]]:
+    """List a page's comments and hide their icons, since the viewer draws its own."""
+    comments = []
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        try:
+            subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
+            hidden = pdfium.FPDFAnnot_GetFlags(annotation) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
+            text = "\n".join(_string(annotation, b"Contents").splitlines()).strip()
+            if text and not hidden and subtype not in NOT_COMMENTS:
+                author = anonymous_author(_string(annotation, b"T"))
+                comments.append({"author": author, "text": text, **_place(page, annotation)})
+            if subtype == pdfium.FPDF_ANNOT_TEXT:
+                pdfium.FPDFAnnot_SetFlags(annotation, pdfium.FPDF_ANNOT_FLAG_HIDDEN)
+        finally:
+            pdfium.FPDFPage_CloseAnnot(annotation)
+    return comments
+
+
+def _string(annotation: Any, key: bytes) -> str:
+    size = pdfium.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    wide = ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR))
+    pdfium.FPDFAnnot_GetStringValue(annotation, key, wide, size)
+    return buffer.raw.decode("utf-16-le", errors="replace").replace("\0", "")
+
+
+def _place(page: pypdfium2.PdfPage, annotation: Any) -> dict[str, float]:
+    """The comment's top left corner, in fractions of the page as it is shown."""
+    box = pdfium.FS_RECTF()
+    pdfium.FPDFAnnot_GetRect(annotation, box)
+    x, y = ctypes.c_int(), ctypes.c_int()
+    pdfium.FPDF_PageToDevice(page, 0, 0, GRID, GRID, 0, box.left, box.top, x, y)
+    return {"x": min(max(x.value / GRID, 0), 1), "y": min(max(y.value / GRID, 0), 1)}
