@@ -14,6 +14,7 @@ from blindgrade.tables.json_lines import DECODER, TypedNumber
 from blindgrade.tables.problems import quoted
 
 _WORDS_FOR_NOTHING = {"", "-", "#n/a", "<na>", "\\n", "n/a", "na", "nan", "none", "null"}
+_PLAIN_SIGNS = str.maketrans("−－＋．，＄０１２３４５６７８９", "--+.,$0123456789")
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _LIST = re.compile(r"(?:array\()?\[(.*)\](?:,\s*dtype=[^)]*)?\)?", re.DOTALL)
 
@@ -54,7 +55,7 @@ def as_number(cell: object, *, may_use_decimal_comma: bool = False) -> float | N
     if is_nothing(cell):
         return None
     typed = as_text(cell).strip()
-    digits = typed.replace("−", "-").removeprefix("$").removesuffix("$").strip()
+    digits = typed.translate(_PLAIN_SIGNS).removeprefix("$").removesuffix("$").strip()
     digits = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", digits)
     unclear_marks = "[.,]" if may_use_decimal_comma else ","
     if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}{unclear_marks}\d{{3}}", digits):

@@ -3,8 +3,10 @@
 import csv
 import io
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from blindgrade.errors import Refusal
 from blindgrade.tables.problems import Problems, some_of
 from blindgrade.tables.table import MOST_TABLE_BYTES, Columns, Row, Table
 
@@ -27,39 +29,63 @@ class _Header:
 
 def read_delimited(text: str, columns: Columns) -> Table:
     header = _find_header(text, columns)
-    names = columns.names_for(header.headings)
+    (_, headings), *records = _records(text, header)
+    names = columns.names_for(headings)
+    if columns.key not in names:
+        raise columns.key_is_missing(names)
     while not names[-1]:
         names.pop()
-    records = csv.reader(
-        itertools.islice(io.StringIO(text), header.lines_above + 1, None),
+    filled = {
+        number: record
+        for number, record in records
+        if "".join(record).strip() and not _repeats(names, record, columns)
+    }
+    warnings = _check_lengths(filled, named=len(names), in_header=len(headings))
+    rows = [
+        Row(
+            f"row {number}",
+            {name: cell for name, cell in zip(names, record, strict=False) if name in columns},
+            may_use_decimal_comma=header.delimiter != ",",
+        )
+        for number, record in filled.items()
+    ]
+    return Table([name for name in names if name], rows, warnings)
+
+
+def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """The header and all below it, numbered as a spreadsheet numbers them."""
+    reader = csv.reader(
+        itertools.islice(io.StringIO(text), header.lines_above, None),
         delimiter=header.delimiter,
         skipinitialspace=any(heading.startswith(" ") for heading in header.headings[1:]),
         strict=True,
     )
-    problems = Problems()
-    rows, short = [], []
-    number = header.lines_above + 1
+    number = header.lines_above
     try:
-        for record in records:
-            number += 1
-            if not "".join(record).strip() or _repeats(names, record, columns):
-                continue
-            if "".join(record[len(names) :]).strip():
-                problems.add(f"Row {number} has {len(record)} cells for {len(names)} columns.")
-            elif len(record) < len(names):
-                short.append(str(number))
-            cells: dict[str, object] = {
-                name: cell for name, cell in zip(names, record, strict=False) if name in columns
-            }
-            rows.append(Row(f"row {number}", cells, may_use_decimal_comma=header.delimiter != ","))
+        for number, record in enumerate(reader, header.lines_above + 1):
+            yield number, record
     except csv.Error:
-        problems.add(f"Row {number + 1} has a quote that is not closed, or text after one.")
+        raise Refusal(
+            f"Row {number + 1} has an unclosed quote, or text after a quote.\n{_QUOTING_ADVICE}"
+        ) from None
+
+
+def _check_lengths(records: dict[int, list[str]], *, named: int, in_header: int) -> list[str]:
+    """A bare delimiter in a cell shifts its row, even when only an empty cell falls off."""
+    all_alike = len({len(record) for record in records.values()}) == 1
+    problems = Problems()
+    for number, record in records.items():
+        if "".join(record[named:]).strip() or (len(record) > in_header and not all_alike):
+            problems.add(f"Row {number} has {len(record)} cells for {named} columns.")
     problems.refuse_if_any(advice=[_QUOTING_ADVICE])
-    warnings = [
-        f"Some rows have fewer cells than the header ({some_of(short)}). "
-        "Their last columns were read as empty."
-    ]
-    return Table([name for name in names if name], rows, warnings if short else [])
+    if any(len(record) > in_header for record in records.values()):
+        return [f"Every row has more cells than the header. Is one cut in two? {_QUOTING_ADVICE}"]
+    if short := [str(number) for number, record in records.items() if len(record) < named]:
+        return [
+            f"Some rows have fewer cells than the header ({some_of(short)}). "
+            "Their last columns were read as empty."
+        ]
+    return []
 
 
 def _find_header(text: str, columns: Columns) -> _Header:

@@ -8,7 +8,10 @@ from blindgrade.errors import Refusal
 from blindgrade.tables.problems import Problems, quoted
 from blindgrade.tables.table import Columns, Row, Table
 
-_BETWEEN_OBJECTS = re.compile(r"[\s,\ufeff\x1e]*")
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+)*+")
+"""White space, commas, comment lines and the fence of a pasted code block."""
+
+_FIRST_OBJECT = re.compile(r"\{|\[\s*[{\]]")
 
 
 class TypedNumber(float):
@@ -31,11 +34,16 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
+# pandas writes NaN for an empty cell.
 DECODER = json.JSONDecoder(
     parse_float=TypedNumber,
-    parse_constant=lambda _: None,  # pandas writes NaN for an empty cell
+    parse_constant=lambda word: None if word == "NaN" else TypedNumber(word),
     object_pairs_hook=_without_repeats,
 )
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(_FIRST_OBJECT.match(text, _next_start(text, 0)))
 
 
 def read_json_lines(text: str, columns: Columns) -> Table:

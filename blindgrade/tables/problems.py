@@ -10,9 +10,14 @@ MOST_PROBLEMS_SHOWN = 20
 class Problems:
     def __init__(self) -> None:
         self._found: list[str] = []
+        self._advice: dict[str, None] = {}
 
     def add(self, problem: str) -> None:
         self._found.append(problem)
+
+    def advise(self, advice: str) -> None:
+        """Say this once, after the problems."""
+        self._advice[advice] = None
 
     def refuse_if_any(self, *, advice: Sequence[str] = ()) -> None:
         if self._found:
@@ -22,7 +27,7 @@ class Problems:
         lines = self._found[:MOST_PROBLEMS_SHOWN]
         if rest := len(self._found) - len(lines):
             lines.append(f"There {'is' if rest == 1 else 'are'} {counted(rest, 'more problem')}.")
-        return Refusal("\n".join(printable(line) for line in [*lines, *advice]))
+        return Refusal("\n".join(printable(line) for line in [*lines, *self._advice, *advice]))
 
 
 def counted(number: int, noun: str) -> str:

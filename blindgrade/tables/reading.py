@@ -8,7 +8,7 @@ from typing import IO
 from blindgrade.errors import Refusal
 from blindgrade.tables.decoding import decode, encoding_of
 from blindgrade.tables.delimited import read_delimited
-from blindgrade.tables.json_lines import read_json_lines
+from blindgrade.tables.json_lines import looks_like_json, read_json_lines
 from blindgrade.tables.parquet import read_parquet
 from blindgrade.tables.table import (
     MOST_TABLE_BYTES,
@@ -20,7 +20,6 @@ from blindgrade.tables.table import (
 )
 
 _SAMPLE_BYTES = 1024**2
-_JSON_START = re.compile(r"[\s\ufeff\x1e]*(\{|\[\s*[{\]])")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]|^%PDF")
 
 
@@ -45,12 +44,12 @@ def read_table(stream: IO[bytes], *, columns: Sequence[str]) -> Table:
     text, warnings = decode(content)
     if re.search(r"\0{16}\s*\Z", text[-100:]):
         raise Refusal("The file ends in zero bytes, so it was not copied whole. Copy it again.")
-    table = (read_json_lines if _JSON_START.match(text) else read_delimited)(text, wanted)
+    table = (read_json_lines if looks_like_json(text) else read_delimited)(text, wanted)
     return dataclasses.replace(table, warnings=warnings + table.warnings)
 
 
 def _headings_in(sample: str) -> list[str]:
     line = sample.strip().splitlines()[0]
-    if _JSON_START.match(sample):
+    if looks_like_json(sample):
         return list(dict.fromkeys(re.findall(r'[{,]\s*"([\w -]+)"\s*:', line)))
     return [heading.strip('" ') for heading in re.split(r"[,;\t|]", line[:1000])]

@@ -18,24 +18,10 @@ from blindgrade.errors import Refusal
 TOP = PurePosixPath()
 
 # What Windows and older zip tools write names in, by region.
-_LEGACY_ENCODINGS = [
-    "cp437",
-    "cp850",
-    "cp1252",
-    "cp852",
-    "cp1250",
-    "cp866",
-    "cp1251",
-    "cp857",
-    "cp737",
-    "cp862",
-    "cp720",
-    "cp874",
-    "cp932",
-    "gbk",
-    "cp949",
-    "cp950",
-]
+_LEGACY_ENCODINGS = (
+    *("cp437", "cp850", "cp1252", "cp852", "cp1250", "cp866", "cp1251", "cp857", "cp737"),
+    *("cp862", "cp720", "cp874", "cp932", "gbk", "cp949", "cp950"),
+)
 
 
 class Bundle(ABC):
@@ -51,6 +37,9 @@ class Bundle(ABC):
     @abstractmethod
     def open(self, path: PurePosixPath) -> AbstractContextManager[IO[bytes]]:
         """Stream a file. A refusal's message follows the file's name: "is damaged."."""
+
+    def is_link(self, path: PurePosixPath) -> bool:
+        return False
 
     def find(self, path: str, *, start: PurePosixPath) -> PurePosixPath | None:
         """Follow a path as a table spells it, which a file system may have spelled otherwise."""
@@ -104,6 +93,9 @@ class Folder(Bundle):
     def is_folder(self, path: PurePosixPath) -> bool:
         return os.path.isdir(self._top / path)  # noqa: PTH112 (Path.is_dir can raise)
 
+    def is_link(self, path: PurePosixPath) -> bool:
+        return (self._top / path).is_symlink()
+
     @contextlib.contextmanager
     def open(self, path: PurePosixPath) -> Iterator[IO[bytes]]:
         target = Path(os.path.realpath(self._top / path))
@@ -129,6 +121,7 @@ def _folded(name: str) -> str:
 
 
 def _legacy_spellings(name: str) -> Iterator[str]:
+    yield os.fsdecode(name.encode())  # under a locale that is not UTF-8
     for encoding in _LEGACY_ENCODINGS:
         with contextlib.suppress(UnicodeEncodeError):
             yield name.encode(encoding).decode("utf-8", "surrogateescape")

@@ -85,10 +85,12 @@ def _find(bundle: Bundle, telling_columns: Sequence[str]) -> Source:
     first, *rest = candidates.values()
     if faulty or not all(first.says_the_same_as(other) for other in rest):
         names = some_of(sorted(map(str, [*candidates, *faulty])), most=10)
-        raise Refusal(
+        cause = (
             f"More than one file could be the table: {names}. "
             "Keep only one, or give that file's path to the command."
         )
+        faults = [str(refusal).partition("\n")[0] for refusal in faulty.values()]
+        raise Refusal("\n".join([cause, *faults[:10]]))
     return first
 
 
@@ -98,7 +100,7 @@ def _possible_tables(bundle: Bundle, folder: PurePosixPath) -> Iterator[PurePosi
         if name.startswith((".", "~$")) or name.lower() in _NEVER_SEARCHED:
             continue
         if bundle.is_folder(path):
-            if len(path.parts) <= _DEEPEST:
+            if len(path.parts) <= _DEEPEST and not bundle.is_link(path):
                 yield from _possible_tables(bundle, path)
         elif path.suffix.lower() in _SUFFIXES:
             yield path

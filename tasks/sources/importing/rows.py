@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from blindgrade.errors import Refusal
@@ -15,6 +16,10 @@ from tasks.sources.importing.source import Source
 
 _Value = TypeVar("_Value")
 _LONGEST_NAME = 255
+_WHERE_PATHS_START = (
+    "Paths start from the folder that holds the table, or that holds its data folder. "
+    "To upload, zip that whole folder."
+)
 
 
 class RowReader:
@@ -44,17 +49,19 @@ class RowReader:
         return DeliverableDraft(self.task_id, self.place, text, files) if text or files else None
 
     def _files(self, column: str) -> list[ListedFile]:
-        files = {}
-        for path in self._read(column, self._source.paths_in, []):
-            try:
-                found = self._source.locate(path)
-            except Refusal as refusal:
-                self._problems.add(f"{self.place}, {column}: {refusal}")
-                self.lacks_references |= column == "reference_files"
-                continue
+        files: dict[PurePosixPath, ListedFile] = {}
+        paths: list[str] = self._read(column, self._source.paths_in, [])
+        for path in paths:
             name = composed(re.split(r"[/\\]", path.rstrip("/\\"))[-1].strip())
             mention = f"{self.place}, {column}: {quoted(path, most=200)}"
-            files[found] = ListedFile(name, found, mention)
+            try:
+                found = self._source.locate(path)
+                if files.setdefault(found, ListedFile(name, found, mention)).name != name:
+                    raise Refusal(f"and {quoted(files[found].name)} are one file in the folder.")
+            except Refusal as refusal:
+                self._problems.add(f"{mention} {refusal}")
+                self._problems.advise(_WHERE_PATHS_START)
+                self.lacks_references |= column == "reference_files"
         return list(files.values())
 
     def _as_amount(self, cell: object) -> float | None:

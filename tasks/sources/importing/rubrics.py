@@ -11,7 +11,7 @@ from blindgrade.tables.json_lines import DECODER
 from blindgrade.tables.problems import quoted
 
 # GDPval writes a negative score as [+-10].
-_MARKER = r"^[ \t]*\[(?:\+(?=-))?({sign}\d{{1,9}}(?:[.,]\d+)?)\]"
+_MARKER = r"^[ \t]*\[(?:\+(?=-))?({sign}\d{{1,9}}(?:[.,]\d+)?|0)\]"
 _SIGNED = re.compile(_MARKER.format(sign="[-+−]"), re.MULTILINE)
 _ANY = re.compile(_MARKER.format(sign="[-+−]?"), re.MULTILINE)
 _OWN_FIELDS = ("score", "criterion", "rubric_item_id")
@@ -41,8 +41,9 @@ def rubric_from_pretty(cell: object) -> list[Criterion]:
     if is_nothing(cell):
         return []
     text = as_text(cell).strip()
-    # Where scores have signs, a line that starts with [1] is a footnote inside an item.
-    before, *pieces = (_SIGNED if _SIGNED.match(text) else _ANY).split(text)
+    # Where scores have plus signs, a line that starts with [1] is a footnote inside an item.
+    has_plus_signs = _SIGNED.match(text) and re.search(r"^\[\+", text, re.MULTILINE)
+    before, *pieces = (_SIGNED if has_plus_signs else _ANY).split(text)
     if before:
         raise Refusal(f"Each item must start with its score, like [+2], unlike {quoted(before)}.")
     return [

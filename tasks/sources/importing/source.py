@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 from blindgrade.errors import Refusal
 from blindgrade.tables import Row, Table
 from blindgrade.tables.cells import as_paths, as_text
-from blindgrade.tables.problems import quoted
 from tasks.models import Blob
 from tasks.sources.importing.archives import is_absolute
 from tasks.sources.importing.bundles import Bundle
@@ -52,17 +51,17 @@ class Source:
         return as_paths(cell, exists=lambda path: self._find(path) is not None)
 
     def locate(self, path: str) -> PurePosixPath:
-        shown = quoted(path, most=200)
+        """Find a listed file. A refusal's message follows the file's name."""
         if re.match(r"\w+://", path):
-            raise Refusal(f"{shown} is an address. Download the file, and list its path.")
+            raise Refusal("is an address. Download the file, and list its path.")
         found = self._find(path)
         if found is None:
             climbs = posixpath.normpath(path.replace("\\", "/")).startswith("../")
             if climbs or is_absolute(path):
-                raise Refusal(f"{shown} leads outside the folder. List its path from the table.")
-            raise Refusal(f"{shown} is missing.")
+                raise Refusal("leads outside the folder. List its path from the table.")
+            raise Refusal("is missing.")
         if self.bundle.is_folder(found):
-            raise Refusal(f"{shown} is a folder. List each file in it, or zip it.")
+            raise Refusal("is a folder. List each file in it, or zip it.")
         return found
 
     def measure(self, file: PurePosixPath) -> Blob:
