@@ -5,7 +5,6 @@ Scripts tend to write it inline. Rebuilding the table also drops strings that no
 
 import copy
 import posixpath
-from collections.abc import Hashable
 
 from lxml import etree
 
@@ -20,7 +19,7 @@ _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 class _Table:
     def __init__(self, namespace: str) -> None:
         self.root = etree.Element(f"{{{namespace}}}sst", nsmap={None: namespace})
-        self._indexes: dict[Hashable, str] = {}
+        self._indexes: dict[object, str] = {}
 
     def index(self, string: Element) -> str:
         key = tuple((node.tag, node.text, *node.items()) for node in string.iterdescendants())

@@ -22,19 +22,28 @@ def scrub_pdf(data: bytes, nesting: Nesting) -> bytes:
     with pdf:
         if not pdf.pages:
             raise DocumentError("The PDF has no pages.")
-        if pdf.Root.get("/NeedsRendering") is True:
+        if pdf.Root.get("/NeedsRendering"):
             raise NoScrubber("Metadata cannot be removed from a dynamic XFA form.")
         scrub_dictionaries(pdf)
         check_unpacked_size(pdf, nesting)
         scrub_attachments(pdf, nesting)
         scrub_streams(pdf)
-        output = io.BytesIO()
-        pdf.save(
-            output,
-            force_version="1.7",
-            deterministic_id=True,
-            fix_metadata_version=False,
-            object_stream_mode=pikepdf.ObjectStreamMode.disable,
-            stream_decode_level=pikepdf.StreamDecodeLevel.generalized,
-        )
+        saved = _save(pdf)
+    # qpdf orders a stream's keys differently when it has just compressed it, which would show
+    # which streams the original left uncompressed. Saving again evens that out.
+    with pikepdf.open(io.BytesIO(saved)) as pdf:
+        del pdf.trailer.ID
+        return _save(pdf)
+
+
+def _save(pdf: pikepdf.Pdf) -> bytes:
+    output = io.BytesIO()
+    pdf.save(
+        output,
+        force_version="1.7",
+        deterministic_id=True,
+        fix_metadata_version=False,
+        object_stream_mode=pikepdf.ObjectStreamMode.disable,
+        stream_decode_level=pikepdf.StreamDecodeLevel.generalized,
+    )
     return output.getvalue()

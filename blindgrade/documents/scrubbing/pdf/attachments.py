@@ -18,11 +18,9 @@ def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
                 del dictionary.AF
         if isinstance(dictionary.get("/EF"), Dictionary):
             elsewhere.append(dictionary)
-    done = set()
-    for file in [*listed, *elsewhere]:
-        if not file.is_indirect or file.objgen not in done:
-            done.add(file.objgen if file.is_indirect else (-len(done), 0))
-            _scrub_attachment(pdf, file, f"attachment-{len(done):03}", nesting)
+    files = {file.objgen if file.is_indirect else id(file): file for file in [*listed, *elsewhere]}
+    for number, file in enumerate(files.values(), start=1):
+        _scrub_attachment(pdf, file, f"attachment-{number:03}", nesting)
     if listed:
         tree = NameTree.new(pdf)
         for file in listed:

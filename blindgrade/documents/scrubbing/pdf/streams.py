@@ -3,7 +3,7 @@
 import zlib
 
 import pikepdf
-from pikepdf import Array, Name, Object, Pdf, Stream, Token, TokenType
+from pikepdf import Array, Dictionary, Name, Object, Pdf, Stream, Token, TokenType
 
 from blindgrade.documents.scrubbing.images.colour_profiles import scrub_profile
 from blindgrade.documents.scrubbing.images.jpeg import scrub_jpeg, scrub_jpeg_2000
@@ -18,7 +18,7 @@ _STEP_BYTES = 4096  # inflates to 4 MB at most
 class _DropComments(pikepdf.TokenFilter):
     found = False
 
-    def handle_token(self, token: Token) -> Token | None:  # type: ignore[override]
+    def handle_token(self, token: Token) -> Token | None:
         if token.type_ != TokenType.comment:
             return token
         self.found = True
@@ -80,7 +80,9 @@ def _scrub_picture(pdf: Pdf, stream: Object) -> None:
         return
     picture = _PICTURE_SCRUBBERS[str(filters[-1])](_decoded(pdf, stream, len(filters) - 1))
     parameters = as_list(stream.get("/DecodeParms"))[len(filters) - 1 :]
-    stream.write(picture, filter=filters[-1], decode_parms=parameters[0] if parameters else None)
+    stream.write(picture, filter=Name(str(filters[-1])))
+    if parameters and isinstance(parameters[0], Dictionary):
+        stream.DecodeParms = parameters[0]
 
 
 def _scrub_colour_profile(stream: Object) -> None:
