@@ -24,6 +24,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 from reportlab.pdfgen.canvas import Canvas
 
+MARKER = "Quillfeather"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 OFFICE_TYPE = "application/vnd.openxmlformats-officedocument"
 

@@ -13,8 +13,8 @@ from blindgrade.documents.scrubbing.nesting import Nesting
 
 _PROPERTY_STREAMS = {"\x05SummaryInformation", "\x05DocumentSummaryInformation"}
 _EXCEL_USER_RECORD = b"\x5c\x00\x70\x00"
-_FOLDERS = re.compile(rb"(?:[A-Za-z]:|\\)\\[^\0]*\\")
-_WIDE_FOLDERS = re.compile(rb"(?:[A-Za-z]\0:|\\\0\\)\0(?:[^\0].)*\\\0", re.DOTALL)
+# A packaged file: its label, the path it came from, a temporary path, and its size.
+_PACKAGED = re.compile(rb".{4}\x02\0[^\0]*\0([^\0]*)\0\0\0\x03\0.{4}[^\0]*\0(.{4})", re.DOTALL)
 
 
 def is_compound_file(data: bytes) -> bool:
@@ -38,9 +38,12 @@ def _scrub_stream(name: str, stream: bytes, nesting: Nesting) -> bytes:
         # The header, then one section that holds no properties.
         return stream[:24] + struct.pack("<I16sIII", 1, stream[28:44], 48, 8, 0)
     if name == "\x01Ole10Native":
-        return _without_folders(stream)
+        return _scrub_packaged_file(stream, nesting)
     if name == "CONTENTS" and stream.startswith(b"%PDF-"):
-        return nesting.scrub(stream.rstrip(b"\0"), ".pdf")
+        return _padded_pdf(nesting.scrub(stream, ".pdf"), len(stream))
+    if name == "Package" and stream.startswith(b"PK\3\4"):
+        scrubbed = nesting.scrub(stream)
+        return stream if scrubbed == stream else _padded_zip(scrubbed, len(stream))
     if name == "Workbook" and (found := stream.find(_EXCEL_USER_RECORD, 0, 64)) >= 0:
         return stream[: found + 4] + b"\1\0\0".ljust(112) + stream[found + 116 :]
     if name == "Current User" and len(stream) > 28:
@@ -49,12 +52,30 @@ def _scrub_stream(name: str, stream: bytes, nesting: Nesting) -> bytes:
     return stream
 
 
-def _without_folders(stream: bytes) -> bytes:
-    """A packaged file lies between paths: where it came from, and the author's temporary folder."""
-    header = re.match(rb".{6}[^\0]*\0[^\0]*\0\0\0\x03\0.{4}[^\0]*\0(.{4})", stream, re.DOTALL)
+def _scrub_packaged_file(stream: bytes, nesting: Nesting) -> bytes:
+    header = _PACKAGED.match(stream)
     if not header:
         return stream
-    start, end = header.start(1), header.end() + int.from_bytes(header[1], "little")
-    before = _FOLDERS.sub(lambda path: b"_" * (len(path[0]) - 1) + b"\\", stream[6:start])
-    after = _WIDE_FOLDERS.sub(lambda path: b"_\0" * (len(path[0]) // 2 - 1) + b"\\\0", stream[end:])
-    return stream[:6] + before + stream[start:end] + after
+    original = stream[header.end() : header.end() + int.from_bytes(header[2], "little")]
+    extension = b"".join(re.findall(rb"\.\w{1,5}$", header[1]))
+    name = b"file" + extension + b"\0"
+    start = b"\2\0" + name + name + b"\0\0\3\0" + struct.pack("<I", len(name)) + name
+    scrubbed = nesting.scrub(original, extension.decode())
+    # If the scrubbed file has grown too much, at least the paths go.
+    content = scrubbed if len(start) + len(scrubbed) + 8 <= len(stream) else original
+    body = start + struct.pack("<I", len(content)) + content
+    return struct.pack("<I", len(body)) + body
+
+
+def _padded_pdf(pdf: bytes, size: int) -> bytes:
+    """Readers look for `startxref` at the very end."""
+    body, keyword, end = pdf.rpartition(b"startxref")
+    return body + b"\n" * (size - len(pdf)) + keyword + end
+
+
+def _padded_zip(archive: bytes, size: int) -> bytes:
+    """Readers look for the directory at the very end, so the gap goes before it."""
+    spare = max(0, size - len(archive))
+    (directory,) = struct.unpack("<I", archive[-6:-2])
+    moved = struct.pack("<IH", directory + spare, 0)
+    return archive[:directory] + bytes(spare) + archive[directory:-6] + moved

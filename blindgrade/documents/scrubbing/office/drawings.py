@@ -33,6 +33,9 @@ def scrub_drawings(package: Package) -> None:
             picture.attrib.pop("{urn:schemas-microsoft-com:office:office}href", None)
     for sound in package.find_all("snd", "sndTgt", "wavAudioFile"):
         rewrite_attribute(sound, "name", lambda _: "sound.wav")
+    for pivot_chart in package.find_all("pivotSource"):
+        for source in find_all(pivot_chart, "name"):  # starts with the workbook's own name
+            source.text = re.sub(r"^\[.*\]", "[Workbook.xlsx]", source.text or "")
     for stroke in package.find_all("timestamp"):
         rewrite_attribute(stroke, "timeString", lambda _: NEUTRAL_TIME)
 

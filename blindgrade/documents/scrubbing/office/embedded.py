@@ -48,7 +48,7 @@ def scrub_links(package: Package) -> None:
     """A link keeps the file's name, which formulas show, and loses the folders that lead to it."""
     for part in package.parts():
         for link in part.relationships:
-            if not link.external or not isinstance(link.target, str):
+            if not isinstance(link.target, str) or link.target.startswith("#"):
                 continue
             on_the_web = re.match(r"(?i)https?://", link.target)
             if link.kind == "hyperlink":

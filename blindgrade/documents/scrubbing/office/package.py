@@ -13,7 +13,12 @@ from blindgrade.documents.scrubbing.office.prefixes import with_usual_prefixes
 from blindgrade.documents.scrubbing.safe_xml import Element, local_name
 
 _REFERENCES = etree.XPath(
-    "descendant-or-self::*/@*[contains(namespace-uri(), '/relationships') or local-name()='relid']"
+    ".//@r:* | .//@strict:* | .//@vml:relid",
+    namespaces={
+        "r": "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+        "strict": "http://purl.oclc.org/ooxml/officeDocument/relationships",
+        "vml": "urn:schemas-microsoft-com:office:office",
+    },
 )
 # These elements mean something without the part that they point to.
 _STAND_ALONE = {"pageSetup", "hyperlink", "blip", "imagedata", "fill", "worksheetSource"}

@@ -3,8 +3,9 @@
 from pikepdf import Array, Dictionary, Name, NameTree, Object, Pdf, Stream, String
 
 from blindgrade.documents.formats import identify_bytes
+from blindgrade.documents.scrubbing.names import last_segment
 from blindgrade.documents.scrubbing.nesting import Nesting
-from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop
+from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop, keep_only
 
 
 def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
@@ -16,6 +17,10 @@ def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
             dictionary.AF = Array(kept)
             if not kept:
                 del dictionary.AF
+        if isinstance(dictionary.get("/FS"), Dictionary):
+            name = last_segment(_name(dictionary.FS))
+            if name in str(dictionary.get("/Contents", "")):
+                del dictionary.Contents  # the annotation repeats its file's name
         if isinstance(dictionary.get("/EF"), Dictionary):
             elsewhere.append(dictionary)
     files = {file.objgen if file.is_indirect else id(file): file for file in [*listed, *elsewhere]}
@@ -26,10 +31,6 @@ def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
         for file in listed:
             tree[str(file.F)] = file
         pdf.Root.Names.EmbeddedFiles = tree.obj
-    for page in pdf.pages:
-        for annotation in as_list(page.obj.get("/Annots")):
-            if isinstance(annotation, Dictionary) and "/FS" in annotation:
-                drop(annotation, "/Contents")  # repeats the file's name
 
 
 def _unlist(pdf: Pdf) -> list[Object]:
@@ -49,13 +50,17 @@ def _is_work(file: Object) -> bool:
     return isinstance(file, Dictionary) and file.get("/AFRelationship") != Name.C2PA_Manifest
 
 
+def _name(file: Object) -> str:
+    return str(file.get("/UF", file.get("/F", "")))
+
+
 def _scrub_attachment(pdf: Pdf, file: Object, stem: str, nesting: Nesting) -> None:
-    hint = str(file.get("/UF", file.get("/F", "")))
+    hint = _name(file)
     streams = [stream for _, stream in sorted(file.EF.items(), key=lambda item: item[0])]
     data = next((stream.read_bytes() for stream in streams if isinstance(stream, Stream)), b"")
     data = nesting.scrub(data, hint)
     extension = identify_bytes(data, extension=hint).extension if data else ".txt"
-    drop(file, *set(file.keys()) - {"/AFRelationship"})
+    keep_only(file, {"/AFRelationship"})
     file.Type = Name.Filespec
     file.F = file.UF = String(stem + extension)
     size = Dictionary(Size=len(data))

@@ -8,7 +8,7 @@ from blindgrade.documents.scrubbing.names import (
     last_segment,
     scrub_alt_text,
 )
-from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop
+from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop, keep_only
 
 # Programs add private keys to the catalog, so it keeps only those that a reader acts on.
 _CATALOG = {
@@ -16,23 +16,27 @@ _CATALOG = {
     *("/PageMode", "/Outlines", "/Threads", "/OpenAction", "/AA", "/URI", "/AcroForm", "/Lang"),
     *("/StructTreeRoot", "/MarkInfo", "/OutputIntents", "/OCProperties", "/Collection", "/AF"),
 }
-_ANYWHERE = {"/Metadata", "/PieceInfo", "/LastModified", "/OPI", "/CreatorInfo", "/Thumb"}
+_ANYWHERE = {"/Metadata", "/PieceInfo", "/LastModified", "/OPI", "/CreatorInfo"}
+# Some programs copy these from the Info dictionary to others.
+_INFO_TEXT = {"/Author", "/Creator", "/Producer", "/CreationDate", "/ModDate"}
+_FORM = {"/Fields", "/NeedAppearances", "/CO", "/DR", "/DA", "/Q"}
 # pdfTeX records the path and properties of each included PDF. The others are private data.
 _PRIVATE_PREFIXES = ("/PTEX.", "/AAPL:", "/ITXT", "/ADBE_FillSign")
 _FILE_NAME_KEYS = ("/F", "/UF", "/DOS", "/Mac", "/Unix", "/URI")
 
 
 def scrub_dictionaries(pdf: Pdf) -> None:
-    drop(pdf.trailer, *set(pdf.trailer.keys()) - {"/Root", "/Size"})
-    drop(pdf.Root, *set(pdf.Root.keys()) - _CATALOG)
+    keep_only(pdf.trailer, {"/Root", "/Size"})
+    keep_only(pdf.Root, _CATALOG)
     drop(pdf.Root.get("/ViewerPreferences"), "/DisplayDocTitle")
     drop(pdf.Root.get("/Names"), "/IDS", "/URLS")
     # A static XFA form repeats the ordinary one, with its designer's metadata.
-    drop(pdf.Root.get("/AcroForm"), "/SigFlags", "/XFA")
+    keep_only(pdf.Root.get("/AcroForm"), _FORM)
     for thread in as_list(pdf.Root.get("/Threads")):
         drop(thread, "/I")
     authors = Authors()
     for page in pdf.pages:
+        drop(page.obj, "/Thumb")
         for annotation in as_list(page.obj.get("/Annots")):
             if isinstance(annotation, Dictionary):
                 _scrub_annotation(annotation, authors)
@@ -56,8 +60,7 @@ def _scrub_dictionary(dictionary: Object) -> None:
         drop(dictionary, "/V", "/Lock")  # a signature, with its certificate
     if "/Usage" in keys:
         drop(dictionary.Usage, "/User")
-    if "/Creator" in keys and isinstance(dictionary.Creator, String):
-        del dictionary.Creator
+    drop(dictionary, *(key for key in keys & _INFO_TEXT if isinstance(dictionary[key], String)))
     if "/Alt" in keys and isinstance(dictionary.Alt, String):
         description = str(dictionary.Alt)
         if scrub_alt_text(description) != description:

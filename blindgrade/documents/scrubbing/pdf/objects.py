@@ -44,3 +44,8 @@ def drop(dictionary: Object | None, *keys: str) -> None:
         for key in keys:
             if key in dictionary:
                 del dictionary[key]
+
+
+def keep_only(dictionary: Object | None, keys: set[str]) -> None:
+    if isinstance(dictionary, Dictionary):
+        drop(dictionary, *set(dictionary.keys()) - keys)

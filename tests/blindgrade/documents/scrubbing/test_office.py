@@ -1,0 +1,206 @@
+"""What Word, Excel and PowerPoint files share."""
+
+import io
+import struct
+import zipfile
+from xml.etree import ElementTree
+
+import docx
+import pytest
+from PIL import Image
+
+from blindgrade.documents.formats import identify
+from blindgrade.documents.scrubbing import nesting
+from blindgrade.documents.scrubbing.office import container
+from tests.marked_files import MARKER, RELATIONSHIPS, OfficeZip, marked_docx
+from tests.real_data import DATA
+
+MAIN = "word/document.xml"
+
+
+@pytest.fixture
+def source(tmp_path):
+    return marked_docx(tmp_path / "work.docx", text="The work", marker=MARKER)
+
+
+def embed(path, name, data, kind="image"):
+    with OfficeZip(path) as package:
+        package.add(name, data, source=MAIN, kind=kind, content_type="application/octet-stream")
+
+
+def test_every_zip_entry_looks_alike(source, scrubbed):
+    with zipfile.ZipFile(scrubbed(source)) as archive:
+        looks = {(e.date_time, e.create_system, e.extra, e.comment) for e in archive.infolist()}
+        assert looks == {((1980, 1, 1, 0, 0, 0), 0, b"", b"")}
+        assert archive.namelist()[:2] == ["[Content_Types].xml", "_rels/.rels"]
+        about = [name for name in archive.namelist() if not name.startswith("word/")][2:]
+        assert about == ["docProps/app.xml", "docProps/core.xml"]
+
+
+def test_prefixes_written_by_elementtree_are_mended(source, scrubbed):
+    with OfficeZip(source) as package:
+        for name in ("[Content_Types].xml", "_rels/.rels", MAIN):
+            package.parts[name] = ElementTree.tostring(ElementTree.fromstring(package.parts[name]))
+    copy = scrubbed(source)
+    assert [name for name, data in OfficeZip(copy).parts.items() if b"xmlns:ns" in data] == []
+    assert "<w:t>The work</w:t>" in OfficeZip(copy).text(MAIN)
+
+
+def test_a_reference_to_a_missing_part_is_removed(source, scrubbed):
+    with OfficeZip(source) as package:
+        del package.parts["word/footer1.xml"]
+    assert "footerReference" not in OfficeZip(scrubbed(source)).text(MAIN)
+
+
+@pytest.mark.parametrize(
+    ("kind", "target", "expected"),
+    [
+        ("hyperlink", "https://example.org/a/b?c=d", "https://example.org/a/b?c=d"),
+        ("hyperlink", "appendix/Budget.xlsx", "appendix/Budget.xlsx"),
+        ("hyperlink", f"file:///C:\\Users\\{MARKER}\\Budget.xlsx", "Budget.xlsx"),
+        ("oleObject", f"https://example.org/personal/{MARKER}/Budget.xlsx", "Budget.xlsx"),
+        ("image", f"/home/{MARKER}/{MARKER}.png", "linked.png"),
+    ],
+)
+def test_links_lose_the_folders_of_their_author(source, scrubbed, kind, target, expected):
+    with OfficeZip(source) as package:
+        link = package.relate(MAIN, kind, target, external=True)
+    assert docx.Document(scrubbed(source)).part.rels[link].target_ref == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("Sales and/or costs, 2019/20", "Sales and/or costs, 2019/20"),
+        (f"{MARKER} (1).JPG", None),
+        (f"/tmp/{MARKER}/figure", None),
+        ("A dog&#10;&#10;Description automatically generated", "A dog"),
+    ],
+)
+def test_alt_text_keeps_only_what_describes_the_picture(source, scrubbed, written, kept):
+    with OfficeZip(source) as package:
+        package.replace(MAIN, f"C:\\Users\\{MARKER}\\chart.png", written)
+    assert docx.Document(scrubbed(source)).inline_shapes[0]._inline.docPr.get("descr") == kept
+
+
+def test_a_drawing_loses_its_name_and_its_editors_notes(source, scrubbed):
+    embed(
+        source,
+        f"word/media/{MARKER}.svg",
+        f'<!DOCTYPE svg [<!ENTITY red "#f00">]><!-- {MARKER} -->'
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:i="http://www.inkscape.org/namespaces/inkscape"'
+        f' i:export-filename="{MARKER}"><metadata>{MARKER}</metadata><path fill="&red;"/></svg>',
+    )
+    drawing = OfficeZip(scrubbed(source)).text("word/media/image2.svg")
+    assert drawing.endswith('<svg xmlns="http://www.w3.org/2000/svg"><path fill="#f00"/></svg>')
+
+
+def test_a_metafile_loses_its_description(source, scrubbed):
+    description = MARKER.encode("utf-16-le")
+    header = struct.pack(
+        "<II8i4s16xII20x", 1, 88 + len(description), *[0, 0, 9, 9] * 2, b" EMF", len(MARKER), 88
+    )
+    embed(source, "word/media/a.emf", header + description + b"records")
+    copy = OfficeZip(scrubbed(source)).parts["word/media/image2.emf"]
+    assert copy == header + bytes(len(description)) + b"records"
+
+
+def box(kind, body):
+    return (len(body) + 8).to_bytes(4) + kind + body
+
+
+@pytest.mark.parametrize(
+    ("extension", "tagged", "bare"),
+    [
+        (
+            "mp3",
+            b"ID3\4\0\0\0\0\0\x0c" + MARKER.encode() + b"\xff\xfb\0" + f"TAG{MARKER:125}".encode(),
+            b"\xff\xfb\0",
+        ),
+        (
+            "wav",
+            b"RIFF\x22\0\0\0WAVELIST\x0c\0\0\0" + MARKER.encode() + b"data\2\0\0\0ab",
+            b"RIFF\x0e\0\0\0WAVEdata\2\0\0\0ab",
+        ),
+        (
+            "mp4",
+            box(b"ftyp", b"isom") + box(b"moov", box(b"udta", MARKER.encode())),
+            box(b"ftyp", b"isom") + box(b"moov", box(b"free", bytes(len(MARKER)))),
+        ),
+    ],
+)
+def test_a_recording_loses_its_tags(source, scrubbed, extension, tagged, bare):
+    embed(source, f"word/media/a.{extension}", tagged, kind="media")
+    assert OfficeZip(scrubbed(source)).parts[f"word/media/media1.{extension}"] == bare
+
+
+@pytest.mark.real_data
+def test_a_legacy_workbook_inside_a_document_loses_its_properties(source, scrubbed):
+    legacy = (DATA / "office-files" / "tika_testEXCEL-charts.xls").read_bytes()
+    embed(source, "word/embeddings/a.xls", legacy, kind="oleObject")
+    copy = OfficeZip(scrubbed(source)).parts["word/embeddings/oleObject1.xls"]
+    assert len(copy) == len(legacy)
+    assert (b"Microsoft Excel" in legacy, b"Microsoft Excel\0" in copy) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("main_type", "extension"),
+    [
+        ("ms-word.document.macroEnabled", ".docm"),
+        ("ms-word.template.macroEnabledTemplate", ".dotm"),
+        ("openxmlformats-officedocument.wordprocessingml.template", ".dotx"),
+    ],
+)
+def test_templates_and_macro_files_keep_their_kind(source, scrubbed, main_type, extension):
+    with OfficeZip(source) as package:
+        plain = "openxmlformats-officedocument.wordprocessingml.document.main"
+        package.replace("[Content_Types].xml", plain, f"{main_type}.main")
+    assert identify(scrubbed(source)).extension == extension
+
+
+def test_a_strict_file_gets_strict_properties(source, scrubbed):
+    strict = "http://purl.oclc.org/ooxml/officeDocument"
+    with OfficeZip(source) as package:
+        main = "/officeDocument"
+        package.replace("_rels/.rels", RELATIONSHIPS + main, f"{strict}/relationships{main}")
+    assert f'xmlns="{strict}/extendedProperties"' in OfficeZip(scrubbed(source)).text(
+        "docProps/app.xml"
+    )
+
+
+def test_xml_entities_are_refused(tmp_path, source, refusal):
+    (tmp_path / "secret").write_text(MARKER)
+    with OfficeZip(source) as package:
+        entity = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+        package.replace(MAIN, "<w:document", f"{entity}<w:document")
+        package.replace(MAIN, "The work", "&e;")
+    assert refusal(source) == "The file declares XML entities, which Office files may not do."
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "message"),
+    [
+        (nesting, "MAX_UNPACKED_BYTES", "The file unpacks to more than 2 MB."),
+        (container, "MAX_MARKUP_BYTES", "The file unpacks to more than 2 MB of XML."),
+    ],
+)
+def test_a_zip_bomb_is_refused(source, refusal, monkeypatch, module, limit, message):
+    monkeypatch.setattr(module, limit, 2 << 20)
+    with OfficeZip(source) as package:
+        package.parts[MAIN] += b" " * (3 << 20)
+    assert refusal(source) == message
+
+
+def test_endless_nesting_is_refused(tmp_path, source, refusal):
+    for _ in range(nesting.MAX_DEPTH):
+        inner = source.read_bytes()
+        marked_docx(source, text="Outer", marker=MARKER)
+        embed(source, "word/embeddings/inner.docx", inner, kind="package")
+    assert refusal(source) == "The file holds files nested more than 5 deep."
+
+
+def test_a_picture_that_cannot_be_scrubbed_is_not_passed_on(source, refusal):
+    picture = io.BytesIO()
+    Image.new("RGB", (9, 9)).save(picture, "PNG")
+    embed(source, "word/media/cut.png", picture.getvalue()[:-20])
+    assert refusal(source).startswith("A file inside this one cannot be scrubbed. The file is cut")
