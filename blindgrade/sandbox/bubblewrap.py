@@ -59,7 +59,7 @@ def confine(
 
     line += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
     line += ["--perms", "1777", "--size", str(limits.scratch_bytes), "--tmpfs", "/tmp"]
-    mounts = {str(path): Path(path) for path in (*SYSTEM, *readable)}
+    mounts = {str(path): path for path in (*map(Path, SYSTEM), *readable)}
     line += _read_only({**mounts, "/etc/passwd": PASSWD, **(files or {})})
     line += ["--remount-ro", "/", "--chdir", "/tmp", "--clearenv"]
     for name, value in {"PATH": SEARCH_PATH, "HOME": "/tmp", **(environment or {})}.items():

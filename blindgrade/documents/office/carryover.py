@@ -1,4 +1,4 @@
-"""Which files a warm LibreOffice would remember, or would draw differently for what it remembers."""
+"""Which files would change a warm LibreOffice, or be changed by what it converted before."""
 
 import re
 import zipfile

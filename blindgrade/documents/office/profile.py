@@ -9,6 +9,9 @@ SETTINGS: dict[str, str] = {
     "Common/Security/Scripting/BlockUntrustedRefererLinks": "true",
     "Common/Misc/UseLocking": "false",
     "Common/Misc/UseOpenCL": "false",
+    # Insertions in blue and deletions in red. By author, the first gets a pale yellow for both.
+    "Writer/Revision/TextDisplay/Insert/Color": str(0x1A4FC4),
+    "Writer/Revision/TextDisplay/Delete/Color": str(0xC4231A),
     # Both mean "never".
     "Calc/Content/Update/Link": "1",
     "Writer/Content/Update/Link": "2",

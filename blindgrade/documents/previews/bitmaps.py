@@ -8,6 +8,8 @@ from PIL import Image
 MEDIA_TYPE = "image/webp"
 MOST_PIXELS = 16_000_000
 LONGEST_SIDE = 16_000
+MOST_LOSSLESS_COLORS = 4096
+MOST_LOSSLESS_BYTES = 400_000
 
 
 def largest_scale(width: float, height: float) -> float:
@@ -15,4 +17,9 @@ def largest_scale(width: float, height: float) -> float:
 
 
 def save_page(page: Image.Image, target: Path) -> None:
+    """Text and line art compress well without loss. Photographs and scans do not."""
+    if page.getcolors(MOST_LOSSLESS_COLORS):
+        page.save(target, "WEBP", lossless=True, quality=20, method=1)
+        if target.stat().st_size <= MOST_LOSSLESS_BYTES:
+            return
     page.save(target, "WEBP", quality=80, method=2)

@@ -24,7 +24,7 @@ def anonymous_author(name: str) -> str:
 
 
 def take_comments(page: pypdfium2.PdfPage) -> list[dict[str, Any]]:
-    """List a page's comments and hide their icons, since the viewer draws its own."""
+    """List a page's comments from the top, and hide their icons, since the viewer draws its own."""
     comments = []
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
@@ -39,7 +39,7 @@ def take_comments(page: pypdfium2.PdfPage) -> list[dict[str, Any]]:
                 pdfium.FPDFAnnot_SetFlags(annotation, pdfium.FPDF_ANNOT_FLAG_HIDDEN)
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
-    return comments
+    return sorted(comments, key=lambda comment: (comment["y"], comment["x"]))
 
 
 def _string(annotation: Any, key: bytes) -> str:

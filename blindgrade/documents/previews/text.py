@@ -13,10 +13,13 @@ BLOCK_CHARACTERS = 100_000
 MOST_TYPESET_CHARACTERS = 5_000_000
 # Also for HTML, so that a browser never takes a part for a page of ours.
 MEDIA_TYPE = "text/plain; charset=utf-8"
+LAID_OUT = re.compile(r"   |\|.*\||[-=_]{8}|[\u2500-\u257f]")
+MOST_COLUMNS = 160
 
 
 def preview_text(path: Path, folder: Path) -> Preview:
-    return _write(_split(_read(path)), folder, style="plain", extension=".txt")
+    text = _read(path)
+    return _write(_split(text), folder, ".txt", style="plain", columns=_columns(text))
 
 
 def preview_markdown(path: Path, folder: Path) -> Preview:
@@ -24,11 +27,18 @@ def preview_markdown(path: Path, folder: Path) -> Preview:
     if len(text) > MOST_TYPESET_CHARACTERS:
         return preview_text(path, folder)
     blocks = markdown_blocks(text, characters=BLOCK_CHARACTERS)
-    return _write(blocks, folder, style="html", extension=".html")
+    return _write(blocks, folder, ".html", style="html")
 
 
 def _read(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", decode_text(path.read_bytes())).replace("\0", "\ufffd")
+
+
+def _columns(text: str) -> int:
+    """The width of the widest line that wrapping would spoil: a table's, a drawing's or code's."""
+    lines = (line.rstrip().expandtabs(4) for line in text.split("\n"))
+    widths = (len(line) for line in lines if len(line) <= MOST_COLUMNS and LAID_OUT.search(line))
+    return max(widths, default=0)
 
 
 def _split(text: str) -> Iterator[str]:
@@ -41,11 +51,11 @@ def _split(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _write(blocks: Iterable[str], folder: Path, *, style: str, extension: str) -> Preview:
+def _write(blocks: Iterable[str], folder: Path, extension: str, **layout: object) -> Preview:
     parts = []
     for number, block in enumerate(blocks, start=1):
         path = folder / f"text-{number}{extension}"
         path.write_bytes(block.encode())
         parts.append(Part(path, MEDIA_TYPE))
-    layout = {"style": style, "blocks": [{"part": index} for index in range(len(parts))]}
+    layout["blocks"] = [{"part": index} for index in range(len(parts))]
     return Preview("text", layout, tuple(parts))

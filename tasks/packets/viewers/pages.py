@@ -9,6 +9,8 @@ from tasks.packets.viewers.source import PreviewSource
 # The widths at which "fit" stops growing, in CSS pixels. Wider lines are hard to read.
 WIDEST_PORTRAIT = 960
 WIDEST_LANDSCAPE = 1280
+# As a fraction of a page in a narrow viewer.
+PIN_HEIGHT = 0.03
 
 
 def render_pages(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
@@ -32,9 +34,17 @@ def _page(source: PreviewSource, page: dict[str, Any], unit: str) -> dict[str, A
         "url": source.part_url(page["part"]),
         # A small picture is not blown up.
         "widest": min(widest, page["width"]) if unit == "picture" else widest,
-        "comments": [{**comment, "place": _place(comment)} for comment in page.get("comments", ())],
+        "pins": _pins(page.get("comments", [])),
     }
 
 
-def _place(comment: dict[str, Any]) -> str:
-    return f"left: {comment['x']:.1%}; top: {comment['y']:.1%}" if "x" in comment else ""
+def _pins(comments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Numbers in the margin, level with their comments but never on top of each other."""
+    pins: list[dict[str, Any]] = []
+    free = 0.0
+    for number, comment in enumerate(comments, start=1):
+        if "y" in comment and free <= 1:
+            top = max(comment["y"], free)
+            pins.append({"number": number, "top": f"{top:.1%}", "text": comment["text"]})
+            free = top + PIN_HEIGHT
+    return pins

@@ -16,6 +16,7 @@ def render_text(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
         "url": source.url,
         "is_html": source.layout["style"] == "html",
         "text": source.read_part(blocks[number - 1]["part"]).decode(),
+        "columns": source.layout.get("columns", 0),
         "number": number,
         "count": len(blocks),
     }
