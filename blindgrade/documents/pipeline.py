@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from blindgrade.documents.cached_values import fill_cached_values
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.formats import Family, Format, identify
 from blindgrade.documents.previews.image import preview_image
 from blindgrade.documents.previews.pages import preview_document, preview_pdf, preview_slides
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.previews.text import preview_markdown, preview_text
+from blindgrade.documents.previews.workbook import preview_table, preview_workbook
 from blindgrade.documents.scrubbing import scrub
 
 PIPELINE_VERSION = 1
@@ -22,6 +24,8 @@ PREVIEWERS: dict[Family, Callable[[Path, Path], Preview]] = {
     Family.DOCUMENT: preview_document,
     Family.SLIDES: preview_slides,
     Family.PDF: preview_pdf,
+    Family.WORKBOOK: preview_workbook,
+    Family.TABLE: preview_table,
     Family.IMAGE: preview_image,
     Family.MARKDOWN: preview_markdown,
     Family.TEXT: preview_text,
@@ -48,6 +52,8 @@ def scrub_file(
         format = identify(source, extension=extension)
         copy = draft / f"file{format.extension}"
         scrub(source, copy, format)
+        if format.family is Family.WORKBOOK:
+            fill_cached_values(copy)
         return ScrubbedFile(copy.replace(folder / f"{stem}{format.extension}"), format)
 
 

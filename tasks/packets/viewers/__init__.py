@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString
 from tasks.packets.viewers.pages import render_image, render_pages
 from tasks.packets.viewers.source import PreviewSource
 from tasks.packets.viewers.text import render_text
+from tasks.packets.viewers.workbook import render_workbook
 
 __all__ = ["PreviewSource", "render_preview"]
 
@@ -15,6 +16,7 @@ VIEWERS: dict[str, Callable[[PreviewSource, Mapping[str, str]], SafeString]] = {
     "pages": render_pages,
     "image": render_image,
     "text": render_text,
+    "workbook": render_workbook,
 }
 
 
