@@ -1,0 +1,152 @@
+"""Which of LibreOffice's results cannot be passed off as Excel's.
+
+Looking for errors is not enough: IFERROR(XLOOKUP(...), 0) fails into a plausible zero.
+"""
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator, Mapping
+
+from openpyxl.utils import FORMULAE
+
+from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW, Area
+from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value
+from blindgrade.documents.spreadsheetml.formulas import functions_in, references_in
+from blindgrade.documents.spreadsheetml.package import Package
+
+Address = tuple[int, int, int]
+"""A sheet's index, a row and a column."""
+
+Input = tuple[int, Area]
+
+_LATER_FUNCTIONS = re.compile(
+    r"""AGGREGATE|ARABIC|BASE|BIT\w+|CONCAT|DATEDIF|DAYS|DECIMAL|FORMULATEXT|IFNA|IFS|ISFORMULA
+    |ISOWEEKNUM|M(AX|IN)IFS|NUMBERVALUE|PDURATION|RRI|SWITCH|TEXTJOIN|UNICHAR|UNICODE|XOR
+    |\w+\.(DIST|EQ|AVG|EXC|INC|INTL|INV|LINEAR|MATH|P|PRECISE|S|SNGL|TEST|NORM|T)(\.\w+)?""",
+    re.VERBOSE,
+)
+# These describe the computer or the file, or need more than the workbook.
+_UNREPEATABLE = re.compile(r"CELL|INFO|RTD|CUBE\w+")
+_COMPUTED_REFERENCES = {"INDIRECT", "OFFSET"}
+# Text that Excel would do arithmetic with, such as "$1,200" or "3/4/2025".
+_NUMBER_AS_TEXT = re.compile(r"[-+($€£\s]*\d[\d\s,./:%)-]*([AP]M)?", re.IGNORECASE)
+_WHOLE_SHEET = Area(1, 1, LAST_ROW, LAST_COLUMN)
+
+
+def doubtful_cells(
+    package: Package, formulas: Mapping[Address, str], values: Mapping[Address, Value]
+) -> set[Address]:
+    """Of `formulas`, those that LibreOffice may have got wrong, and all that build on them."""
+    resolver = _Resolver(package)
+    doubtful = {
+        address
+        for address, formula in formulas.items()
+        if _is_error(values[address], "#NAME?") or not resolver.is_supported(formula)
+    }
+    failed = {address for address in formulas if _is_error(values[address], "#VALUE!")}
+    if not doubtful and not failed:
+        return set()
+    inputs = {at: list(resolver.inputs(formulas[at], at[0])) for at in sorted(formulas)}
+    numerals = _CellSet(
+        at
+        for at, text in values.items()
+        if isinstance(text, str) and _NUMBER_AS_TEXT.fullmatch(text)
+    )
+    doubtful |= {address for address in failed if numerals.meets(inputs[address])}
+    doubtful |= _circular(failed, inputs)
+
+    spoiled, count = _CellSet(doubtful), 0
+    while count < len(doubtful):
+        count = len(doubtful)
+        for address, areas in inputs.items():
+            if address not in doubtful and spoiled.meets(areas):
+                doubtful.add(address)
+                spoiled.add(address)
+    return doubtful
+
+
+def _is_error(value: Value, name: str) -> bool:
+    return isinstance(value, ErrorValue) and value == name
+
+
+def _circular(failed: set[Address], inputs: Mapping[Address, list[Input]]) -> set[Address]:
+    """LibreOffice saves a circular reference as #VALUE!. It is the error that starts nowhere."""
+    pending, cells, count = set(failed), _CellSet(failed), -1
+    while count != len(pending):
+        count = len(pending)
+        for address in sorted(pending):
+            if not cells.meets(inputs[address]):
+                pending.remove(address)
+                cells.remove(address)
+    return pending
+
+
+class _CellSet:
+    def __init__(self, addresses: Iterable[Address]) -> None:
+        self._rows: dict[tuple[int, int], list[int]] = {}
+        for address in sorted(addresses):
+            self.add(address)
+
+    def add(self, address: Address) -> None:
+        insort(self._rows.setdefault((address[0], address[2]), []), address[1])
+
+    def remove(self, address: Address) -> None:
+        self._rows[address[0], address[2]].remove(address[1])
+
+    def meets(self, inputs: list[Input]) -> bool:
+        return any(
+            bisect_left(rows, area.top) < bisect_left(rows, area.bottom + 1)
+            for sheet, area in inputs
+            for (owner, column), rows in self._rows.items()
+            if owner == sheet and area.left <= column <= area.right
+        )
+
+
+class _Resolver:
+    """Follows a formula's references through defined names and tables."""
+
+    def __init__(self, package: Package) -> None:
+        self._sheets = {sheet.name.lower(): index for index, sheet in enumerate(package.sheets)}
+        self._names: dict[str, list[str]] = {}
+        for name in package.book.iterfind("definedNames/definedName"):
+            self._names.setdefault(name.get("name", "").lower(), []).append(name.text or "")
+        for sheet in package.sheets:
+            for table in map(package.read, package.related(sheet.part, "table")):
+                place = "'{}'!{}".format(sheet.name.replace("'", "''"), table.get("ref"))
+                self._names[table.get("displayName", "").lower()] = [place]
+
+    def _with_names(self, formula: str) -> list[str]:
+        formulas = [formula]
+        for each in formulas if self._names else ():
+            for reference in references_in(each):
+                meanings = self._names.get(reference.text.partition("[")[0].lower(), [])
+                formulas += [meaning for meaning in meanings if meaning not in formulas]
+        return formulas
+
+    def is_supported(self, formula: str) -> bool:
+        for each in self._with_names(formula):
+            if "[" in each and any("[" in (found.sheet or "") for found in references_in(each)):
+                return False
+            for name in functions_in(each):
+                is_known = name in FORMULAE or _LATER_FUNCTIONS.fullmatch(name)
+                if not is_known or _UNREPEATABLE.fullmatch(name) or _lacks_prefix(name, each):
+                    return False
+        return True
+
+    def inputs(self, formula: str, sheet: int) -> Iterator[Input]:
+        everything = [(index, _WHOLE_SHEET) for index in self._sheets.values()]
+        for each in self._with_names(formula):
+            if functions_in(each) & _COMPUTED_REFERENCES:
+                yield from everything
+            for owner, text, area in references_in(each):
+                if area and owner and ":" in owner:
+                    yield from ((index, area) for index in self._sheets.values())
+                elif area:
+                    yield (self._sheets.get(owner.lower(), -1) if owner else sheet), area
+                elif text.startswith("["):
+                    yield sheet, _WHOLE_SHEET
+
+
+def _lacks_prefix(name: str, formula: str) -> bool:
+    """LibreOffice may not know a later function that is stored without `_xlfn.`."""
+    return name not in FORMULAE and name != "DATEDIF" and f"_XLFN.{name}(" not in formula.upper()

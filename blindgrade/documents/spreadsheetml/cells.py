@@ -1,0 +1,139 @@
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from lxml import etree
+from openpyxl.utils import column_index_from_string
+from openpyxl.utils.datetime import to_excel
+
+from .areas import LAST_COLUMN, LAST_ROW, Position
+from .formulas import shift_formula
+from .package import Element, Package, without_namespaces
+
+_ESCAPE = re.compile(r"_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_")
+
+
+class ErrorValue(str):
+    """A result such as #DIV/0!, as opposed to text that reads the same."""
+
+
+Value = float | bool | str | None
+
+
+@dataclass(slots=True)
+class Cell:
+    value: Value = None
+    formula: str | None = None
+    style: int = 0
+    rich_text: Element | None = None
+
+
+class CellReader:
+    """Reads one sheet's cells in order, since a cell may rely on those before it."""
+
+    def __init__(self, strings: list[Cell]) -> None:
+        self._strings = strings
+        self._shared: dict[str, tuple[str, Position]] = {}
+        self.row = 0
+
+    def read_row(self, row: Element) -> Iterator[tuple[Position, Cell, Element]]:
+        self.row = int(row.get("r") or self.row + 1)
+        column = 0
+        for element in row.iterchildren("{*}c"):
+            letters = element.get("r", "").rstrip("0123456789")
+            column = column_index_from_string(letters) if letters else column + 1
+            if not (1 <= self.row <= LAST_ROW and column <= LAST_COLUMN):
+                raise ValueError("a cell lies outside the sheet")
+            position = (self.row, column)
+            yield position, self._read_cell(element, position), element
+
+    def _read_cell(self, element: Element, position: Position) -> Cell:
+        cell = Cell(style=int(element.get("s") or 0))
+        kind = element.get("t", "n")
+        for child in element.iterchildren("*"):
+            name = str(child.tag).rpartition("}")[2]
+            if name == "f":
+                cell.formula = self._read_formula(child, position)
+            elif name == "is" or (name == "v" and kind == "s" and child.text):
+                text = read_text(child) if name == "is" else self._strings[int(child.text or 0)]
+                cell.value, cell.rich_text = text.value, text.rich_text
+            elif name == "v" and kind != "inlineStr":
+                cell.value = _read_value(child.text or "", kind)
+        return cell
+
+    def _read_formula(self, element: Element, position: Position) -> str | None:
+        text = element.text or ""
+        if element.get("t") == "dataTable":
+            return f"TABLE({element.get('r1', '')},{element.get('r2', '')})"
+        if element.get("t") == "shared":
+            first, origin = self._shared.setdefault(element.get("si", ""), (text, position))
+            text = text or shift_formula(first, position[0] - origin[0], position[1] - origin[1])
+        return text.removeprefix("=") or None
+
+
+def _read_value(text: str, kind: str) -> Value:
+    if kind == "str":
+        return _unescape(text)
+    if not text:
+        return None
+    if kind == "b":
+        return text in ("1", "true")
+    if kind == "e":
+        return ErrorValue(text)
+    try:
+        if kind == "d":
+            return float(to_excel(datetime.fromisoformat(text).replace(tzinfo=None)))
+        return float(text) if math.isfinite(float(text)) else text
+    except ValueError:
+        return text
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text).replace("\r\n", "\n")
+
+
+def run_text(run: Element) -> str:
+    return _unescape(run.findtext("{*}t") or "")
+
+
+def read_text(element: Element) -> Cell:
+    """A string, plain or in runs. Phonetic guides are not part of it."""
+    runs = element.findall("{*}r")
+    text = run_text(element) + "".join(map(run_text, runs))
+    return Cell(text, rich_text=element if runs else None)
+
+
+def shared_strings(package: Package) -> list[Cell]:
+    return [read_text(item) for item in package.read_related(package.main, "sharedStrings")]
+
+
+class RowStream:
+    """A sheet's rows, each dropped once read. `rest` is then the sheet without them."""
+
+    rest: Element
+
+    def __init__(self, package: Package, part: str) -> None:
+        self._package, self._part = package, part
+
+    def __iter__(self) -> Iterator[Element]:
+        with self._package.archive.open(self._part) as stream:
+            events = etree.iterparse(stream, tag="{*}row", resolve_entities=False)
+            for _, row in events:
+                parent = row.getparent()
+                # The anchors of form controls have an element of the same name.
+                if parent is not None and str(parent.tag).endswith("sheetData"):
+                    yield row
+                    while row.getprevious() is not None:
+                        del parent[0]
+            assert events.root is not None
+            self.rest = without_namespaces(events.root)
+
+
+def read_cells(
+    package: Package, part: str, strings: list[Cell]
+) -> Iterator[tuple[Position, Cell, Element]]:
+    reader = CellReader(strings)
+    for row in RowStream(package, part):
+        yield from reader.read_row(row)
