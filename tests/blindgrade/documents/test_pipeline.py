@@ -1,0 +1,124 @@
+import docx
+import pikepdf
+import pptx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
+
+from blindgrade.documents import DocumentError, ScrubbedFile, identify, preview_file, scrub_file
+from tests.real_data import DATA
+
+LETTER = {"width": 1600, "height": 2071}
+
+
+def prepare(source, folder):
+    return preview_file(scrub_file(source, folder, stem="file"), folder / "preview")
+
+
+def blank_pdf(path, *sizes):
+    with pikepdf.new() as pdf:
+        for size in sizes:
+            pdf.add_blank_page(page_size=size)
+        pdf.save(path)
+    return path
+
+
+def colors(preview):
+    return {color for _, color in Image.open(preview.parts[0].path).getcolors(1 << 22)}
+
+
+def test_a_file_is_named_for_what_it_is_and_only_its_parts_are_written(tmp_path):
+    source = blank_pdf(tmp_path / "Final report.docx", (612, 792), (612, 792))
+    out = tmp_path / "out"
+    preview = prepare(source, out)
+    assert preview.kind == "pages"
+    assert preview.layout == {"unit": "page", "pages": [{"part": n, **LETTER} for n in (0, 1)]}
+    assert [part.path for part in preview.parts] == sorted(out.glob("preview/*"))
+    written = sorted(path.name for path in out.rglob("*"))
+    assert written == ["file.pdf", "page-1.webp", "page-2.webp", "preview"]
+
+
+def test_huge_pages_are_bounded(tmp_path):
+    preview = prepare(blank_pdf(tmp_path / "a.pdf", (14400, 14400), (10, 14400)), tmp_path)
+    assert [Image.open(part.path).size for part in preview.parts] == [(4000, 4000), (12, 16000)]
+
+
+def test_too_many_pages_are_refused(tmp_path):
+    with pytest.raises(DocumentError, match="has 1,001 pages, and a preview holds at most 1,000"):
+        prepare(blank_pdf(tmp_path / "a.pdf", *[(72, 72)] * 1001), tmp_path)
+    assert list((tmp_path / "preview").iterdir()) == []
+
+
+def test_a_filled_form_is_drawn(tmp_path):
+    def form(value):
+        canvas = Canvas(str(tmp_path / "a.pdf"))
+        canvas.acroForm.textfield(name="patient", value=value, x=72, y=700)
+        canvas.showPage()
+        canvas.save()
+        return prepare(tmp_path / "a.pdf", tmp_path).parts[0].path.read_bytes()
+
+    assert form("Ada") != form("")
+
+
+def test_word_comments_come_with_their_page_and_without_their_authors(tmp_path):
+    document = docx.Document()
+    for author, remark in (("Ada Marker", "Too long"), ("Bob Marker", "Agreed")):
+        document.add_comment(document.add_paragraph("Clause").runs, text=remark, author=author)
+        document.add_page_break()
+    document.save(tmp_path / "a.docx")
+    pages = prepare(tmp_path / "a.docx", tmp_path).layout["pages"]
+    assert [[(c["author"], c["text"]) for c in page.get("comments", [])] for page in pages] == [
+        [("Author 1", "Too long")],
+        [("Author 2", "Agreed")],
+    ]
+
+
+def test_tracked_changes_are_drawn_in_blue_and_red(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph()._p
+    for change, text in (("ins", "t"), ("del", "delText")):
+        run = f'<w:r><w:rPr><w:sz w:val="60"/></w:rPr><w:{text}>Term</w:{text}></w:r>'
+        paragraph.append(parse_xml(f'<w:{change} {nsdecls("w")} w:author="A">{run}</w:{change}>'))
+    document.save(tmp_path / "a.docx")
+    assert {(0x1A, 0x4F, 0xC4), (0xC4, 0x23, 0x1A)} <= colors(
+        prepare(tmp_path / "a.docx", tmp_path)
+    )
+
+
+def test_slides_keep_their_notes_and_hidden_ones_are_marked(tmp_path):
+    deck = pptx.Presentation()
+    _, hidden, last = (deck.slides.add_slide(deck.slide_layouts[6]) for _ in range(3))
+    hidden._element.set("show", "0")
+    last.notes_slide.notes_text_frame.text = "Pause here.\nThen ask."
+    deck.save(tmp_path / "a.pptx")
+    size = {"width": 1600, "height": 1200}
+    assert prepare(tmp_path / "a.pptx", tmp_path).layout == {
+        "unit": "slide",
+        "pages": [
+            {"part": 0, **size},
+            {"part": 1, **size, "hidden": True},
+            {"part": 2, **size, "notes": "Pause here.\nThen ask."},
+        ],
+    }
+
+
+def test_a_parsers_own_error_becomes_a_refusal(tmp_path):
+    path = tmp_path / "file.pptx"
+    pptx.Presentation().save(path)
+    scrubbed = ScrubbedFile(path, identify(path))
+    path.write_bytes(b"nonsense")
+    with pytest.raises(DocumentError, match=r"could not be previewed: it seems to be damaged"):
+        preview_file(scrubbed, tmp_path)
+
+
+@pytest.mark.real_data
+def test_a_preview_does_not_depend_on_the_files_before_it(tmp_path):
+    names = ["poi_delins.docx", "tika_testWORD_charts.docx", "poi_with_japanese.pptx"]
+
+    def pages(name):
+        preview = prepare(DATA / "office-files" / name, tmp_path)
+        return [part.path.read_bytes() for part in preview.parts]
+
+    assert {name: pages(name) for name in names} == {name: pages(name) for name in names[::-1]}
