@@ -2,6 +2,7 @@
 
 from blindgrade.documents.formats import Family
 from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.documents.scrubbing.office.chart_defaults import pin_chart_defaults
 from blindgrade.documents.scrubbing.office.container import read_package, write_package
 from blindgrade.documents.scrubbing.office.drawings import scrub_drawings
 from blindgrade.documents.scrubbing.office.embedded import scrub_embedded_files, scrub_links
@@ -19,6 +20,7 @@ _SCRUBBERS = {
 
 def scrub_office(data: bytes, family: Family, nesting: Nesting) -> bytes:
     package = read_package(data, nesting)
+    pin_chart_defaults(package)
     drop_housekeeping(package)
     _SCRUBBERS[family](package)
     scrub_drawings(package)

@@ -125,3 +125,15 @@ def test_pivots_connections_and_scenarios_forget_their_user(source, scrubbed, wr
     with OfficeZip(source) as package:
         package.add("xl/extra.xml", written, source=BOOK, kind="connections")
     assert OfficeZip(scrubbed(source)).text("xl/extra.xml").endswith(kept)
+
+
+@pytest.mark.parametrize(
+    ("version", "series"),
+    [("12.0000", '<idx/><val/><smooth val="0"/><extLst/>'), ("15.0300", "<idx/><val/><extLst/>")],
+)
+def test_a_straight_line_from_excel_2007_stays_straight(source, scrubbed, version, series):
+    chart = '<lineChart><varyColors val="1"/><ser>{}</ser></lineChart>'
+    with OfficeZip(source) as package:
+        package.parts["docProps/app.xml"] = f"<p><AppVersion>{version}</AppVersion></p>".encode()
+        package.add("xl/c.xml", chart.format("<idx/><val/><extLst/>"), source=SHEET, kind="chart")
+    assert OfficeZip(scrubbed(source)).text("xl/c.xml").endswith(chart.format(series))
