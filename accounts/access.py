@@ -24,6 +24,7 @@ class SignedInRequest(HttpRequest):
 class SignedIn:
     email: str
     is_administrator: bool
+    section: str
 
 
 def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
@@ -31,7 +32,8 @@ def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
     person = getattr(request, "user", None)
     if not isinstance(person, Person):
         return {"signed_in": None}
-    return {"signed_in": SignedIn(person.email, person.is_administrator)}
+    section = request.path.split("/")[1]
+    return {"signed_in": SignedIn(person.email, person.is_administrator, section)}
 
 
 def _only(role: Role) -> Callable[[View], View]:

@@ -54,7 +54,7 @@ class PersonManager(BaseUserManager["Person"]):
 
 
 class Person(AbstractBaseUser):
-    """Someone who signs in. Roles exclude each other: administrators see origins, so never grade."""
+    """Someone who signs in, in one role: administrators see origins, so they never grade."""
 
     email = models.EmailField(unique=True)
     role = models.CharField(max_length=20, choices=Role)

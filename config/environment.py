@@ -6,17 +6,27 @@ from pathlib import Path
 
 import platformdirs
 
+_REAL_SERVICES = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "BLINDGRADE_S3_BUCKET",
+    "BLINDGRADE_URL",
+    "SMTP_HOST",
+)
+
 
 def data_folder() -> Path:
     chosen = os.environ.get("BLINDGRADE_HOME")
     return Path(chosen).expanduser().resolve() if chosen else _platform_folder("blindgrade")
 
 
-def demo_folder() -> Path:
+def enter_demo() -> None:
     """Sample data never mixes with real data, wherever that is kept."""
-    if os.environ.get("BLINDGRADE_HOME"):
-        return data_folder() / "demo"
-    return _platform_folder("blindgrade-demo")
+    chosen = os.environ.get("BLINDGRADE_HOME")
+    folder = data_folder() / "demo" if chosen else _platform_folder("blindgrade-demo")
+    for name in _REAL_SERVICES:
+        os.environ.pop(name, None)
+    os.environ.update(BLINDGRADE_HOME=str(folder), BLINDGRADE_DEMO="1")
 
 
 def secret_key(home: Path) -> str:

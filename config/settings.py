@@ -12,7 +12,8 @@ from config import environment
 
 BLINDGRADE_HOME = environment.data_folder()
 try:
-    (BLINDGRADE_HOME / "tmp").mkdir(parents=True, exist_ok=True)
+    BLINDGRADE_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (BLINDGRADE_HOME / "tmp").mkdir(exist_ok=True)
     SECRET_KEY = environment.secret_key(BLINDGRADE_HOME)
 except OSError as error:
     raise Refusal(
@@ -40,6 +41,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 if os.environ.get("BLINDGRADE_DEMO"):
     # Cookies ignore ports, so the demo would otherwise sign you out of a real installation.
     SESSION_COOKIE_NAME = "demo_sessionid"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 SESSION_COOKIE_AGE = 60 * 60 * 24 * 30
 CSRF_FAILURE_VIEW = "config.error_pages.stale_form"
 
@@ -82,10 +84,11 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "libraries": {"rates": "grading.results.formatting"},
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "accounts.access.signed_in",
-            ]
+            ],
         },
     }
 ]
@@ -100,7 +103,9 @@ _database: dict[str, Any] = {
 }
 if _database_url := os.environ.get("DATABASE_URL"):
     try:
-        _database = dict(dj_database_url.parse(_database_url))
+        _database = dict(
+            dj_database_url.parse(_database_url, conn_max_age=60, conn_health_checks=True)
+        )
     except ValueError:
         raise Refusal(
             "DATABASE_URL cannot be read. Write it as postgres://USER:PASSWORD@HOST:PORT/NAME."
@@ -133,7 +138,18 @@ FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
-CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BLINDGRADE_HOME / 'broker.sqlite3'}"
+EMBEDDED_BROKER = BLINDGRADE_HOME / "broker.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends again, and no page should wait for a broker
+CELERY_TASK_TIME_LIMIT = 30 * 60
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1_000_000  # kilobytes
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+JOB_HANDLERS = {"prepare-file": "tasks.packets.jobs.prepare_file"}
 
 AUTH_USER_MODEL = "accounts.Person"
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,1 +1,9 @@
-urlpatterns = []
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("accounts.urls")),
+    path("sets/", include("tasks.sources.urls")),
+    path("studies/", include("grading.studies.urls")),
+    path("studies/", include("grading.results.urls")),
+    path("grade/", include("grading.workspace.urls")),
+]

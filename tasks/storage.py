@@ -58,7 +58,7 @@ def store(stream: IO[bytes]) -> Blob:
     """
     digest = hashlib.sha256()
     with tempfile.SpooledTemporaryFile(
-        max_size=16 * CHUNK_BYTES, dir=settings.FILE_UPLOAD_TEMP_DIR
+        max_size=16 * CHUNK_BYTES, dir=str(settings.FILE_UPLOAD_TEMP_DIR)
     ) as copy:
         while chunk := stream.read(CHUNK_BYTES):
             digest.update(chunk)

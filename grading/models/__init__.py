@@ -1,0 +1,14 @@
+from grading.models.comparisons import Candidate, Comparison, Seat
+from grading.models.judgments import Assignment, Enrollment, Grader, Judgment
+from grading.models.studies import Study
+
+__all__ = [
+    "Assignment",
+    "Candidate",
+    "Comparison",
+    "Enrollment",
+    "Grader",
+    "Judgment",
+    "Seat",
+    "Study",
+]

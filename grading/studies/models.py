@@ -1,0 +1,58 @@
+"""The unblinded side of a study. No foreign key here has a reverse accessor on the blind side."""
+
+from django.db import models
+
+from accounts.models import Evidence
+from grading.models import Study
+from tasks.models import Packet, TaskVersion
+from tasks.sources.models import System
+
+
+class StudySystem(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="+")
+    is_baseline = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "system"], name="system_once_a_study"),
+            models.UniqueConstraint(
+                fields=["study"], condition=models.Q(is_baseline=True), name="one_baseline"
+            ),
+        ]
+
+
+class Dropout(Evidence):
+    """A task on which a system had no comparison when the study opened."""
+
+    class Reason(models.TextChoices):
+        NO_BASELINE = "no-baseline", "The baseline has no deliverable"
+        NO_DELIVERABLE = "no-deliverable", "The system has no deliverable"
+        OLD_BASELINE = (
+            "old-baseline",
+            "The task changed after the baseline’s deliverable was imported; import it again",
+        )
+        OLD_DELIVERABLE = (
+            "old-deliverable",
+            "The task changed after the system’s deliverable was imported; import it again",
+        )
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="+")
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
+    reason = models.CharField(max_length=20, choices=Reason)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "system", "version"], name="dropout_once")
+        ]
+
+
+class Exclusion(models.Model):
+    """An administrator's choice to leave out every comparison that needs a held packet."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    packet = models.ForeignKey(Packet, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "packet"], name="excluded_once")]

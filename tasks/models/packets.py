@@ -16,7 +16,10 @@ class Preparation(models.Model):
     is_reference = models.BooleanField()
     pipeline_version = models.PositiveIntegerField()
     job = models.OneToOneField(Job, models.PROTECT, related_name="preparation")
-    lacks_scrubber = models.BooleanField(default=False)
+    download = models.ForeignKey(Blob, models.PROTECT, null=True, related_name="+")
+    """After a failure: the copy that an administrator could still pass on, with no preview."""
+    download_extension = models.CharField(max_length=16, blank=True)
+    download_is_scrubbed = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

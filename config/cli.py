@@ -1,0 +1,56 @@
+"""The `blindgrade` command, and manage.py."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from django.core.management import execute_from_command_line
+
+from blindgrade.errors import Refusal
+from config import environment
+
+COMMANDS = {
+    "demo": "start with a sample study, in a data folder of its own",
+    "serve": "start the web server and a worker",
+    "worker": "start a worker alone",
+    "import": "import tasks, or a system's deliverables",
+    "study": "create, open, inspect and lock studies",
+    "invite": "invite a grader to a study",
+    "administrator": "add an administrator, or replace their password",
+    "export": "write a study's results as CSV",
+}
+
+
+def main() -> None:
+    word = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if word in ("-h", "--help") or sys.argv[1:] == ["help"]:
+        print(_usage())
+    elif word == "--version":
+        print(version("blindgrade"))
+    elif word in COMMANDS or word == "help":
+        manage()
+    else:
+        sys.exit(f"There is no command “{word}”.\n\n{_usage()}")
+
+
+def manage() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if sys.argv[1:2] == ["demo"]:
+        environment.enter_demo()
+    try:
+        execute_from_command_line()
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, `head` say, has seen enough. Keep the last flush from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:15}{purpose}" for name, purpose in COMMANDS.items())
+    return (
+        f"usage: blindgrade COMMAND ...\n\n{commands}\n\nAdd --help to a command for its options."
+    )

@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from accounts.invitations import invite_administrator
+from config.management.base import DataCommand
+from config.management.links import print_link
+
+
+class Command(DataCommand):
+    help = "Print a link at which an administrator, new or not, chooses a password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email", metavar="EMAIL")
+
+    def handle(self, *, email: str, **options: Any) -> None:
+        print_link(invite_administrator(email=email, actor=None))

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from accounts.addresses import DEFAULT_PORT
+from config.management import study_report
+from config.management.base import DataCommand, say
+from config.operations.demo.study import sample_study, sign_in_links, simulate_grades
+from config.operations.serving import serving
+from config.operations.waiting import wait_for_jobs
+from grading.studies.contents import contents_of
+from grading.studies.overview import preparing_of
+
+
+class Command(DataCommand):
+    help = "Start Blindgrade with a synthetic sample study, in a data folder of its own."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+
+    def handle(self, *, port: int, **options: Any) -> None:
+        with serving(host="127.0.0.1", port=port) as services:
+            study, samples = sample_study()
+            job_ids = preparing_of(contents_of(study)).job_ids
+            wait_for_jobs(job_ids, description="Preparing the sample files", tend=services.tend)
+            preparing = preparing_of(contents_of(study))
+            if preparing.held:
+                say(study_report.describe_files(study, preparing))
+            simulate_grades(study, samples)
+            say("\nThe demo is running. Its sample work and grades are synthetic.\n")
+            for role, link in sign_in_links(study).items():
+                print(f"  {role + ':':15}{link}", flush=True)
+            say("\nPress Ctrl-C to stop it.")
+            services.supervise()

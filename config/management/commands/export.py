@@ -1,0 +1,39 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from blindgrade.errors import Refusal
+from config.management.base import DataCommand, say, study_named
+from grading.models import Study
+from grading.results.exports import EXCEL_MARK, TABLES, export_table
+from grading.results.win_rates import GROUPINGS
+
+
+class Command(DataCommand):
+    help = "Write one of a study's tables as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("table", metavar="TABLE", help=" or ".join(TABLES))
+        parser.add_argument("--by", default="", help=" or ".join(GROUPINGS))
+        parser.add_argument(
+            "--out", metavar="FILE", type=Path, help="a file for Excel (default: standard output)"
+        )
+
+    def handle(self, *, table: str, by: str, out: Path | None, **options: Any) -> None:
+        study = study_named(options["study"])
+        lines = export_table(study=study, table=table, by=by, actor=None)
+        if out is None:
+            sys.stdout.buffer.writelines(line.encode() for line in lines)
+            sys.stdout.buffer.flush()
+        else:
+            try:
+                with out.open("w", encoding="utf-8", newline="") as file:
+                    file.write(EXCEL_MARK)
+                    file.writelines(lines)
+            except OSError as error:
+                raise Refusal(f"{out} cannot be written: {error.strerror}.") from error
+            say(f"Wrote {out}.")
+        if study.state != Study.State.LOCKED:
+            say("These results are provisional until the study is locked.")

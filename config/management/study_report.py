@@ -1,0 +1,77 @@
+"""A study's overview as text for a terminal."""
+
+import shlex
+from collections.abc import Sequence
+
+from django.template.defaultfilters import pluralize
+
+from grading.models import Study
+from grading.studies.holds import HeldFile
+from grading.studies.overview import Overview, Preparing
+
+
+def command(action: str, study: Study) -> str:
+    return f"blindgrade study {action} {shlex.quote(study.name)}"
+
+
+def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
+    sections = [
+        f"The study “{study}” ({study.state}) has {_count(overview.comparisons, 'comparison')} "
+        f"on {_count(overview.tasks, 'task')}, against the baseline “{overview.lineup.baseline}”.\n"
+        f"With {_count(study.graders_per_comparison, 'grader')} each, it wants "
+        f"{_count(overview.judgments_wanted, 'judgment')}, and has {overview.judgments}.",
+        _table(
+            ["System", "Comparisons", "Tasks dropped", "Excluded"],
+            [[row.name, row.comparisons, row.dropouts, row.excluded] for row in overview.systems],
+        ),
+    ]
+    if overview.dropouts:
+        lines = ["Tasks that drop out:"]
+        for group in overview.dropouts:
+            lines.append(
+                f"  {group.system}, {_count(len(group.task_ids), 'task')}: {group.reason}."
+            )
+            if not brief:
+                lines += [f"    {task_id}" for task_id in group.task_ids]
+        if brief:
+            lines.append(f"List them with: {command('status', study)}")
+        sections.append("\n".join(lines))
+    if overview.occupations:
+        rows = [
+            [row.title, row.tasks, row.graders_needed, row.graders_invited]
+            for row in overview.occupations
+        ]
+        table = _table(["Occupation", "Tasks", "Graders needed", "Invited"], rows)
+        sections.append(f"Graders needed so that nobody sees a task twice:\n{table}")
+    if not brief:
+        sections.append(describe_files(study, overview.preparing))
+    return "\n\n".join(sections)
+
+
+def describe_files(study: Study, preparing: Preparing) -> str:
+    lines = [f"{preparing.ready} of {_count(preparing.comparisons, 'comparison')} are prepared."]
+    lines += [_describe_held(file) for file in preparing.held]
+    if any(not file.excluded for file in preparing.held):
+        choices = "retry|cannot-open|download-only|exclude"
+        lines.append(f"Decide on each held file with: {command('decide', study)} FILE {choices}")
+    return "\n".join(lines)
+
+
+def _describe_held(file: HeldFile) -> str:
+    effect = "excludes" if file.excluded else "holds"
+    return (
+        f"File {file.id} {effect} {_count(file.comparisons, 'comparison')}: {file.name} "
+        f"({file.system or 'reference file'}, task {file.task_id}). {file.cause}"
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    cells = [[str(cell) for cell in row] for row in (header, *rows)]
+    first, *rest = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return "\n".join(
+        "  ".join(["", row[0].ljust(first), *map(str.rjust, row[1:], rest)]) for row in cells
+    )

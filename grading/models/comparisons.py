@@ -1,0 +1,50 @@
+from django.db import models
+
+from accounts.models import Evidence
+from grading.models.studies import Study
+from tasks.models import Deliverable, Packet, TaskVersion
+
+
+class Comparison(Evidence):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="comparisons")
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
+    references = models.ForeignKey(Packet, models.PROTECT, null=True, related_name="+")
+
+
+class Candidate(Evidence):
+    comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="candidates")
+    position = models.PositiveSmallIntegerField()
+    """Drawn at random, so that it says nothing of the origin."""
+    deliverable = models.ForeignKey(Deliverable, models.PROTECT, related_name="+")
+    packet = models.ForeignKey(Packet, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["comparison", "position"], name="candidate_once"),
+            models.UniqueConstraint(fields=["comparison", "deliverable"], name="deliverable_once"),
+        ]
+
+
+class Seat(models.Model):
+    """One wanted judgment."""
+
+    class State(models.TextChoices):
+        FREE = "free"
+        TAKEN = "taken"
+        FILLED = "filled"
+        WITHDRAWN = "withdrawn"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="seats", db_index=False)
+    """The comparison's own, repeated here for the index below."""
+    comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="seats")
+    number = models.PositiveSmallIntegerField()
+    display_order = models.JSONField()
+    """The candidates' positions, in the order shown: A first."""
+    priority = models.FloatField()
+    """The lowest is served first."""
+    state = models.CharField(max_length=10, choices=State, default=State.FREE)
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]
+        constraints = [models.UniqueConstraint(fields=["comparison", "number"], name="seat_once")]

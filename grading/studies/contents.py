@@ -1,0 +1,95 @@
+"""A study's comparisons in one shape, whether they are still planned or already fixed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from grading.models import Candidate, Study
+from grading.studies.lineup import Lineup, lineup_of, unblind
+from grading.studies.models import Dropout, Exclusion
+from grading.studies.planning import plan_study
+from tasks.models import PacketFile, TaskVersion
+from tasks.packets.assembly import packet_ids
+
+
+@dataclass(frozen=True)
+class Entry:
+    version: TaskVersion
+    system_id: int
+    references_id: int | None
+    side_ids: tuple[int | None, ...]
+    """Packet ids. None in a draft whose files are not yet queued."""
+
+    @property
+    def packet_ids(self) -> set[int | None]:
+        return {self.references_id, *self.side_ids}
+
+
+@dataclass(frozen=True)
+class Contents:
+    study: Study
+    lineup: Lineup
+    entries: list[Entry]
+    dropouts: list[Dropout]
+
+    @cached_property
+    def excluded_packet_ids(self) -> set[int]:
+        return set(Exclusion.objects.filter(study=self.study).values_list("packet", flat=True))
+
+    @cached_property
+    def included(self) -> list[Entry]:
+        return [entry for entry in self.entries if not self.is_excluded(entry)]
+
+    @cached_property
+    def unprepared_files(self) -> list[PacketFile]:
+        """The study's files that have no rendition yet, with their packets and jobs."""
+        wanted = {packet for entry in self.entries for packet in entry.packet_ids}
+        files = PacketFile.objects.filter(preparation__rendition=None).order_by("pk")
+        files = files.select_related("packet", "preparation__job").defer("packet__text_html")
+        return [file for file in files if file.packet_id in wanted]
+
+    @cached_property
+    def ready(self) -> list[Entry]:
+        unready = {None, *(file.packet_id for file in self.unprepared_files)}
+        return [entry for entry in self.included if not entry.packet_ids & unready]
+
+    def is_excluded(self, entry: Entry) -> bool:
+        return bool(entry.packet_ids & self.excluded_packet_ids)
+
+
+def contents_of(study: Study) -> Contents:
+    return _planned(study) if study.state == Study.State.DRAFT else _fixed(study)
+
+
+def _planned(study: Study) -> Contents:
+    plan, packets = plan_study(study), packet_ids(study.task_set)
+    entries = [
+        Entry(
+            version=one.version,
+            system_id=one.system.pk,
+            references_id=packets.references_by_version.get(one.version.pk),
+            side_ids=tuple(
+                map(packets.by_deliverable.get, (one.deliverable_id, one.baseline_deliverable_id))
+            ),
+        )
+        for one in plan.comparisons
+    ]
+    return Contents(study, plan.lineup, entries, plan.dropouts)
+
+
+def _fixed(study: Study) -> Contents:
+    lineup = lineup_of(study)
+    unblinded = unblind(study, lineup)
+    sides: dict[int, list[int | None]] = defaultdict(list)
+    for comparison_id, packet_id in Candidate.objects.filter(comparison__study=study).values_list(
+        "comparison", "packet"
+    ):
+        sides[comparison_id].append(packet_id)
+    about_task = ("version__task", "version__occupation")
+    comparisons = study.comparisons.select_related(*about_task).defer("version__prompt")
+    entries = [
+        Entry(row.version, unblinded[row.pk].system_id, row.references_id, tuple(sides[row.pk]))
+        for row in comparisons.order_by("pk")
+    ]
+    dropouts = Dropout.objects.filter(study=study).select_related("system", *about_task)
+    return Contents(study, lineup, entries, list(dropouts.defer("version__prompt").order_by("pk")))

@@ -1,0 +1,115 @@
+"""Making and changing a study before it opens."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from django.db import transaction
+
+from accounts import audit
+from accounts.models import Person
+from accounts.names import clean_name
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.studies.lineup import Lineup, systems_in
+from grading.studies.models import Exclusion, StudySystem
+from tasks.models import TaskSet
+from tasks.sources.models import EXPERT, System
+
+MOST_GRADERS = 100
+
+
+@dataclass(frozen=True)
+class Options:
+    graders_per_comparison: int = 3
+    instructions: str = ""
+    allow_downloads: bool = True
+    show_closing_text: bool = False
+    strict: bool = False
+
+
+@transaction.atomic
+def create_study(
+    *,
+    name: str,
+    task_set: TaskSet,
+    system_names: Sequence[str] = (),
+    baseline_name: str = EXPERT,
+    options: Options | None = None,
+    actor: Person | None = None,
+) -> Study:
+    """With no system named, every system in the set is compared with the baseline."""
+    study = Study(task_set=task_set)
+    _configure(study, name, system_names, baseline_name, options or Options())
+    audit.record("study.created", actor=actor, study=study.pk)
+    return study
+
+
+@transaction.atomic
+def revise_study(
+    *,
+    study: Study,
+    name: str,
+    system_names: Sequence[str],
+    baseline_name: str,
+    options: Options,
+    actor: Person | None = None,
+) -> Study:
+    study = _locked_draft(study, to="changed")
+    _configure(study, name, system_names, baseline_name, options)
+    audit.record("study.revised", actor=actor, study=study.pk)
+    return study
+
+
+@transaction.atomic
+def discard_study(*, study: Study, actor: Person | None = None) -> None:
+    study = _locked_draft(study, to="discarded")
+    audit.record("study.discarded", actor=actor, study=study.pk, name=study.name)
+    StudySystem.objects.filter(study=study).delete()
+    Exclusion.objects.filter(study=study).delete()
+    study.enrollments.all().delete()
+    study.delete()
+
+
+def _locked_draft(study: Study, *, to: str) -> Study:
+    study = Study.objects.select_for_update().get(pk=study.pk)
+    if study.state != Study.State.DRAFT:
+        raise Refusal(f"The study “{study}” has opened, so it cannot be {to}.")
+    return study
+
+
+def _configure(
+    study: Study, name: str, system_names: Sequence[str], baseline_name: str, options: Options
+) -> None:
+    study.name = clean_name(name, of="study")
+    if Study.objects.filter(name__iexact=study.name).exclude(pk=study.pk).exists():
+        raise Refusal(f"There is already a study named “{study.name}”. Choose another name.")
+    if not 1 <= options.graders_per_comparison <= MOST_GRADERS:
+        raise Refusal(f"A comparison can have from 1 to {MOST_GRADERS} graders.")
+    lineup = _choose_lineup(study.task_set, system_names, baseline_name)
+    for option, value in asdict(options).items():
+        setattr(study, option, value)
+    study.save()
+    StudySystem.objects.filter(study=study).delete()
+    StudySystem.objects.bulk_create(
+        StudySystem(study=study, system=system, is_baseline=system == lineup.baseline)
+        for system in (lineup.baseline, *lineup.systems)
+    )
+
+
+def _choose_lineup(task_set: TaskSet, system_names: Sequence[str], baseline_name: str) -> Lineup:
+    known = {system.name.casefold(): system for system in systems_in(task_set)}
+
+    def find(name: str, advice: str = "") -> System:
+        if system := known.get(name.strip().casefold()):
+            return system
+        others = ", ".join(system.name for system in known.values())
+        has = f"It has deliverables by: {others}.{advice}" if others else "Import some first."
+        raise Refusal(f"The set “{task_set}” has no deliverables by “{name}”. {has}")
+
+    baseline = find(baseline_name, " Name one of them as the baseline.")
+    chosen = dict.fromkeys(map(find, system_names) if system_names else known.values())
+    systems = tuple(system for system in chosen if system != baseline)
+    if not systems:
+        advice = "Choose another system" if len(known) > 1 else "Import a model’s deliverables"
+        raise Refusal(f"There is nothing to compare with the baseline “{baseline}”. {advice}.")
+    return Lineup(baseline, systems)

@@ -1,0 +1,105 @@
+"""A study's steps from draft to open to locked."""
+
+import random
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import audit
+from accounts.models import Person
+from blindgrade.errors import Refusal
+from grading.models import Candidate, Comparison, Seat, Study
+from grading.studies.holds import withdraw_excluded_seats
+from grading.studies.models import Dropout
+from grading.studies.planning import Plan, plan_study
+from grading.studies.seating import draw_seats
+from tasks.packets.assembly import PacketIds, assemble_packets
+
+
+def prepare_study(*, study: Study) -> None:
+    """Queue a draft's files, so that any trouble with them shows before the study opens."""
+    if study.state == Study.State.DRAFT:
+        _assemble(study, plan_study(study))
+
+
+@transaction.atomic
+def open_study(*, study: Study, actor: Person | None = None) -> Study:
+    """Fix the comparisons and seats. Each can be graded as soon as its own files are prepared."""
+    study = Study.objects.select_for_update().get(pk=study.pk)
+    if study.state == Study.State.LOCKED:
+        raise Refusal(f"The study “{study}” is locked, and cannot open again.")
+    if study.state == Study.State.OPEN:
+        return study
+    plan = plan_study(study)
+    if not plan.comparisons:
+        raise Refusal(
+            f"The study “{study}” has no comparisons: no task has a deliverable both by the "
+            f"baseline “{plan.lineup.baseline}” and by one of its systems."
+        )
+    _create_comparisons(study, plan, _assemble(study, plan))
+    Dropout.objects.bulk_create(plan.dropouts)
+    withdraw_excluded_seats(study)
+    study.state, study.opened_at = Study.State.OPEN, timezone.now()
+    study.save(update_fields=["state", "opened_at"])
+    audit.record("study.opened", actor=actor, study=study.pk, comparisons=len(plan.comparisons))
+    return study
+
+
+@transaction.atomic
+def lock_study(*, study: Study, actor: Person | None = None) -> Study:
+    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    if study.state == Study.State.DRAFT:
+        raise Refusal(f"The study “{study}” has not opened, so there is nothing to lock.")
+    if study.state == Study.State.OPEN:
+        study.state, study.locked_at = Study.State.LOCKED, timezone.now()
+        study.save(update_fields=["state", "locked_at"])
+        audit.record("study.locked", actor=actor, study=study.pk)
+    return study
+
+
+def _assemble(study: Study, plan: Plan) -> PacketIds:
+    return assemble_packets(
+        task_set=study.task_set, deliverable_ids=plan.deliverable_ids, version_ids=plan.version_ids
+    )
+
+
+def _create_comparisons(study: Study, plan: Plan, packets: PacketIds) -> None:
+    draw = random.Random(study.seed)
+    # Shuffled, so that the order of the rows says nothing of their systems.
+    planned = draw.sample(plan.comparisons, len(plan.comparisons))
+    comparisons = Comparison.objects.bulk_create(
+        Comparison(
+            study=study,
+            version=one.version,
+            references_id=packets.references_by_version[one.version.pk],
+        )
+        for one in planned
+    )
+    seat_draws = draw_seats(planned, graders=study.graders_per_comparison, draw=draw)
+    candidates: list[Candidate] = []
+    seats: list[Seat] = []
+    for comparison, one, draws in zip(comparisons, planned, seat_draws, strict=True):
+        system, baseline = draw.sample([0, 1], 2)
+        candidates += [
+            Candidate(
+                comparison=comparison,
+                position=position,
+                deliverable_id=deliverable,
+                packet_id=packets.by_deliverable[deliverable],
+            )
+            for position, deliverable in sorted(
+                [(system, one.deliverable_id), (baseline, one.baseline_deliverable_id)]
+            )
+        ]
+        seats += [
+            Seat(
+                study=study,
+                comparison=comparison,
+                number=number,
+                display_order=[system, baseline] if seat.system_first else [baseline, system],
+                priority=seat.priority,
+            )
+            for number, seat in enumerate(draws, start=1)
+        ]
+    Candidate.objects.bulk_create(candidates)
+    Seat.objects.bulk_create(seats)

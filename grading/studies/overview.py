@@ -1,0 +1,163 @@
+"""Where a study stands, for its page and for `study status`. It holds no verdicts."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from accounts.models import Occupation
+from grading.models import Assignment, Enrollment, Judgment, Seat, Study
+from grading.studies.contents import Contents, Entry, contents_of
+from grading.studies.holds import HeldFile, held_files
+from grading.studies.lineup import Lineup
+from grading.studies.models import Dropout
+from grading.studies.planning import graders_needed
+from tasks.jobs.workers import a_worker_is_up
+from tasks.models import Job
+
+NO_OCCUPATION = "(no occupation)"
+
+
+@dataclass(frozen=True)
+class SystemRow:
+    name: str
+    comparisons: int
+    dropouts: int
+    excluded: int
+
+
+@dataclass(frozen=True)
+class OccupationRow:
+    title: str
+    tasks: int
+    comparisons: int
+    graders_needed: int
+    graders_invited: int
+
+
+@dataclass(frozen=True)
+class DropoutGroup:
+    system: str
+    reason: str
+    task_ids: list[str]
+
+
+@dataclass(frozen=True)
+class Preparing:
+    comparisons: int
+    ready: int
+    job_ids: list[int]
+    """Those still queued or running."""
+    unqueued: bool
+    worker_is_up: bool
+    held: list[HeldFile]
+
+
+@dataclass(frozen=True)
+class Overview:
+    lineup: Lineup
+    comparisons: int
+    excluded: int
+    tasks: int
+    judgments_wanted: int
+    judgments: int
+    in_hand: int
+    systems: list[SystemRow]
+    occupations: list[OccupationRow]
+    dropouts: list[DropoutGroup]
+    preparing: Preparing
+
+
+def overview_of(study: Study) -> Overview:
+    contents = contents_of(study)
+    comparisons = Counter(entry.system_id for entry in contents.included)
+    planned = Counter(entry.system_id for entry in contents.entries)
+    dropouts = Counter(dropout.system_id for dropout in contents.dropouts)
+    return Overview(
+        lineup=contents.lineup,
+        comparisons=len(contents.included),
+        excluded=len(contents.entries) - len(contents.included),
+        tasks=len({entry.version.pk for entry in contents.included}),
+        judgments_wanted=len(contents.included) * study.graders_per_comparison,
+        judgments=Judgment.objects.filter(comparison__study=study).count(),
+        in_hand=study.seats.filter(state=Seat.State.TAKEN).count(),
+        systems=[
+            SystemRow(
+                name=system.name,
+                comparisons=comparisons[system.pk],
+                dropouts=dropouts[system.pk],
+                excluded=planned[system.pk] - comparisons[system.pk],
+            )
+            for system in contents.lineup.systems
+        ],
+        occupations=_occupation_rows(contents),
+        dropouts=_dropout_groups(contents),
+        preparing=preparing_of(contents),
+    )
+
+
+def preparing_of(contents: Contents) -> Preparing:
+    wanted = {packet for entry in contents.included for packet in entry.packet_ids}
+    jobs = [file.preparation.job for file in contents.unprepared_files if file.packet_id in wanted]
+    return Preparing(
+        comparisons=len(contents.included),
+        ready=len(contents.ready),
+        job_ids=sorted({job.pk for job in jobs if job.state != Job.State.FAILED}),
+        unqueued=None in wanted,
+        worker_is_up=a_worker_is_up(),
+        held=held_files(contents),
+    )
+
+
+def enrollments_in(study: Study) -> list[Enrollment]:
+    """Each with `graded`, the number of its grader's judgments in the study."""
+    in_study = Q(grader__judgments__comparison__study=study)
+    return list(
+        study.enrollments.select_related("grader__person")
+        .prefetch_related("occupations")
+        .annotate(graded=Count("grader__judgments", filter=in_study))
+        .order_by("grader__person__email")
+    )
+
+
+def pairs_handed_back(study: Study) -> list[Assignment]:
+    return list(
+        Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
+        .select_related("grader__person", "comparison__version__task")
+        .order_by("pk")
+    )
+
+
+def _occupation_rows(contents: Contents) -> list[OccupationRow]:
+    entries: dict[Occupation | None, list[Entry]] = defaultdict(list)
+    for entry in contents.included:
+        entries[entry.version.occupation].append(entry)
+    enrollments = list(contents.study.enrollments.prefetch_related("occupations"))
+    rows = [
+        OccupationRow(
+            title=occupation.title if occupation else NO_OCCUPATION,
+            tasks=len({entry.version.pk for entry in own}),
+            comparisons=len(own),
+            graders_needed=graders_needed(
+                (entry.version.pk for entry in own), contents.study.graders_per_comparison
+            ),
+            graders_invited=sum(
+                not occupation or one.any_occupation or occupation in one.occupations.all()
+                for one in enrollments
+            ),
+        )
+        for occupation, own in entries.items()
+    ]
+    return sorted(rows, key=lambda row: row.title.casefold())
+
+
+def _dropout_groups(contents: Contents) -> list[DropoutGroup]:
+    groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for dropout in contents.dropouts:
+        of_all = dropout.reason in (Dropout.Reason.NO_BASELINE, Dropout.Reason.OLD_BASELINE)
+        key = ("" if of_all else dropout.system.name, dropout.get_reason_display())
+        groups[key][dropout.version.task.external_id] = None
+    return [
+        DropoutGroup(system or "Every system", reason, list(task_ids))
+        for (system, reason), task_ids in sorted(groups.items())
+    ]

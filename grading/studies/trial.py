@@ -1,0 +1,42 @@
+"""“View as a grader”: the grading page for an administrator, with no seat and nothing saved."""
+
+import random
+
+from django.core import signing
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.studies.contents import contents_of
+from grading.workspace.desk import REFERENCE, Desk
+from grading.workspace.verdicts import LABELS
+from tasks.models import TaskVersion
+
+_SALT = "view-as-a-grader"
+
+
+def draw_trial_token(study: Study) -> str:
+    """Names a prepared pair at random. A draft has no comparisons yet, so it names the packets."""
+    ready = contents_of(study).ready
+    if not ready:
+        raise Refusal("No pair is prepared yet. Try again when one is.")
+    entry = random.choice(ready)
+    sides = random.sample(entry.side_ids, len(entry.side_ids))
+    return signing.Signer(salt=_SALT).sign_object(
+        [study.pk, entry.version.pk, entry.references_id, sides]
+    )
+
+
+def trial_desk(token: str) -> Desk:
+    try:
+        study_id, version_id, references_id, sides = signing.Signer(salt=_SALT).unsign_object(token)
+    except signing.BadSignature:
+        raise Http404 from None
+    return Desk(
+        url=reverse("trial", args=[token]),
+        study=get_object_or_404(Study, pk=study_id),
+        version=TaskVersion.objects.get(pk=version_id),
+        packet_ids={REFERENCE: references_id, **dict(zip(LABELS, sides, strict=False))},
+    )

@@ -1,0 +1,77 @@
+from dataclasses import asdict, fields
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import refusals
+from accounts.access import SignedInRequest, administrators_only
+from grading.models import Study
+from grading.studies.drafting import Options, create_study, discard_study, revise_study
+from grading.studies.forms import StudyForm
+from grading.studies.lineup import lineup_of, systems_in
+from grading.studies.opening import prepare_study
+from tasks.models import TaskSet
+from tasks.sources.models import EXPERT
+
+
+@administrators_only
+@require_safe
+def choose_set(request: SignedInRequest) -> HttpResponse:
+    task_sets = list(TaskSet.objects.order_by("name"))
+    if len(task_sets) == 1:
+        return redirect("new-study", task_sets[0].pk)
+    return render(request, "studies/choose_set.html", {"task_sets": task_sets})
+
+
+@administrators_only
+def new_study(request: SignedInRequest, set_id: int) -> HttpResponse:
+    task_set = get_object_or_404(TaskSet, pk=set_id)
+    systems = systems_in(task_set)
+    names = [system.name for system in systems]
+    baseline = EXPERT if EXPERT in names else next(iter(names), "")
+    form = StudyForm(
+        request.POST if request.method == "POST" else None,
+        systems=systems,
+        initial={**asdict(Options()), "baseline": baseline, "systems": names},
+    )
+    if form.is_valid():
+        with refusals.shown_in(form):
+            study = create_study(task_set=task_set, actor=request.user, **form.settings())
+            prepare_study(study=study)
+            return redirect("study", study.pk)
+    context = {"form": form, "task_set": task_set, "has_enough_systems": len(systems) > 1}
+    return render(request, "studies/form.html", context)
+
+
+@administrators_only
+def edit_study(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    lineup = lineup_of(study)
+    form = StudyForm(
+        request.POST if request.method == "POST" else None,
+        systems=systems_in(study.task_set),
+        initial={
+            **{option.name: getattr(study, option.name) for option in fields(Options)},
+            "name": study.name,
+            "baseline": lineup.baseline.name,
+            "systems": [system.name for system in (lineup.baseline, *lineup.systems)],
+        },
+    )
+    if form.is_valid():
+        with refusals.shown_in(form):
+            prepare_study(study=revise_study(study=study, actor=request.user, **form.settings()))
+            return redirect("study", study.pk)
+    context = {"form": form, "task_set": study.task_set, "study": study, "has_enough_systems": True}
+    return render(request, "studies/form.html", context)
+
+
+@administrators_only
+@require_POST
+def discard(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    with refusals.shown_as_message(request):
+        discard_study(study=study, actor=request.user)
+        messages.success(request, f"The draft “{study}” is discarded.")
+    return redirect("studies")

@@ -1,0 +1,112 @@
+"""What lies before a grader, and the frozen values that templates get in its place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.http import Http404
+from django.utils.safestring import SafeString, mark_safe
+
+from blindgrade.documents import markdown_to_html
+from grading.models import Assignment, Study
+from grading.workspace.verdicts import LABELS
+from tasks.models import Packet, PacketFile, TaskVersion
+from tasks.packets.blind import BlindFile, blind_file, packet_files, preview_source
+from tasks.packets.viewers import render_preview
+
+REFERENCE = "reference"
+
+
+@dataclass(frozen=True)
+class Pane:
+    """One side, or the reference files, with one of its files on show."""
+
+    label: str
+    files: tuple[BlindFile, ...]
+    shown: BlindFile | None
+    preview: SafeString
+    text: SafeString
+
+    @property
+    def is_reference(self) -> bool:
+        return self.label == REFERENCE
+
+
+@dataclass(frozen=True)
+class Pair:
+    url: str
+    occupation: str
+    instructions: SafeString
+    request: SafeString
+    references: Pane
+    sides: tuple[Pane, ...]
+    synthetic: bool
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Holds rows, so it never goes to a template."""
+
+    url: str
+    study: Study
+    version: TaskVersion
+    packet_ids: Mapping[str, int | None]
+    """By label: each side's packet, and the reference files'."""
+
+    @classmethod
+    def of(cls, assignment: Assignment, *, url: str) -> "Desk":
+        comparison = assignment.comparison
+        packet_at = dict(comparison.candidates.values_list("position", "packet"))
+        shown = [packet_at[position] for position in assignment.seat.display_order]
+        packet_ids = {REFERENCE: comparison.references_id, **dict(zip(LABELS, shown, strict=False))}
+        return cls(url, assignment.seat.study, comparison.version, packet_ids)
+
+    def pair(self) -> Pair:
+        return Pair(
+            url=self.url,
+            occupation=self.version.occupation.title if self.version.occupation else "",
+            instructions=mark_safe(markdown_to_html(self.study.instructions)),
+            request=mark_safe(markdown_to_html(self.version.prompt)),
+            references=self.pane(REFERENCE),
+            sides=tuple(self.pane(label) for label in self.packet_ids if label != REFERENCE),
+            synthetic=self.study.task_set.synthetic,
+        )
+
+    def pane(
+        self, label: str, number: int | None = None, query: Mapping[str, str] | None = None
+    ) -> Pane:
+        files = self._files(label)
+        if number is not None and not 1 <= number <= len(files):
+            raise Http404
+        row, shown = files[(number or 1) - 1] if files else (None, None)
+        preview = SafeString()
+        if row and shown and shown.has_preview:
+            preview = render_preview(preview_source(row, shown), query or {})
+        return Pane(
+            label=label,
+            files=tuple(blind for _, blind in files),
+            shown=shown,
+            preview=preview,
+            text=self._text(label, has_files=bool(files)),
+        )
+
+    def file(self, label: str, number: int) -> tuple[PacketFile, BlindFile]:
+        files = self._files(label)
+        if not 1 <= number <= len(files):
+            raise Http404
+        return files[number - 1]
+
+    def _files(self, label: str) -> list[tuple[PacketFile, BlindFile]]:
+        if label not in self.packet_ids:
+            raise Http404
+        downloads = label == REFERENCE or self.study.allow_downloads
+        return [
+            (file, blind_file(file, label=label, base_url=self.url, downloads=downloads))
+            for file in packet_files(self.packet_ids[label])
+        ]
+
+    def _text(self, label: str, *, has_files: bool) -> SafeString:
+        # Models close with a chat message and experts do not, so beside files it is a tell.
+        packet_id = self.packet_ids[label]
+        if label == REFERENCE or not packet_id or (has_files and not self.study.show_closing_text):
+            return SafeString()
+        return mark_safe(Packet.objects.values_list("text_html", flat=True).get(pk=packet_id))

@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+from accounts.access import graders_only
+from grading.workspace import views
+from grading.workspace.file_views import file_routes
+
+urlpatterns = [
+    path("", views.home, name="grade"),
+    path("next/", views.next_pair, name="next-pair"),
+    path("<slug:token>/", views.pair, name="pair"),
+    path("<slug:token>/draft/", views.save_draft),
+    path("<slug:token>/activity/", views.still_working),
+    path("<slug:token>/hand-back/", views.hand_back),
+    path("<slug:token>/", include(file_routes(graders_only, views.find_desk))),
+]

@@ -1,0 +1,99 @@
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.access import SignedInRequest, graders_only
+from blindgrade.errors import Refusal
+from grading.models import Assignment
+from grading.workspace import drafts, leases
+from grading.workspace.desk import Desk
+from grading.workspace.home import home_of
+from grading.workspace.sheet import Sheet
+from grading.workspace.submitting import submit_judgment, why_closed
+from grading.workspace.verdicts import verdict_for
+
+
+@graders_only
+@require_safe
+def home(request: SignedInRequest) -> HttpResponse:
+    return render(request, "workspace/home.html", {"home": home_of(request.user)})
+
+
+@graders_only
+def next_pair(request: SignedInRequest) -> HttpResponse:
+    # A GET comes from signing in again on the way here, and takes no seat.
+    assignment = leases.claim_next(person=request.user) if request.method == "POST" else None
+    return redirect("pair", assignment.token) if assignment else redirect("grade")
+
+
+@graders_only
+@require_http_methods(["GET", "HEAD", "POST"])
+def pair(request: SignedInRequest, token: str) -> HttpResponse:
+    assignment = leases.own_assignment(request.user, token)
+    if request.method != "POST":
+        drafts.note_activity(assignment=assignment)
+        return _pair_page(request, assignment)
+    draft = _posted_draft(request)
+    # Saved first and apart, so that a refusal cannot roll the text back.
+    drafts.save_draft(assignment=assignment, draft=draft)
+    try:
+        judgment = submit_judgment(assignment=assignment, draft=draft)
+    except Refusal as refusal:
+        return _pair_page(request, leases.own_assignment(request.user, token), error=str(refusal))
+    recorded = (verdict_for(judgment.ranks, judgment.display_order), judgment.critique)
+    if recorded != (draft.verdict, draft.critique.strip()):
+        messages.warning(request, "You had already submitted this pair. Your first verdict stands.")
+        return redirect("pair", token)
+    messages.success(request, "Thank you. Your verdict is recorded.")
+    return redirect("grade")
+
+
+@graders_only
+@require_POST
+def save_draft(request: SignedInRequest, token: str) -> HttpResponse:
+    assignment = leases.own_assignment(request.user, token)
+    saved = drafts.save_draft(assignment=assignment, draft=_posted_draft(request))
+    if not request.htmx:
+        return redirect(reverse("pair", args=[token]) + "#verdict")
+    closed = why_closed(saved, assignment.seat.study)
+    return JsonResponse({"revision": saved.draft_revision, "closed": closed})
+
+
+@graders_only
+@require_POST
+def still_working(request: SignedInRequest, token: str) -> HttpResponse:
+    drafts.note_activity(assignment=leases.own_assignment(request.user, token))
+    return HttpResponse(status=204)
+
+
+@graders_only
+@require_POST
+def hand_back(request: SignedInRequest, token: str) -> HttpResponse:
+    assignment = leases.own_assignment(request.user, token)
+    reason = request.POST.get("reason", "")
+    try:
+        leases.hand_back(assignment=assignment, person=request.user, reason=reason)
+    except Refusal as refusal:
+        return _pair_page(request, assignment, error=str(refusal))
+    messages.success(request, "Thank you for saying so. The pair goes to someone else.")
+    return redirect("grade")
+
+
+def find_desk(request: SignedInRequest, token: str) -> Desk:
+    return _desk(leases.own_assignment(request.user, token))
+
+
+def _desk(assignment: Assignment) -> Desk:
+    return Desk.of(assignment, url=reverse("pair", args=[assignment.token]))
+
+
+def _posted_draft(request: SignedInRequest) -> drafts.Draft:
+    fields = (request.POST.get(name, "") for name in ("verdict", "critique", "revision"))
+    return drafts.Draft.from_form(*fields)
+
+
+def _pair_page(request: SignedInRequest, assignment: Assignment, error: str = "") -> HttpResponse:
+    context = {"pair": _desk(assignment).pair(), "sheet": Sheet.of(assignment, error=error)}
+    return render(request, "workspace/pair.html", context)

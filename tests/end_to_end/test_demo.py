@@ -1,0 +1,37 @@
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.end_to_end import steps
+from tests.installation import Installation
+
+
+def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path, new_page):
+    # The demo must not touch a real installation, whatever the environment says.
+    installation = Installation(tmp_path, DATABASE_URL=f"sqlite:///{tmp_path}/real.sqlite3")
+    with installation.start("demo", "--port", 0) as demo:
+        links = demo.wait_for(r"Administrator: +(\S+)\n +Grader: +(\S+)\n")
+        page = new_page()
+
+        page.goto(links[1])
+        page.get_by_role("link", name="Results").click()
+        expect(page.locator(".banner")).to_contain_text("synthetic")
+        expect(page.locator(".chart-track .interval")).to_have_count(2)
+
+        page.goto(links[2])
+        expect(page.get_by_text("You are signed in as")).to_be_visible()
+        page.get_by_role("button", name="Switch account").click()
+        expect(page.get_by_text("12 pairs are open to you")).to_be_visible()
+        steps.take_next_pair(page)
+        expect(page.locator(".banner")).to_contain_text("synthetic")
+        steps.submit(page, "A", "Clearer.")
+
+        assert demo.interrupt() == 0
+
+    assert "Traceback" not in demo.output()
+    assert [path.name for path in installation.home.iterdir()] == ["demo"]
+    assert not (tmp_path / "real.sqlite3").exists()
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", urlsplit(links[1]).port))

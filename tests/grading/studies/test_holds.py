@@ -1,0 +1,140 @@
+import pytest
+
+from accounts.models import AuditEvent
+from grading.studies.contents import contents_of
+from grading.studies.holds import held_files
+from grading.studies.opening import lock_study, open_study, prepare_study
+from tasks import storage
+from tasks.models import Job
+from tests import cast
+from tests.cast import body, grade_all, grader, next_pair, task, words, work_by
+
+pytestmark = pytest.mark.django_db
+
+BROKEN = {"Secret name.docx": b"PK\x03\x04 cut short"}
+STEP = b"ISO-10303-21;\nHEADER;\nFILE_NAME('part','',('the author'));\nENDSEC;\n"
+
+
+def submissions(files):
+    return {"model": [{"task_id": "bad", "deliverable_files": files}, *work_by("model", "good")]}
+
+
+def study_with(tmp_path, files=BROKEN, **options):
+    return cast.running_study(tmp_path, [task("bad"), task("good")], submissions(files), **options)
+
+
+def choose(study, choice):
+    (file,) = held_files(contents_of(study))
+    url = f"/studies/{study.pk}/held/{file.id}/"
+    return cast.administrator().post(url, {"choice": choice}, follow=True)
+
+
+def graded_tasks(client):
+    return sorted(one.comparison.version.task.external_id for one in grade_all(client))
+
+
+def counts(study):
+    (row,) = cast.download(study, "win-rates")
+    return row["comparisons"], row["held_comparisons"], row["excluded_comparisons"]
+
+
+def test_a_broken_file_holds_its_own_comparison_and_is_shown_with_its_cause(tmp_path):
+    study = study_with(tmp_path)
+    (file,) = held_files(contents_of(study))
+    shown = words(cast.administrator().get(f"/studies/{study.pk}/"))
+    assert f"Secret name.docx holds 1 comparison {file.cause} By model, for task bad" in shown
+    assert graded_tasks(grader(study)) == ["good"]
+    assert counts(study) == ("2", "1", "0")
+
+
+def test_a_file_passed_on_as_unopenable_is_graded_and_none_of_it_is_served(tmp_path):
+    study = study_with(tmp_path)
+    client = grader(study)
+    grade_all(client)
+    choose(study, "cannot-open")
+    url = next_pair(client)
+    side = {"A": "B", "B": "A"}[cast.side_of("expert", client, url)]
+    assert f"{side}-1 cannot be opened" in words(client.get(url))
+    assert client.get(f"{url}{side}/1/download/").status_code == 404
+    assert counts(study) == ("2", "0", "0")
+
+
+def test_an_exclusion_is_counted_beside_the_rates_and_can_be_undone(tmp_path):
+    study = study_with(tmp_path)
+    choose(study, "exclude")
+    assert counts(study) == ("2", "0", "1")
+    assert study.seats.filter(state="withdrawn").count() == 3
+    choose(study, "include")
+    choose(study, "cannot-open")
+    assert graded_tasks(grader(study)) == ["bad", "good"]
+
+
+def test_an_exclusion_made_in_the_draft_holds_after_opening(tmp_path):
+    draft = cast.draft_study(tmp_path, [task("bad"), task("good")], submissions(BROKEN))
+    prepare_study(study=draft)
+    cast.run_jobs()
+    choose(draft, "exclude")
+    study = open_study(study=draft)
+    client = grader(study)
+    assert graded_tasks(client) == ["good"]
+    assert "Nothing is left to grade" in words(client.get("/grade/"))
+    assert counts(study) == ("2", "0", "1")
+
+
+def test_a_retry_frees_the_comparison_once_the_cause_is_gone(tmp_path, settings):
+    text = f"Only here: {tmp_path}"
+    draft = cast.draft_study(tmp_path, [task("bad"), task("good")], submissions({"a.txt": text}))
+    study = open_study(study=draft)
+    (tmp_path / "copy").write_text(text)
+    stored = settings.BLINDGRADE_HOME / "files" / storage.store_file(tmp_path / "copy").storage_name
+    stored.unlink()
+    cast.run_jobs()
+    assert Job.objects.get(state="failed").attempts == 3
+
+    stored.write_text(text)
+    choose(study, "retry")
+    cast.run_jobs()
+
+    assert graded_tasks(grader(study)) == ["bad", "good"]
+
+
+def test_a_type_with_no_scrubber_is_served_only_by_an_audited_choice(tmp_path):
+    study = study_with(tmp_path, {"Secret name.step": STEP})
+    client = grader(study)
+    assert graded_tasks(client) == ["good"]
+    choose(study, "download-only")
+    url = next_pair(client)
+    side = {"A": "B", "B": "A"}[cast.side_of("expert", client, url)]
+    response = client.get(f"{url}{side}/1/download/")
+    assert response["Content-Disposition"] == f'attachment; filename="{side}-1.step"'
+    assert body(response) == STEP
+    event = AuditEvent.objects.get(action="file.passed-on-as-download")
+    assert (event.actor.email, event.details["scrubbed"]) == ("administrator@example.org", False)
+
+
+def test_a_file_that_failed_scrubbing_can_never_be_downloaded(tmp_path):
+    study = study_with(tmp_path)
+    assert "could not be scrubbed, so graders may not" in words(choose(study, "download-only"))
+    assert graded_tasks(grader(study)) == ["good"]
+
+
+def test_a_reference_file_needs_no_scrubber_but_that_frees_no_copy_in_a_deliverable(tmp_path):
+    tasks = [task(name, reference_files={"Part.step": STEP}) for name in ("bad", "good")]
+    study = cast.running_study(tmp_path, tasks, submissions({"Part.step": STEP}))
+    client = grader(study)
+    assert body(client.get(f"{next_pair(client)}reference/1/download/")) == STEP
+    assert graded_tasks(client) == ["good"]
+
+
+def test_a_broken_reference_file_holds_every_comparison_of_its_task(tmp_path):
+    tasks = [task("bad", reference_files=BROKEN), task("good")]
+    both = {system: work_by(system, "bad", "good") for system in ("one", "two")}
+    study = cast.running_study(tmp_path, tasks, both)
+    (file,) = held_files(contents_of(study))
+    assert (file.system, file.comparisons) == ("", 2)
+    assert graded_tasks(grader(study)) == ["good", "good"]
+
+
+def test_a_locked_study_takes_no_decisions(tmp_path):
+    study = lock_study(study=study_with(tmp_path))
+    assert "is locked, so its comparisons cannot change" in words(choose(study, "exclude"))

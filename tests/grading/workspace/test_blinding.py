@@ -1,0 +1,150 @@
+"""Nothing that a grader receives depends on who made what."""
+
+import html
+import re
+
+import pytest
+from django.db import connection, models, transaction
+
+from grading.models import Assignment
+from grading.studies.contents import contents_of
+from grading.studies.holds import Choice, decide, held_files
+from tasks.sources.models import Origin, System
+from tests import cast, marked_files
+
+pytestmark = pytest.mark.django_db
+
+MARKERS = {"expert": "Zqhuman", "Zqmodel": "Zqmodel"}
+KINDS = ("docx", "pptx", "xlsx", "pdf", "png", "jpg")
+
+
+def marked_work(folder, maker):
+    """One file of each kind, with the maker's marker in its name and in all its metadata."""
+    marker = MARKERS[maker]
+    files = {}
+    for kind in KINDS:
+        path = folder / f"{marker}.{kind}"
+        text = f"{'First' if maker == 'expert' else 'Second'} piece of work"
+        getattr(marked_files, f"marked_{kind}")(path, text=text, marker=marker)
+        assert marker.encode() in marked_files.everything_in(path.read_bytes())
+        files[f"{marker} folder/{marker} report.{kind}"] = path
+    return files | {f"notes.{marker}": "Plain notes", f"{marker}.docx": marker.encode() + b"\0\1\2"}
+
+
+def crawl(client, start):
+    """Every response that a browser could ask for from here, by address."""
+    received, queue = {}, [(start, False)]
+    while queue:
+        url, partial = address = queue.pop(0)
+        if address in received:
+            continue
+        response = client.get(url, headers={"HX-Request": "true"} if partial else {})
+        content = cast.body(response)
+        assert response.status_code == 200, url
+        if response["Content-Type"].startswith("text/html"):
+            content = re.sub(rb'(csrfmiddlewaretoken" value=")\w+', rb"\1", content)
+            links = re.findall(r'([\w-]+)="(/grade/[^"#]*)', content.decode())
+            queue += [
+                (html.unescape(link), attribute == "hx-get")
+                for attribute, link in links
+                if attribute in ("href", "src", "hx-get")
+            ]
+        cookies = sorted(response.cookies)
+        received[address] = (dict(response.headers), cookies, content)
+    return received
+
+
+def visit(client, token):
+    """All that a grader receives in grading a pair, with the random draws held fixed."""
+    with transaction.atomic():
+        received = {"home": crawl(client, "/grade/")}
+        drawn = cast.assignment_at(cast.next_pair(client))
+        Assignment.objects.filter(pk=drawn.pk).update(token=token)
+        url = f"/grade/{token}/"
+        received["pair"] = crawl(client, url)
+        submitted = cast.grade(client, url)
+        received["submit"] = {url: (dict(submitted.headers), [], submitted.content)}
+        received["home again"] = crawl(client, "/grade/")
+        transaction.set_rollback(True)
+    return received
+
+
+def swap_origins():
+    first, second = Origin.objects.order_by("pk").values_list("pk", "deliverable")
+    with connection.cursor() as cursor:
+        # In SQL, since the product never updates evidence. Twice, to keep the column unique.
+        move = "UPDATE sources_origin SET deliverable_id = %s WHERE id = %s"
+        cursor.executemany(move, [(-1, first[0]), (first[1], second[0]), (second[1], first[0])])
+
+
+def test_swapping_the_origins_changes_no_byte_and_no_marker_gets_through(tmp_path):
+    reference = tmp_path / "reference.docx"
+    marked_files.marked_docx(reference, text="The facts", marker=MARKERS["expert"])
+    tasks = [
+        cast.task(
+            "Zqtask",
+            prompt="Write the report.",
+            reference_files={"Facts.docx": reference},
+            deliverable_files=marked_work(tmp_path, "expert"),
+        )
+    ]
+    work = {
+        "deliverable_files": marked_work(tmp_path, "Zqmodel"),
+        "deliverable_text": "I am Zqmodel",
+    }
+    study = cast.running_study(
+        tmp_path, tasks, {"Zqmodel": [{"task_id": "Zqtask", **work}]}, name="Zqmodel study"
+    )
+    for file in held_files(contents_of(study)):
+        assert file.name.endswith(".docx")
+        decide(study=study, file_id=file.id, choice=Choice.CANNOT_OPEN)
+    client = cast.grader(study)
+
+    before = visit(client, "fixed-token")
+    model_before = Origin.objects.get(system__name="Zqmodel").deliverable_id
+    swap_origins()
+    after = visit(client, "fixed-token")
+
+    assert Origin.objects.get(system__name="expert").deliverable_id == model_before
+    assert before == after
+    downloads = [url for url, _ in before["pair"] if url.endswith("/download/")]
+    assert len(downloads) == 2 * (len(KINDS) + 1) + 1
+    assert any("/parts/" in url for url, _ in before["pair"])
+    for step in before.values():
+        for address, (headers, _, content) in step.items():
+            everything = marked_files.everything_in(content) + f"{address}{headers}".encode()
+            for marker in ("zqhuman", "zqmodel", "zqtask"):
+                for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+                    assert marker.encode(encoding) not in everything.lower(), address
+
+
+def test_grader_templates_get_no_rows(tmp_path):
+    client = cast.grader(cast.running_study(tmp_path, [cast.task("a")]))
+    url = cast.next_pair(client)
+
+    def holds_a_row(value):
+        if isinstance(value, models.Model | models.QuerySet):
+            return True
+        parts = vars(value).values() if hasattr(value, "__dataclass_fields__") else ()
+        return any(map(holds_a_row, value if isinstance(value, tuple | list) else parts))
+
+    for address in ("/grade/", url, f"{url}A/1/"):
+        contexts = client.get(address).context
+        values = [value for context in contexts for value in context.flatten().values()]
+        assert len(values) > 5
+        assert not any(map(holds_a_row, values))
+
+
+def test_no_blind_row_has_an_accessor_to_an_unblinded_one():
+    unblinded = ("sources", "studies")
+    blind = [
+        model for model in System._meta.apps.get_models() if model._meta.app_label not in unblinded
+    ]
+    reachable = [
+        (model.__name__, field.name)
+        for model in blind
+        for field in model._meta.get_fields()
+        if field.is_relation and field.related_model._meta.app_label in unblinded
+    ]
+    assert len(blind) > 20
+    assert reachable == []

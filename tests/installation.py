@@ -1,0 +1,95 @@
+"""A real installation in a folder of its own, driven through the `blindgrade` command."""
+
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+COMMAND = Path(sys.executable).with_name("blindgrade")
+PATIENCE_SECONDS = 240
+
+
+def eventually(condition, *, describe=lambda: ""):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting\n{describe()}"
+        time.sleep(0.05)
+    return found
+
+
+class Running:
+    def __init__(self, process, log):
+        self.process, self.log = process, log
+
+    def output(self):
+        return self.log.read_text()
+
+    def wait_for(self, pattern):
+        def printed():
+            assert self.process.poll() is None, self.output()
+            return re.search(pattern, self.output())
+
+        return eventually(printed, describe=self.output)
+
+    def interrupt(self):
+        """Ctrl-C, which a terminal sends to the whole foreground group."""
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(PATIENCE_SECONDS)
+
+
+class Installation:
+    def __init__(self, folder, **variables):
+        self.folder, self.home = folder, folder / "home"
+        inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+        self.environment = inherited | {"BLINDGRADE_HOME": str(self.home), **variables}
+
+    def attempt(self, *words):
+        return subprocess.run(
+            [COMMAND, *map(str, words)],
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE_SECONDS,
+        )
+
+    def run(self, *words):
+        done = self.attempt(*words)
+        assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+        return done
+
+    @contextmanager
+    def start(self, *words):
+        log = self.folder / f"{words[0]}-{time.monotonic_ns()}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [COMMAND, *map(str, words)],
+                env=self.environment,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        try:
+            yield Running(process, log)
+        finally:
+            if process.poll() is None:
+                process.terminate()
+                process.wait(PATIENCE_SECONDS)
+
+    @contextmanager
+    def serving(self):
+        with self.start("serve", "--port", 0) as server:
+            server.url = server.wait_for(r"running at (http\S+)\.")[1]
+            yield server
+
+    def query(self, sql):
+        database = sqlite3.connect(self.home / "blindgrade.sqlite3", timeout=20)
+        with closing(database), database:
+            return database.execute(sql).fetchall()
