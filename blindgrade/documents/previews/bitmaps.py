@@ -1,6 +1,7 @@
 """The pictures that browsers get: WebP of a bounded size, with no metadata."""
 
 import math
+import threading
 from pathlib import Path
 
 from PIL import Image
@@ -10,6 +11,9 @@ MOST_PIXELS = 16_000_000
 LONGEST_SIDE = 16_000
 MOST_LOSSLESS_COLORS = 4096
 MOST_LOSSLESS_BYTES = 400_000
+
+# PDFium is not thread-safe, even across documents.
+PDFIUM_LOCK = threading.Lock()
 
 
 def largest_scale(width: float, height: float) -> float:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ import pypdfium2
 
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import convert
-from blindgrade.documents.previews.bitmaps import MEDIA_TYPE, largest_scale, save_page
+from blindgrade.documents.previews.bitmaps import MEDIA_TYPE, PDFIUM_LOCK, largest_scale, save_page
 from blindgrade.documents.previews.pdf_comments import take_comments
 from blindgrade.documents.previews.result import Part, Preview
 from blindgrade.documents.previews.slide_notes import read_slides
@@ -22,9 +21,6 @@ MOST_PAGES = 1000
 # Sharp in half of a dense screen, and never coarser than 150 dots per inch.
 LEAST_WIDTH = 1600
 LEAST_SCALE = 150 / 72
-
-# PDFium is not thread-safe, even across documents.
-_pdfium = threading.Lock()
 
 
 def preview_pdf(path: Path, folder: Path) -> Preview:
@@ -58,14 +54,14 @@ def _as_pdf(path: Path, filter: str, **switches: bool) -> Iterator[Path]:
         name: {"type": "boolean", "value": str(value).lower()} for name, value in switches.items()
     }
     with TemporaryDirectory() as scratch:
-        yield convert(path, Path(scratch, "file.pdf"), filter=filter, options=json.dumps(options))[
-            0
-        ]
+        target = Path(scratch, "file.pdf")
+        convert(path, target, filter=filter, options=json.dumps(options))
+        yield target
 
 
 def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
     pages, parts = [], []
-    with _pdfium, closing(_open(path)) as document:
+    with PDFIUM_LOCK, closing(_open(path)) as document:
         document.init_forms()
         _check_count(len(document), unit)
         for index in range(len(document)):

@@ -1,4 +1,5 @@
 import docx
+import openpyxl
 import pikepdf
 import pptx
 import pytest
@@ -122,3 +123,11 @@ def test_a_preview_does_not_depend_on_the_files_before_it(tmp_path):
         return [part.path.read_bytes() for part in preview.parts]
 
     assert {name: pages(name) for name in names} == {name: pages(name) for name in names[::-1]}
+
+
+def test_a_workbook_gets_its_missing_values_and_a_grid(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = "=6*7"
+    book.save(tmp_path / "a.xlsx")
+    assert prepare(tmp_path / "a.xlsx", tmp_path).kind == "workbook"
+    assert openpyxl.load_workbook(tmp_path / "file.xlsx", data_only=True).active["A1"].value == 42
