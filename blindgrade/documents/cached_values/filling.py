@@ -50,7 +50,7 @@ def _fill(package: Package, target: Path) -> bool:
         _write(element, None)
 
     calculated = target.with_name("calculated.xlsx")
-    # LibreOffice always works out a formula that has no value. Forcing more would spoil good values.
+    # LibreOffice always works out a formula that has no value. Forcing more spoils good values.
     convert(copy.save(target), calculated, filter="Calc MS Excel 2007 XML", recalculate=all_zero)
     with open_package(calculated) as result:
         results = _read(result)[1]

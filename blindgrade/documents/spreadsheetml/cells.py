@@ -2,16 +2,16 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from lxml import etree
 from openpyxl.utils import column_index_from_string
-from openpyxl.utils.datetime import to_excel
 
 from .areas import LAST_COLUMN, LAST_ROW, Position
 from .formulas import shift_formula
 from .package import Element, Package, without_namespaces
 
+_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 _ESCAPE = re.compile(r"_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_")
 
 
@@ -84,7 +84,7 @@ def _read_value(text: str, kind: str) -> Value:
         return ErrorValue(text)
     try:
         if kind == "d":
-            return float(to_excel(datetime.fromisoformat(text).replace(tzinfo=None)))
+            return (datetime.fromisoformat(text).replace(tzinfo=None) - _DAY_ZERO) / timedelta(1)
         return float(text) if math.isfinite(float(text)) else text
     except ValueError:
         return text

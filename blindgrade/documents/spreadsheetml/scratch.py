@@ -38,6 +38,11 @@ class ScratchCopy:
     def keep_only_values(self) -> None:
         """Drop the formulas, so that LibreOffice works from the values that the grid shows."""
         for sheet in self._package.sheets:
+            # It would also rebuild each pivot table in a layout of its own.
+            if self._package.related(sheet.part, "pivotTable"):
+                for link in list(self.edit(relationships_part(sheet.part))):
+                    if link.get("Type", "").endswith("/pivotTable"):
+                        remove(link)
             root = self.edit(sheet.part)
             for element in root.findall("{*}sheetData/*/*/{*}f"):
                 remove(element)

@@ -142,7 +142,7 @@ def _rows(
 
 
 def _cut(rows: Iterator[Json], frozen_rows: int) -> Iterator[list[Json]]:
-    """Frozen rows are a block of their own, and a gap ends a block. Merges stay whole if they can."""
+    """Frozen rows are a block of their own, and a gap ends one. Merges stay whole if they can."""
     block: list[Json] = []
     open_merges: list[Json] = []
     weight, budget = 0, _FIRST_BLOCK_WEIGHT

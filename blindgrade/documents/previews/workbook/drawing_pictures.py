@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from contextlib import closing
 from copy import deepcopy
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from lxml import etree
 from PIL.Image import Image
 
 from blindgrade.documents.office import convert
-from blindgrade.documents.spreadsheetml.package import Package, relationships_part
+from blindgrade.documents.previews.bitmaps import PDFIUM_LOCK
+from blindgrade.documents.spreadsheetml.package import Element, Package, relationships_part
 from blindgrade.documents.spreadsheetml.scratch import RELATIONSHIPS, ScratchCopy, append, remove
 
 from .drawings import EMU_PER_PIXEL, Drawing
@@ -40,20 +42,31 @@ def draw(package: Package, drawings: list[Drawing]) -> None:
     for name in book.findall("{*}definedNames/*"):
         if name.get("name", "").startswith("_xlnm.Print"):
             remove(name)
+    for part in {drawing.part for drawing in drawable}:
+        for chart in package.related(part, "chart"):
+            _prefer_stored_points(copy.edit(chart))
     for index, drawing in enumerate(drawable):
         _stage(package, copy, drawing, index)
 
     with tempfile.TemporaryDirectory() as folder:
         source, target = copy.save(Path(folder, "drawings.xlsx")), Path(folder, "drawings.pdf")
         convert(source, target, filter="calc_pdf_Export")
-        document = pypdfium2.PdfDocument(target)
-        try:
+        with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(target)) as document:
             # With a page too many or too few, pictures would land in each other's places.
             if len(document) == len(drawable):
                 for drawing, page in zip(drawable, document, strict=True):
                     drawing.picture = _cut_out(page, drawing)
-        finally:
-            document.close()
+
+
+def _prefer_stored_points(chart: Element) -> None:
+    """A pivot chart's ranges take in the grand total, and another workbook's are out of reach."""
+    pivot = chart.find("{*}pivotSource")
+    for formula in chart.findall(".//{*}ser//{*}f"):
+        is_stored = formula.getnext() is not None
+        if is_stored and (pivot is not None or "[" in (formula.text or "")):
+            formula.text = ""
+    if pivot is not None:
+        remove(pivot)
 
 
 def _padded_size(drawing: Drawing) -> tuple[int, int]:
@@ -91,8 +104,13 @@ def _stage(package: Package, copy: ScratchCopy, drawing: Drawing, index: int) ->
 
 
 def _cut_out(page: pypdfium2.PdfPage, drawing: Drawing) -> Image | None:
-    bitmap = page.render(scale=_SHARPNESS * PIXELS_PER_POINT, fill_color=(255, 255, 255, 0))
-    scale = _SHARPNESS * _print_percent(drawing) / 100
-    width, height = (round(side * scale) for side in _padded_size(drawing))
-    picture: Image = bitmap.to_pil().crop((0, 0, width, height))
+    scale = _print_percent(drawing) / 100 / PIXELS_PER_POINT
+    width, height = (side * scale for side in _padded_size(drawing))
+    bitmap = page.render(
+        scale=_SHARPNESS * PIXELS_PER_POINT,
+        crop=(0, max(0, page.get_height() - height), max(0, page.get_width() - width), 0),
+        fill_color=(255, 255, 255, 0),
+    )
+    with closing(bitmap):
+        picture: Image = bitmap.to_pil().copy()
     return picture if picture.getbbox() else None

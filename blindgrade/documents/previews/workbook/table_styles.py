@@ -32,9 +32,14 @@ def apply_table_styles(package: Package, sheet: Sheet, styles: Styles, extent: E
         for region, area in regions:
             _paint(sheet, extent, area, look.get(region, {}))
     for element in filters:
-        if area := parse_area(element.get("ref", "")):
-            for position in extent.positions(area._replace(bottom=area.top)):
-                sheet.mark(position, filter=True)
+        if filtered := parse_area(element.get("ref", "")):
+            columns = element.iter("filterColumn")
+            bare = {
+                filtered.left + integer(at, "colId") for at in columns if flag(at, "hiddenButton")
+            }
+            for row, column in extent.positions(filtered._replace(bottom=filtered.top)):
+                if column not in bare:
+                    sheet.mark((row, column), filter=True)
 
 
 def _paint(sheet: Sheet, extent: Extent, area: Area, style: Style) -> None:

@@ -13,6 +13,7 @@ from .cells import as_entered, bar_background, content, element, joined
 from .css import Json
 
 _USUAL_ROW_HEIGHT = 20
+_ABOVE_FROZEN_COLUMNS = 2000
 _EMPTY_CELL = SafeString("<td></td>")
 _CELL_MARKS = {"note": "noted", "filter": "filtered", "uncalculated": "uncalculated", "bar": "bar"}
 
@@ -170,7 +171,7 @@ class Grid:
         """Drawings hang on their first visible row, so they move with rows that grow."""
         blocks, numbers = self._sheet["blocks"], [row["row"] for row in rows]
         block, hung = blocks[index], dict[int, list[SafeString]]()
-        for drawing in self._sheet["drawings"] if rows else ():
+        for order, drawing in enumerate(self._sheet["drawings"] if rows else (), 2):
             top = drawing["top"]
             if index == 1 and drawing["row"] <= self._sheet["frozen"][0]:
                 # The frozen rows cut a drawing off, and the rest of it scrolls with the sheet.
@@ -183,7 +184,8 @@ class Grid:
                 continue
             column = bisect_left(self._numbers, drawing["column"])
             left = self._edges[column] + drawing["left"] - self.width
-            place = f"left:{left:d}px;top:{top:d}px;" + "z-index:201;" * (column < self._frozen)
+            depth = min(order, 999) + _ABOVE_FROZEN_COLUMNS * (column < self._frozen)
+            place = f"left:{left:d}px;top:{top:d}px;z-index:{depth};"
             at = min(bisect_left(numbers, drawing["row"]), len(rows) - 1)
             hung.setdefault(at, []).append(self._drawing(drawing, place))
         return hung

@@ -1,0 +1,36 @@
+"""Small workbooks, and their previews read back."""
+
+import json
+
+from openpyxl import Workbook
+
+from blindgrade.documents.previews.workbook import preview_workbook
+from blindgrade.documents.spreadsheetml.areas import cell_name
+
+
+def workbook_of(**cells):
+    book = Workbook()
+    for name, value in cells.items():
+        book.active[name] = value
+    return book
+
+
+def preview_of(book, folder):
+    book.save(folder / "book.xlsx")
+    return preview_workbook(folder / "book.xlsx", folder / "preview")
+
+
+def sheet_of(preview, index=0):
+    """A sheet's description, with its `rows`, and its `cells` by name with styles filled in."""
+
+    def read(part):
+        return json.loads(preview.parts[part].path.read_bytes())
+
+    sheet = read(preview.layout["sheets"][index]["part"])
+    rows = [row for block in sheet["blocks"] for row in read(block["part"])["rows"]]
+    cells = {}
+    for row in rows:
+        for cell in row["cells"]:
+            style = sheet["styles"][cell.get("style", 0)]
+            cells[cell_name((row["row"], cell["column"]))] = cell | {"style": style}
+    return sheet | {"rows": rows, "cells": cells}
