@@ -2,12 +2,12 @@ import io
 import math
 import struct
 
-import docx
 import olefile
+import openpyxl
 import pikepdf
 import pytest
 
-from tests.marked_files import MARKER, OfficeZip, marked_docx, marked_pdf, marked_png
+from tests.marked_files import MARKER, OfficeZip, marked_docx, marked_pdf, marked_png, marked_xlsx
 
 SECTOR, END, FREE = 512, 0xFFFFFFFE, 0xFFFFFFFF
 
@@ -15,6 +15,7 @@ SECTOR, END, FREE = 512, 0xFFFFFFFE, 0xFFFFFFFF
 def compound_file(name, stream):
     """The smallest OLE file: a table, a directory, and one stream of 4 to 63 kB."""
     count = math.ceil(len(stream) / SECTOR)
+    assert 8 <= count <= 126
     header = olefile.MAGIC + struct.pack(
         "<16x5H10x8I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, END, 0, END, 0
     )
@@ -63,10 +64,10 @@ def test_a_packaged_picture_is_scrubbed_and_loses_its_paths(scrubbed_stream):
     assert stream[45:49] == b"\x89PNG"
 
 
-def test_a_wrapped_document_is_scrubbed_and_still_opens(scrubbed_stream):
-    annex = marked_docx(io.BytesIO(), text="An annex", marker=MARKER).getvalue()
-    document = docx.Document(io.BytesIO(scrubbed_stream("Package", annex)))
-    assert (document.paragraphs[0].text, document.core_properties.author) == ("An annex", "")
+def test_a_wrapped_workbook_is_scrubbed_and_still_opens(scrubbed_stream):
+    annex = marked_xlsx(io.BytesIO(), text="An annex", marker=MARKER).getvalue()
+    workbook = openpyxl.load_workbook(io.BytesIO(scrubbed_stream("Package", annex)))
+    assert (workbook.active["A1"].value, workbook.properties.creator) == ("An annex", None)
 
 
 def test_a_wrapped_pdf_is_scrubbed_and_needs_no_repair(scrubbed_stream):
