@@ -4,20 +4,15 @@ Looking for errors is not enough: IFERROR(XLOOKUP(...), 0) fails into a plausibl
 """
 
 import re
-from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from openpyxl.utils import FORMULAE
 
-from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW, Area
+from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW, Area, parse_area
 from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value
+from blindgrade.documents.spreadsheetml.dependencies import Address, CellSet, Input, circular
 from blindgrade.documents.spreadsheetml.formulas import functions_in, references_in
 from blindgrade.documents.spreadsheetml.package import Package
-
-Address = tuple[int, int, int]
-"""A sheet's index, a row and a column."""
-
-Input = tuple[int, Area]
 
 _LATER_FUNCTIONS = re.compile(
     r"""AGGREGATE|ARABIC|BASE|BIT\w+|CONCAT|DATEDIF|DAYS|DECIMAL|FORMULATEXT|IFNA|IFS|ISFORMULA
@@ -25,8 +20,8 @@ _LATER_FUNCTIONS = re.compile(
     |\w+\.(DIST|EQ|AVG|EXC|INC|INTL|INV|LINEAR|MATH|P|PRECISE|S|SNGL|TEST|NORM|T)(\.\w+)?""",
     re.VERBOSE,
 )
-# These describe the computer or the file, or need more than the workbook.
-_UNREPEATABLE = re.compile(r"CELL|INFO|RTD|CUBE\w+")
+# These describe the computer or the file, or need more than the cells.
+_UNREPEATABLE = re.compile(r"CELL|INFO|GETPIVOTDATA|RTD|CUBE\w+")
 _COMPUTED_REFERENCES = {"INDIRECT", "OFFSET"}
 # Text that Excel would do arithmetic with, such as "$1,200" or "3/4/2025".
 _NUMBER_AS_TEXT = re.compile(r"[-+($€£\s]*\d[\d\s,./:%)-]*([AP]M)?", re.IGNORECASE)
@@ -38,24 +33,29 @@ def doubtful_cells(
 ) -> set[Address]:
     """Of `formulas`, those that LibreOffice may have got wrong, and all that build on them."""
     resolver = _Resolver(package)
-    doubtful = {
-        address
-        for address, formula in formulas.items()
-        if _is_error(values[address], "#NAME?") or not resolver.is_supported(formula)
-    }
+    doubtful = {at for at, formula in formulas.items() if not resolver.is_supported(formula)}
+    unnamed = {address for address in formulas if _is_error(values[address], "#NAME?")}
     failed = {address for address in formulas if _is_error(values[address], "#VALUE!")}
-    if not doubtful and not failed:
+    if not (doubtful or unnamed or failed):
         return set()
     inputs = {at: list(resolver.inputs(formulas[at], at[0])) for at in sorted(formulas)}
-    numerals = _CellSet(
+    # A #NAME? is the author's only if it can be traced to a name that the workbook lacks.
+    sources = CellSet(unnamed)
+    doubtful |= {
+        address
+        for address in unnamed
+        if not (resolver.has_unknown_name(formulas[address]) or sources.meets(inputs[address]))
+    }
+    numerals = CellSet(
         at
         for at, text in values.items()
         if isinstance(text, str) and _NUMBER_AS_TEXT.fullmatch(text)
     )
     doubtful |= {address for address in failed if numerals.meets(inputs[address])}
-    doubtful |= _circular(failed, inputs)
+    # LibreOffice saves a circular reference as #VALUE!, where Excel has no error.
+    doubtful |= circular(failed | unnamed, inputs)
 
-    spoiled, count = _CellSet(doubtful), 0
+    spoiled, count = CellSet(doubtful), 0
     while count < len(doubtful):
         count = len(doubtful)
         for address, areas in inputs.items():
@@ -67,39 +67,6 @@ def doubtful_cells(
 
 def _is_error(value: Value, name: str) -> bool:
     return isinstance(value, ErrorValue) and value == name
-
-
-def _circular(failed: set[Address], inputs: Mapping[Address, list[Input]]) -> set[Address]:
-    """LibreOffice saves a circular reference as #VALUE!. It is the error that starts nowhere."""
-    pending, cells, count = set(failed), _CellSet(failed), -1
-    while count != len(pending):
-        count = len(pending)
-        for address in sorted(pending):
-            if not cells.meets(inputs[address]):
-                pending.remove(address)
-                cells.remove(address)
-    return pending
-
-
-class _CellSet:
-    def __init__(self, addresses: Iterable[Address]) -> None:
-        self._rows: dict[tuple[int, int], list[int]] = {}
-        for address in sorted(addresses):
-            self.add(address)
-
-    def add(self, address: Address) -> None:
-        insort(self._rows.setdefault((address[0], address[2]), []), address[1])
-
-    def remove(self, address: Address) -> None:
-        self._rows[address[0], address[2]].remove(address[1])
-
-    def meets(self, inputs: list[Input]) -> bool:
-        return any(
-            bisect_left(rows, area.top) < bisect_left(rows, area.bottom + 1)
-            for sheet, area in inputs
-            for (owner, column), rows in self._rows.items()
-            if owner == sheet and area.left <= column <= area.right
-        )
 
 
 class _Resolver:
@@ -132,6 +99,11 @@ class _Resolver:
                 if not is_known or _UNREPEATABLE.fullmatch(name) or _lacks_prefix(name, each):
                     return False
         return True
+
+    def has_unknown_name(self, formula: str) -> bool:
+        operands = (found.text.lower() for found in references_in(formula) if not found.area)
+        names = (name for text in operands if "[" not in text for name in text.split(":"))
+        return any(name not in self._names and not parse_area(name) for name in names)
 
     def inputs(self, formula: str, sheet: int) -> Iterator[Input]:
         everything = [(index, _WHOLE_SHEET) for index in self._sheets.values()]

@@ -14,10 +14,12 @@ from blindgrade.documents.spreadsheetml.cells import (
     read_cells,
     shared_strings,
 )
+from blindgrade.documents.spreadsheetml.dependencies import Address
+from blindgrade.documents.spreadsheetml.formulas import without_missing_sheets
 from blindgrade.documents.spreadsheetml.package import Element, Package, find, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy, append, remove
 
-from .doubt import Address, doubtful_cells
+from .doubt import doubtful_cells
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -49,11 +51,7 @@ def _fill(package: Package, target: Path) -> bool:
     for _, _, element in cells:
         _write(element, None)
 
-    calculated = target.with_name("calculated.xlsx")
-    # LibreOffice always works out a formula that has no value. Forcing more spoils good values.
-    convert(copy.save(target), calculated, filter="Calc MS Excel 2007 XML", recalculate=all_zero)
-    with open_package(calculated) as result:
-        results = _read(result)[1]
+    results = _calculate(copy.save(target), everything=all_zero)
     values = stored | {address: results.get(address) for _, address, _ in cells}
     doubtful = doubtful_cells(package, lacking, values)
     for formula, address, element in cells:
@@ -61,6 +59,23 @@ def _fill(package: Package, target: Path) -> bool:
             _write(element, values[address])
     copy.save(target)
     return True
+
+
+def _calculate(path: Path, *, everything: bool) -> dict[Address, Value]:
+    """LibreOffice always works out formulas with no value. Forcing the rest could spoil theirs."""
+    source, target = path.with_stem("question"), path.with_name("answer.xlsx")
+    with open_package(path) as package:
+        copy = ScratchCopy(package)
+        copy.flatten_pivot_tables()
+        # Excel gives #REF! for a sheet that is not there. LibreOffice fails to read the formula.
+        names = {sheet.name.lower() for sheet in package.sheets}
+        for sheet in package.sheets:
+            for formula in copy.edit(sheet.part).iterfind("{*}sheetData/*/*/{*}f"):
+                formula.text = formula.text and without_missing_sheets(formula.text, names)
+        copy.save(source)
+    convert(source, target, filter="Calc MS Excel 2007 XML", recalculate=everything)
+    with open_package(target) as result:
+        return _read(result)[1]
 
 
 def _read(package: Package) -> tuple[dict[Address, str], dict[Address, Value]]:

@@ -1,7 +1,7 @@
 """Just enough of the formula grammar to find and move references."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from openpyxl.utils import column_index_from_string, get_column_letter
@@ -37,10 +37,7 @@ def functions_in(formula: str) -> set[str]:
 def references_in(formula: str) -> Iterator[Reference]:
     for match in _TOKEN.finditer(formula):
         if (operand := match["operand"]) and not _CONSTANT.fullmatch(operand):
-            sheet = match["sheet"]
-            if sheet and sheet.startswith("'"):
-                sheet = sheet[1:-1].replace("''", "'")
-            yield Reference(sheet, operand, parse_area(operand))
+            yield Reference(_sheet_name(match), operand, parse_area(operand))
 
 
 def shift_formula(formula: str, rows: int, columns: int, *, sheet: str | None = None) -> str:
@@ -61,6 +58,22 @@ def shift_formula(formula: str, rows: int, columns: int, *, sheet: str | None = 
         return (f"{owner}!" if owner else "") + _COORDINATE.sub(shift_coordinate, match["operand"])
 
     return _TOKEN.sub(shift_token, formula)
+
+
+def without_missing_sheets(formula: str, sheets: Container[str]) -> str:
+    """References to other sheets than these, which are in lower case, become #REF!."""
+
+    def check(match: re.Match[str]) -> str:
+        name = _sheet_name(match)
+        is_plain = name and not re.search(r"[\[:]", name)
+        return "#REF!" if name and is_plain and name.lower() not in sheets else match[0]
+
+    return _TOKEN.sub(check, formula)
+
+
+def _sheet_name(match: re.Match[str]) -> str | None:
+    name = match["sheet"]
+    return name[1:-1].replace("''", "'") if name and name.startswith("'") else name
 
 
 def as_typed(formula: str) -> str:

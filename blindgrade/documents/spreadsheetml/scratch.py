@@ -35,14 +35,18 @@ class ScratchCopy:
             self._changed[part] = self._package.parse(part)
         return self._changed[part]
 
-    def keep_only_values(self) -> None:
-        """Drop the formulas, so that LibreOffice works from the values that the grid shows."""
+    def flatten_pivot_tables(self) -> None:
+        """Leave only their cells. LibreOffice would rebuild them in a layout of its own."""
         for sheet in self._package.sheets:
-            # It would also rebuild each pivot table in a layout of its own.
             if self._package.related(sheet.part, "pivotTable"):
                 for link in list(self.edit(relationships_part(sheet.part))):
                     if link.get("Type", "").endswith("/pivotTable"):
                         remove(link)
+
+    def keep_only_values(self) -> None:
+        """Drop the formulas, so that LibreOffice works from the values that the grid shows."""
+        self.flatten_pivot_tables()
+        for sheet in self._package.sheets:
             root = self.edit(sheet.part)
             for element in root.findall("{*}sheetData/*/*/{*}f"):
                 remove(element)

@@ -66,6 +66,13 @@ def test_the_authors_own_errors_are_kept(tmp_path):
     assert results(scrubbed(book, tmp_path)) == ["#DIV/0!", "#VALUE!", "#VALUE!"]
 
 
+def test_a_missing_sheet_or_name_is_the_authors_error_and_the_formula_stays(tmp_path):
+    book = workbook_of(B1="='Last year'!A1", B2="=B1+1", B3="=Rate*2", B4="=B3+1")
+    path = scrubbed(book, tmp_path)
+    assert results(path) == ["#REF!", "#REF!", "#NAME?", "#NAME?"]
+    assert load_workbook(path).active["B1"].value == "='Last year'!A1"
+
+
 def test_what_libreoffice_may_get_wrong_stays_empty_with_all_that_builds_on_it(tmp_path):
     book = workbook_of(
         A1="$1,200",

@@ -73,6 +73,8 @@ def store_sheet(
                 }
             )
     display.widen_columns()
+    without_value = sum(bool(cell.formula) and cell.value is None for cell in sheet.cells.values())
+    circular = sum("circular" in marks for marks in sheet.marks.values())
     description = {
         "font": styles.font,
         "gridlines": flag(find(sheet.settings, "sheetViews/sheetView"), "showGridLines", True),
@@ -86,7 +88,8 @@ def store_sheet(
         "blocks": blocks,
         "drawings": [_store_drawing(drawing, writer) for drawing in drawings],
         "omitted": sorted(sheet.notices),
-        "uncalculated": sum(bool(c.formula) and c.value is None for c in sheet.cells.values()),
+        "uncalculated": without_value - circular,
+        "circular": circular,
     }
     entry: Json = {"name": sheet.entry.name, "part": writer.add_json(description)}
     if color := styles.palette.read(sheet.settings.find("sheetPr/tabColor")):

@@ -12,6 +12,7 @@ from .digit_formats import format_general
 from .number_formats import format_value, is_date_format
 from .sheets import Sheet, has_content
 from .styles import SIDES, Style, Styles
+from .symbol_fonts import in_unicode
 from .text_width import text_width
 
 Json = dict[str, Any]
@@ -88,6 +89,8 @@ class Display:
         value, code = cell.value, style.get("format", "General")
         shown: Json = {"formula": f"={as_typed(cell.formula)}"} if cell.formula else {}
         if value is None:
+            # Aligned any other way, a long formula would lose its start.
+            style.pop("align", None)
             return shown | {"uncalculated": True}
         text, color, gap = format_value(value, code, date1904=self._date1904)
         if color is not None:
@@ -112,7 +115,11 @@ class Display:
             shown["value"] = value
         elif cell.rich_text is not None:
             runs = self._styles.runs(cell.rich_text)
+            runs = [(in_unicode(run, (font | look)["font"]), look) for run, look in runs]
             shown["runs"] = [[run, self._index(look | _undone(look, style))] for run, look in runs]
+            text = "".join(run for run, _ in runs)
+        else:
+            text = in_unicode(text, font["font"])
 
         shown["text"] = text
         if gap is not None:

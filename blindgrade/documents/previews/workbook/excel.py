@@ -5,6 +5,7 @@ from blindgrade.documents.spreadsheetml.cells import shared_strings
 from blindgrade.documents.spreadsheetml.package import Package, find, flag, open_package
 
 from .blocks import PartWriter, store_sheet
+from .circular_references import mark_circular_references
 from .conditional_formats import apply_rules, read_rules
 from .drawing_pictures import draw
 from .drawings import read_drawings
@@ -31,6 +32,7 @@ def _preview(package: Package, writer: PartWriter) -> Preview:
     for entry in package.sheets:
         sheets.append(read_sheet(package, entry, strings, styles))
         check_size(sum(len(sheet.cells) for sheet in sheets))
+    mark_circular_references(sheets)
     by_name = {sheet.entry.name.lower(): sheet for sheet in sheets}
 
     plans = []

@@ -55,7 +55,7 @@ class Sheet:
     above: dict[Position, Style] = field(default_factory=dict)
     """Conditional formats, which cover a cell's own format."""
     marks: dict[Position, dict[str, Any]] = field(default_factory=dict)
-    """Data bars, icons, sparklines and filter buttons."""
+    """Data bars, icons, sparklines, filter buttons and circular references."""
     notices: set[str] = field(default_factory=set)
     """What the sheet has and the grid lacks."""
 

@@ -79,8 +79,6 @@ def _borders(style: Json) -> list[str]:
         # A cell owns its right and bottom gridlines. A shadow paints over the other two.
         if line == "solid" and side in ("top", "left"):
             shadows.append(f"0 -{width}px {ink}" if side == "top" else f"-{width}px 0 {ink}")
-        elif (width, line, ink) == (1, "solid", "#000000"):
-            css.append(f"border-{side}-color:#000")
         else:
             css.append(f"border-{side}:{width}px {line} {ink}")
     return css + ([f"box-shadow:{','.join(shadows)}"] if shadows else [])

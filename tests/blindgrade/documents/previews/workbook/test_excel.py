@@ -19,6 +19,16 @@ from tests.workbooks import preview_of, sheet_of, workbook_of
 YELLOW = PatternFill("solid", fgColor="FFFF00", bgColor="FFFF00")
 
 
+def edited(book, folder, old, new):
+    book.save(folder / "saved.xlsx")
+    with zipfile.ZipFile(folder / "saved.xlsx") as saved:
+        parts = {name: saved.read(name).replace(old, new) for name in saved.namelist()}
+    with zipfile.ZipFile(folder / "edited.xlsx", "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return folder / "edited.xlsx"
+
+
 def filled(preview):
     cells = sheet_of(preview)["cells"]
     return {name: cell["style"]["fill"] for name, cell in cells.items() if "fill" in cell["style"]}
@@ -56,6 +66,30 @@ def test_theme_tinted_and_indexed_colours_are_resolved(tmp_path):
         "bold": True,
         "bottom": ["double", "#123456"],
     }
+
+
+def test_a_circular_reference_is_told_from_a_formula_that_was_not_calculated(tmp_path):
+    book = workbook_of(A1="=SUM(A1:A1)", A2="=A1*2", A3="=ROW(A3)", A4="=A3+1")
+    sheet = sheet_of(preview_of(book, tmp_path))
+    assert [name for name, cell in sheet["cells"].items() if "circular" in cell] == ["A1", "A2"]
+    assert (sheet["circular"], sheet["uncalculated"]) == (2, 2)
+
+
+def test_a_wingdings_tick_is_a_tick(tmp_path):
+    book = workbook_of(A1="ü", A2="ü")
+    book.active["A1"].font = Font(name="Wingdings")
+    cells = sheet_of(preview_of(book, tmp_path))["cells"]
+    assert [cell["text"] for cell in cells.values()] == ["✓", "ü"]
+
+
+def test_a_sparkline_keeps_its_values(tmp_path):
+    sparkline = b"""<extLst><ext uri="x"><sparklineGroups xmlns="urn:x14">
+        <sparklineGroup type="column"><colorSeries rgb="FF376092"/><sparklines>
+        <sparkline><f>Sheet!A1:B1</f><sqref>C1</sqref></sparkline>
+        </sparklines></sparklineGroup></sparklineGroups></ext></extLst></worksheet>"""
+    path = edited(workbook_of(A1=1, B1=3), tmp_path, b"</worksheet>", sparkline)
+    cell = sheet_of(preview_workbook(path, tmp_path / "preview"))["cells"]["C1"]
+    assert cell["sparkline"] == {"type": "column", "color": "#376092", "values": [1, 3]}
 
 
 def test_rich_text_keeps_its_runs(tmp_path):
@@ -165,14 +199,9 @@ def test_charts_are_drawn_in_place_and_the_same_each_time(tmp_path):
     ],
 )
 def test_a_damaged_workbook_is_refused_with_the_cause(tmp_path, old, new, cause):
-    workbook_of(A1=1).save(tmp_path / "good.xlsx")
-    with zipfile.ZipFile(tmp_path / "good.xlsx") as good:
-        parts = {name: good.read(name).replace(old, new) for name in good.namelist()}
-    with zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad:
-        for name, data in parts.items():
-            bad.writestr(name, data)
+    path = edited(workbook_of(A1=1), tmp_path, old, new)
     with pytest.raises(DocumentError, match=cause):
-        preview_workbook(tmp_path / "bad.xlsx", tmp_path / "preview")
+        preview_workbook(path, tmp_path / "preview")
 
 
 @pytest.mark.real_data

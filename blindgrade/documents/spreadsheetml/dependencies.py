@@ -1,0 +1,43 @@
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Mapping
+
+from .areas import Area
+
+Address = tuple[int, int, int]
+"""A sheet's index, a row and a column."""
+
+Input = tuple[int, Area]
+"""A sheet's index, and an area of it that a formula reads."""
+
+
+def circular(suspects: set[Address], inputs: Mapping[Address, list[Input]]) -> set[Address]:
+    """The suspects that lie on a circular reference among themselves, or build on one."""
+    pending, cells, count = set(suspects), CellSet(suspects), -1
+    while count != len(pending):
+        count = len(pending)
+        for address in sorted(pending):
+            if not cells.meets(inputs[address]):
+                pending.remove(address)
+                cells.remove(address)
+    return pending
+
+
+class CellSet:
+    def __init__(self, addresses: Iterable[Address]) -> None:
+        self._rows: dict[tuple[int, int], list[int]] = {}
+        for address in sorted(addresses):
+            self.add(address)
+
+    def add(self, address: Address) -> None:
+        insort(self._rows.setdefault((address[0], address[2]), []), address[1])
+
+    def remove(self, address: Address) -> None:
+        self._rows[address[0], address[2]].remove(address[1])
+
+    def meets(self, inputs: list[Input]) -> bool:
+        return any(
+            bisect_left(rows, area.top) < bisect_left(rows, area.bottom + 1)
+            for sheet, area in inputs
+            for (owner, column), rows in self._rows.items()
+            if owner == sheet and area.left <= column <= area.right
+        )
