@@ -93,11 +93,13 @@
     select(cell);
   });
 
-  // A change of sheet replaces the tabs, which would lose their scroll and the keyboard's focus.
+  // New tabs start unscrolled, and a change of sheet takes the keyboard's focus with the old ones.
   document.addEventListener("htmx:load", ({ target }) => {
-    if (!target.matches?.(".workbook")) return;
-    const tab = target.querySelector(".workbook-tabs [aria-current]");
-    tab.parentElement.scrollTop = tab.offsetTop - tab.parentElement.offsetTop;
-    if (document.activeElement === document.body) tab.focus({ preventScroll: true });
+    for (const tab of target.querySelectorAll(".workbook-tabs [aria-current]")) {
+      const tabs = tab.parentElement;
+      tabs.scrollTop = tab.offsetTop - tabs.offsetTop - tab.offsetHeight;
+      const lostFocus = target.matches(".workbook") && document.activeElement === document.body;
+      if (lostFocus) tab.focus({ preventScroll: true });
+    }
   });
 })();
