@@ -73,11 +73,15 @@ def missing(*, for_tests: bool) -> list[Program]:
     }
     if for_tests:
         present[CHROMIUM] = system_chromium() or _has_playwrights_chromium()
-        present[POSTGRESQL] = shutil.which("postgres") or any(
-            any(Path("/").glob(pattern)) for pattern in POSTGRESQL_SERVERS
-        )
+        present[POSTGRESQL] = postgresql_server()
         present[REDIS] = shutil.which("redis-server")
     return [program for program, found in present.items() if not found]
+
+
+def postgresql_server() -> Path | None:
+    if found := shutil.which("postgres"):
+        return Path(found)
+    return next((path for pattern in POSTGRESQL_SERVERS for path in Path("/").glob(pattern)), None)
 
 
 def system_chromium() -> Path | None:

@@ -4,7 +4,9 @@ import hashlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Protocol, cast
 
@@ -15,6 +17,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from tasks.models import Blob
 
 CHUNK_BYTES = 256 * 1024
+_ABANDONED_AFTER_SECONDS = 24 * 60 * 60
 
 
 class RangeStorage(Protocol):
@@ -49,6 +52,14 @@ class LocalStorage(FileSystemStorage):
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR)
+
+
+def remove_abandoned_scratch() -> None:
+    """A killed process leaves its scratch folder, or its upload, behind."""
+    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def store(stream: IO[bytes]) -> Blob:

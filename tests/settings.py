@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+import dj_database_url
+
 for name in list(os.environ):
     if name.startswith(("BLINDGRADE_", "SMTP_")) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]
@@ -14,7 +16,10 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 from config.settings import *  # noqa: E402, F403
 from config.settings import DATABASES  # noqa: E402
 
-# A file, not memory, so that threads lock as they do in production.
-DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
-DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+if _url := os.environ.get("TEST_DATABASE_URL"):
+    DATABASES["default"] = dj_database_url.parse(_url)
+else:
+    # A file, not memory, so that threads lock as they do in production.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

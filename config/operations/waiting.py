@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Collection
 
+from django.conf import settings
 from tqdm import tqdm
 
 from config.operations.children import Child, stop_all
@@ -24,8 +25,7 @@ def wait_for_jobs(
         return
     waiting = set(job_ids)
     stand_ins: list[Child] = []
-    # In a log, a line now and then is enough.
-    interval = POLL_SECONDS if sys.stderr.isatty() else 10
+    interval = POLL_SECONDS if sys.stderr.isatty() else 10  # a log needs little
     try:
         with tqdm(desc=description, total=len(waiting), unit="file", mininterval=interval) as bar:
             while waiting:
@@ -48,7 +48,9 @@ def stand_in_for_a_worker() -> None:
     queued = Job.objects.filter(state=Job.State.QUEUED).order_by("pk").values_list("pk", flat=True)
     while True:
         if job_id := queued.first():
+            signal.alarm(settings.CELERY_TASK_TIME_LIMIT)  # ends the process, as Celery would
             run_job(job_id)
+            signal.alarm(0)
         else:
             time.sleep(POLL_SECONDS)
 

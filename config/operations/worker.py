@@ -6,15 +6,18 @@ import socket
 import sqlite3
 import sys
 import threading
+import warnings
 from contextlib import closing
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import connections
 from kombu.transport.sqlalchemy import Transport
 
 from config.celery import app
+from tasks import storage
 from tasks.jobs.attempts import recover_abandoned_jobs, run_job
 from tasks.jobs.queueing import MESSAGE, send_messages
 from tasks.jobs.workers import default_processes, report_alive, report_gone
@@ -26,6 +29,9 @@ SWEEP_SECONDS = 2
 
 def run_worker(*, processes: int | None = None) -> None:
     Transport.polling_interval = 0.1  # kombu rejects this as a transport option
+    # Celery's six lines on running as root would bury the sign-in links, in any container.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    storage.remove_abandoned_scratch()
     app.task(name=MESSAGE)(_run_job)
     sweeper = _Sweeper(name=f"{socket.gethostname()}:{os.getpid()}")
     signals.worker_ready.connect(sweeper.start, weak=False)

@@ -22,11 +22,13 @@ def results(request: SignedInRequest, study_id: int) -> HttpResponse:
     grades = list(grades_in(study, contents.lineup))
     if grades:
         audit.record("results.viewed", actor=request.user, study=study.pk)
+    records = records_of(contents, grades)
     context = {
         "study": study,
         "baseline": contents.lineup.baseline.name,
         "grades": len(grades),
-        "records": records_of(contents, grades),
+        "records": records,
+        "single_grader": [row.system for row in records if row.graders == 1],
         "groupings": {
             by: sorted(
                 (row for row in records_of(contents, grades, by=by) if row.graders),

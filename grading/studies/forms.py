@@ -15,6 +15,7 @@ class StudyForm(forms.Form):
     baseline = forms.ChoiceField(help_text="Every system is compared with this one.")
     systems = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
+        help_text="The baseline always takes part, and is never compared with itself.",
         error_messages={"required": "Choose at least one system."},
     )
     graders_per_comparison = forms.IntegerField(

@@ -9,10 +9,17 @@ from accounts.occupations import match_occupation
 from accounts.people import person_for
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Grader, Study
+from grading.studies.contents import contents_of
 from tasks.models import TaskVersion
 
 
-def occupations_in(study: Study) -> list[Occupation]:
+def occupations_to_grade(study: Study) -> list[Occupation]:
+    """Those of the set's occupations that have a comparison in the study."""
+    occupations = {entry.version.occupation for entry in contents_of(study).included}
+    return sorted(filter(None, occupations), key=lambda occupation: occupation.key)
+
+
+def _occupations_in_set(study: Study) -> list[Occupation]:
     versions = TaskVersion.objects.filter(task__task_set=study.task_set)
     return list(Occupation.objects.filter(pk__in=versions.values("occupation")))
 
@@ -49,7 +56,7 @@ def enroll(
         raise Refusal(f"The study “{study}” is locked, so it takes no more graders.")
     if bool(occupation_titles) == any_occupation:
         raise Refusal("Choose either the grader’s occupations or any occupation.")
-    known = occupations_in(study)
+    known = _occupations_in_set(study)
     occupations = [match_occupation(title, among=known) for title in occupation_titles]
     person = person_for(email=email, role=Role.GRADER)
     grader, _ = Grader.objects.get_or_create(person=person)

@@ -2,6 +2,8 @@ import socket
 from urllib.parse import urlsplit
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Mailbox
 from django.utils import timezone
 
 from accounts.invitations import invite_administrator, issue_link
@@ -10,6 +12,7 @@ from blindgrade.errors import Refusal
 from grading.studies.inviting import invite_grader
 from tests import cast
 from tests.cast import words
+from tests.servers import free_ports
 
 pytestmark = pytest.mark.django_db
 
@@ -114,13 +117,22 @@ def test_a_loopback_link_says_how_to_let_others_in(study, settings):
     assert (link.url.rpartition("/invite/")[0], link.warning) == (settings.BLINDGRADE_URL, "")
 
 
-def test_mail_goes_out_only_when_smtp_is_set_and_never_names_the_study(study, settings, mailoutbox):
+def test_mail_goes_out_only_when_smtp_is_set_and_never_names_the_study(study, settings, tmp_path):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     assert invite(study).delivery.startswith("No e-mail was sent")
-    settings.EMAIL_HOST = "127.0.0.1"
-    link = invite(study)
-    (mail,) = mailoutbox
-    assert (mail.to, link.url in mail.body) == (["nurse@example.org"], True)
-    assert study.name not in mail.subject + mail.body
+    inbox = Mailbox(tmp_path / "mail")
+    server = Controller(inbox, hostname="127.0.0.1", port=free_ports(1)[0])
+    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
+    settings.EMAIL_USE_TLS = False
+    server.start()
+    try:
+        link = invite(study)
+    finally:
+        server.stop()
+    (mail,) = inbox.mailbox
+    assert link.delivery == "The link was sent to nurse@example.org."
+    assert (mail["To"], link.url in mail.get_payload()) == ("nurse@example.org", True)
+    assert study.name not in mail.as_string()
 
 
 def test_the_link_is_still_shown_when_mail_fails(client, study, settings):

@@ -6,7 +6,7 @@ from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
 from grading.models import Study
 from grading.studies.forms import InviteForm
-from grading.studies.inviting import invite_grader, occupations_in
+from grading.studies.inviting import invite_grader, occupations_to_grade
 from grading.studies.overview import enrollments_in, pairs_handed_back
 from grading.studies.trial import draw_trial_token, trial_desk
 from grading.workspace.sheet import Sheet
@@ -15,7 +15,7 @@ from grading.workspace.sheet import Sheet
 @administrators_only
 def graders(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    occupations = occupations_in(study)
+    occupations = occupations_to_grade(study)
     form = InviteForm(request.POST if request.method == "POST" else None, occupations=occupations)
     link = None
     if form.is_valid():

@@ -30,7 +30,7 @@ def open_source(path: Path, *, telling_columns: Sequence[str]) -> Iterator[Sourc
     try:
         is_folder = path.is_dir()
         if not is_folder and not path.is_file():
-            raise Refusal("There is no file or folder at that path.")
+            raise Refusal(f"There is no file or folder at {path}.")
         is_archive = not is_folder and is_zip(path)
     except OSError as error:
         raise Refusal(f"The file cannot be read: {error.strerror}.") from None
