@@ -1,4 +1,4 @@
-"""Each of DATABASE_URL, REDIS_URL and BLINDGRADE_S3_BUCKET switches its part to the real service."""
+"""DATABASE_URL, REDIS_URL and BLINDGRADE_S3_BUCKET each switch a part to the real service."""
 
 import os
 import subprocess

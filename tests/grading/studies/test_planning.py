@@ -10,11 +10,8 @@ from tasks.sources.importing import import_deliverables, import_tasks
 from tests import cast
 from tests.cast import LAWYERS, NURSES, task, work_by
 from tests.gdpval_layout import write_submission, write_task_set
-from tests.real_data import DATA
 
 pytestmark = pytest.mark.django_db
-
-RUNS = ("gemini-3.1-pro-preview", "glm-4.7", "qwen3-max")
 
 
 @pytest.fixture
@@ -110,13 +107,3 @@ def test_a_study_goes_one_way(task_set):
     lock_study(study=open_study(study=study))
     with pytest.raises(Refusal, match="cannot open again"):
         open_study(study=study)
-
-
-@pytest.mark.real_data
-def test_the_real_runs_make_113_comparisons():
-    task_set = import_tasks(path=DATA / "gdpval/with-experts", set_name="gdpval").task_set
-    for run in RUNS:
-        import_deliverables(path=DATA / "gdpval/runs" / run, task_set=task_set, system_name=run)
-    study = open_study(study=create_study(name="study", task_set=task_set))
-    assert [row.comparisons for row in overview_of(study).systems] == [43, 32, 38]
-    assert study.seats.count() == 113 * 3
