@@ -17,6 +17,8 @@ from markdown_it.token import Token
 WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 MULTIPLYING_STAR = re.compile(r"(?<=[A-Za-z0-9)%])\*(?=[A-Za-z0-9($])")
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+# A long line that stops mid-sentence, before a lower-case word that is no list marker like "ii."
+WRAPPED_LINE = re.compile(r"(?<=.{60})(?<=[\w,`*])\n(?=[a-z]{2,}[ ,]|[a-z]{4,}\.|a [a-z])")
 
 
 def markdown_to_html(text: str) -> str:
@@ -41,6 +43,13 @@ def markdown_blocks(text: str, *, characters: int) -> Iterator[str]:
 def _render(tokens: list[Token]) -> str:
     html: str = _parser.renderer.render(tokens, _parser.options, {})
     return html
+
+
+def _join_wrapped_lines(state: StateCore) -> None:
+    """Text wrapped by its editor would look ragged in a narrower pane, and be marked down."""
+    for inline in state.tokens:
+        if inline.type == "inline":
+            inline.content = WRAPPED_LINE.sub(" ", inline.content)
 
 
 def _keep_indents(state: StateCore) -> None:
@@ -128,6 +137,7 @@ class _Parser(MarkdownIt):
 
 
 _parser = _Parser("js-default", {"html": False, "breaks": True}).disable(["code", "reference"])
+_parser.core.ruler.before("inline", "wrapped_lines", _join_wrapped_lines)
 _parser.core.ruler.before("inline", "indents", _keep_indents)
 _parser.core.ruler.before("inline", "list_numbers", _keep_list_numbers)
 _parser.core.ruler.before("inline", "extra_cells", _keep_extra_cells)

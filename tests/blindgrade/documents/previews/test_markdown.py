@@ -63,3 +63,13 @@ def test_no_word_or_list_number_of_a_real_prompt_changes():
         for item in page.select("li[value]"):
             item.insert(0, item["value"] + (") " if ")" in item.get("style", "") else ". "))
         assert words(page.text) == words(prompt)
+
+
+@pytest.mark.parametrize(
+    ("next_line", "breaks"),
+    [("quarter, as planned.", 0), ("a year on.", 0), ("ii. Costs", 1), ("Owner: Finance", 1)],
+)
+def test_only_a_line_wrapped_mid_sentence_is_joined_to_the_next(next_line, breaks):
+    long_line = "Revenue rose in every region but one, and is expected to rise again next"
+    assert markdown_to_html(f"{long_line}\n{next_line}").count("<br") == breaks
+    assert markdown_to_html(f"Short\n{next_line}").count("<br") == 1
