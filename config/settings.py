@@ -161,14 +161,17 @@ LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
 
 EMAIL_HOST = os.environ.get("SMTP_HOST", "")
-EMAIL_PORT = int(os.environ.get("SMTP_PORT", "587"))
+_smtp_port = os.environ.get("SMTP_PORT") or "587"
+if not _smtp_port.isdecimal():
+    raise Refusal(f"SMTP_PORT is {_smtp_port!r}. Give a number, such as 587.")
+EMAIL_PORT = int(_smtp_port)
 EMAIL_HOST_USER = os.environ.get("SMTP_USER", "")
 EMAIL_HOST_PASSWORD = os.environ.get("SMTP_PASSWORD", "")
-_smtp_security = os.environ.get("SMTP_SECURITY", "ssl" if EMAIL_PORT == 465 else "starttls")
+_smtp_security = os.environ.get("SMTP_SECURITY") or ("ssl" if EMAIL_PORT == 465 else "starttls")
 EMAIL_USE_SSL = _smtp_security == "ssl"
 EMAIL_USE_TLS = _smtp_security not in ("ssl", "none")
 EMAIL_TIMEOUT = 15
-DEFAULT_FROM_EMAIL = os.environ.get("SMTP_FROM", EMAIL_HOST_USER or "blindgrade@localhost")
+DEFAULT_FROM_EMAIL = os.environ.get("SMTP_FROM") or EMAIL_HOST_USER or "blindgrade@localhost"
 
 TIME_ZONE = "UTC"
 USE_I18N = False

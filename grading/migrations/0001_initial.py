@@ -309,6 +309,41 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Substitute",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "preparation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.preparation",
+                    ),
+                ),
+                (
+                    "rendition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.rendition",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="substitutes",
+                        to="grading.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Candidate",
             fields=[
                 (
@@ -391,5 +426,11 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="enrollment",
             constraint=models.UniqueConstraint(fields=("study", "grader"), name="enrolled_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="substitute",
+            constraint=models.UniqueConstraint(
+                fields=("study", "preparation"), name="substitute_once"
+            ),
         ),
     ]

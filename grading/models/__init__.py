@@ -1,4 +1,4 @@
-from grading.models.comparisons import Candidate, Comparison, Seat
+from grading.models.comparisons import Candidate, Comparison, Seat, Substitute
 from grading.models.judgments import Assignment, Enrollment, Grader, Judgment
 from grading.models.studies import Study
 
@@ -11,4 +11,5 @@ __all__ = [
     "Judgment",
     "Seat",
     "Study",
+    "Substitute",
 ]

@@ -2,7 +2,7 @@ from django.db import models
 
 from accounts.models import Evidence
 from grading.models.studies import Study
-from tasks.models import Deliverable, Packet, TaskVersion
+from tasks.models import Deliverable, Packet, Preparation, Rendition, TaskVersion
 
 
 class Comparison(Evidence):
@@ -23,6 +23,19 @@ class Candidate(Evidence):
         constraints = [
             models.UniqueConstraint(fields=["comparison", "position"], name="candidate_once"),
             models.UniqueConstraint(fields=["comparison", "deliverable"], name="deliverable_once"),
+        ]
+
+
+class Substitute(Evidence):
+    """What one study shows for a file that could not be prepared, even if it later is."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="substitutes")
+    preparation = models.ForeignKey(Preparation, models.PROTECT, related_name="+")
+    rendition = models.ForeignKey(Rendition, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "preparation"], name="substitute_once")
         ]
 
 

@@ -1,13 +1,22 @@
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from grading.models.comparisons import Candidate
-from tasks.packets.assembly import has_unprepared_file
+from grading.models.comparisons import Candidate, Substitute
+from tasks.models import PacketFile
 
 
-def is_prepared(comparison: str = "") -> Q:
-    """A condition on comparisons, or on rows with this field: every file in it can be shown."""
-    unprepared_candidates = Candidate.objects.filter(
-        has_unprepared_file("packet"), comparison=OuterRef(comparison or "pk")
+def unprepared_files(study_id: int) -> QuerySet[PacketFile]:
+    """Files, in any packet, for which this study has nothing to show."""
+    substituted = Substitute.objects.filter(study_id=study_id).values("preparation")
+    return PacketFile.objects.filter(preparation__rendition=None).exclude(
+        preparation__in=substituted
     )
-    references = f"{comparison}__references" if comparison else "references"
-    return ~Q(Exists(unprepared_candidates)) & ~Q(has_unprepared_file(references))
+
+
+def seat_is_ready(study_id: int) -> Q:
+    """A condition on the study's seats: every file of the comparison can be shown."""
+
+    def lacks_a_file(packet: str) -> Exists:
+        return Exists(unprepared_files(study_id).filter(packet=OuterRef(packet)))
+
+    unready = Candidate.objects.filter(lacks_a_file("packet"), comparison=OuterRef("comparison"))
+    return ~Q(Exists(unready)) & ~Q(lacks_a_file("comparison__references"))

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 
 from blindgrade.stats import Estimate, win_rate
 from grading.results.grades import LOSS, TIE, WIN, Grade
+from grading.results.left_out import LeftOut, count_left_out
 from grading.studies.contents import Contents
-from grading.studies.holds import held_packet_ids
-from grading.studies.models import Dropout
 from tasks.models import TaskVersion
 
 GROUPINGS: dict[str, Callable[[TaskVersion], str]] = {
     "occupation": lambda version: version.occupation.title if version.occupation else "",
     "sector": lambda version: version.sector,
 }
-_SYSTEM_IS_MISSING = (Dropout.Reason.NO_DELIVERABLE, Dropout.Reason.OLD_DELIVERABLE)
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,7 @@ class Record:
     graders: int
     rates: Rates
     first_exposure: Rates
-    comparisons: int
-    excluded: int
-    held: int
-    missing_tasks: int
-    """Tasks that the baseline did and the system did not."""
+    left_out: LeftOut
 
 
 def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
@@ -47,24 +41,16 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
     own_grades = defaultdict(list)
     for grade in grades:
         own_grades[grade.system_id, group_of(grade.version)].append(grade)
-    held_packets = held_packet_ids(contents)
-    counts: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-    for entry in contents.entries:
-        excluded = contents.is_excluded(entry)
-        counts[entry.system_id, group_of(entry.version)].update(
-            comparisons=1,
-            excluded=int(excluded),
-            held=int(not excluded and bool(entry.packet_ids & held_packets)),
-        )
-    for dropout in contents.dropouts:
-        if dropout.reason in _SYSTEM_IS_MISSING:
-            counts[dropout.system_id, group_of(dropout.version)]["missing"] += 1
-
+    left_out = count_left_out(contents, group_of)
     records = []
     for system in contents.lineup.systems:
-        groups = {group for system_id, group in counts if system_id == system.pk} if by else {""}
-        for group in sorted(groups, key=str.casefold):
-            own, count = own_grades[system.pk, group], counts[system.pk, group]
+        groups = [
+            group
+            for (system_id, group), count in left_out.items()
+            if system_id == system.pk and (count.comparisons or count.missing_tasks)
+        ]
+        for group in sorted(groups, key=str.casefold) if by else [""]:
+            own = own_grades[system.pk, group]
             outcomes = Counter(grade.outcome for grade in own)
             records.append(
                 Record(
@@ -77,10 +63,7 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
                     graders=len({grade.grader for grade in own}),
                     rates=_rates(own),
                     first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
-                    comparisons=count["comparisons"],
-                    excluded=count["excluded"],
-                    held=count["held"],
-                    missing_tasks=count["missing"],
+                    left_out=left_out[system.pk, group],
                 )
             )
     return records

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grading.models import Candidate, Study
+from grading.models.readiness import unprepared_files
+from grading.studies.exclusions import excluded_packets
 from grading.studies.lineup import Lineup, lineup_of, unblind
-from grading.studies.models import Dropout, Exclusion
+from grading.studies.models import Dropout
 from grading.studies.planning import plan_study
 from tasks.models import PacketFile, TaskVersion
 from tasks.packets.assembly import packet_ids
@@ -19,6 +21,7 @@ class Entry:
     references_id: int | None
     side_ids: tuple[int | None, ...]
     """Packet ids. None in a draft whose files are not yet queued."""
+    comparison_id: int | None = None
 
     @property
     def packet_ids(self) -> set[int | None]:
@@ -34,7 +37,7 @@ class Contents:
 
     @cached_property
     def excluded_packet_ids(self) -> set[int]:
-        return set(Exclusion.objects.filter(study=self.study).values_list("packet", flat=True))
+        return set(excluded_packets(self.study).values_list("pk", flat=True))
 
     @cached_property
     def included(self) -> list[Entry]:
@@ -42,9 +45,9 @@ class Contents:
 
     @cached_property
     def unprepared_files(self) -> list[PacketFile]:
-        """The study's files that have no rendition yet, with their packets and jobs."""
+        """The study's files that have nothing to show yet, with their packets and jobs."""
         wanted = {packet for entry in self.entries for packet in entry.packet_ids}
-        files = PacketFile.objects.filter(preparation__rendition=None).order_by("pk")
+        files = unprepared_files(self.study.pk).order_by("pk")
         files = files.select_related("packet", "preparation__job").defer("packet__text_html")
         return [file for file in files if file.packet_id in wanted]
 
@@ -88,7 +91,13 @@ def _fixed(study: Study) -> Contents:
     about_task = ("version__task", "version__occupation")
     comparisons = study.comparisons.select_related(*about_task).defer("version__prompt")
     entries = [
-        Entry(row.version, unblinded[row.pk].system_id, row.references_id, tuple(sides[row.pk]))
+        Entry(
+            version=row.version,
+            system_id=unblinded[row.pk].system_id,
+            references_id=row.references_id,
+            side_ids=tuple(sides[row.pk]),
+            comparison_id=row.pk,
+        )
         for row in comparisons.order_by("pk")
     ]
     dropouts = Dropout.objects.filter(study=study).select_related("system", *about_task)

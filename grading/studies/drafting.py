@@ -56,6 +56,10 @@ def revise_study(
 ) -> Study:
     study = _locked_draft(study, to="changed")
     _configure(study, name, system_names, baseline_name, options)
+    if not study.allow_downloads:
+        # These files are held again, since a download was all that graders would have had.
+        downloads = study.substitutes.exclude(rendition__download=None)
+        downloads.filter(preparation__is_reference=False).delete()
     audit.record("study.revised", actor=actor, study=study.pk)
     return study
 
@@ -66,6 +70,7 @@ def discard_study(*, study: Study, actor: Person | None = None) -> None:
     audit.record("study.discarded", actor=actor, study=study.pk, name=study.name)
     StudySystem.objects.filter(study=study).delete()
     Exclusion.objects.filter(study=study).delete()
+    study.substitutes.all().delete()
     study.enrollments.all().delete()
     study.delete()
 

@@ -38,23 +38,22 @@ def systems_in(task_set: TaskSet) -> list[System]:
 
 
 def unblind(study: Study, lineup: Lineup) -> dict[int, UnblindedComparison]:
-    """By the comparison's id."""
+    """By the comparison's id. Each must be a pair: one system's sample and the baseline's."""
     candidates = Candidate.objects.filter(comparison__study=study)
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
     origin_of = {
         deliverable: (system, sample)
         for deliverable, system, sample in origins.values_list("deliverable", "system", "sample")
     }
-    sides: dict[int, dict[bool, tuple[int, int, int]]] = defaultdict(dict)
+    sides: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for comparison, position, deliverable in candidates.values_list(
         "comparison", "position", "deliverable"
     ):
-        system, sample = origin_of[deliverable]
-        sides[comparison][system == lineup.baseline.pk] = (system, sample, position)
+        sides[comparison].append((*origin_of[deliverable], position))
     unblinded = {}
-    for comparison, side in sides.items():
-        system, sample, position = side[False]
-        _, baseline_sample, baseline_position = side[True]
+    for comparison, pair in sides.items():
+        pair.sort(key=lambda side: side[0] == lineup.baseline.pk)
+        (system, sample, position), (_, baseline_sample, baseline_position) = pair
         unblinded[comparison] = UnblindedComparison(
             system, sample, baseline_sample, position, baseline_position
         )

@@ -4,7 +4,7 @@ from django.db import models
 
 from accounts.models import Evidence
 from grading.models import Study
-from tasks.models import Packet, TaskVersion
+from tasks.models import Deliverable, Packet, TaskVersion
 from tasks.sources.models import System
 
 
@@ -37,6 +37,8 @@ class Dropout(Evidence):
             "The task changed after the system’s deliverable was imported; import it again",
         )
 
+    BASELINE_REASONS = (Reason.NO_BASELINE, Reason.OLD_BASELINE)
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")
     system = models.ForeignKey(System, models.PROTECT, related_name="+")
     version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
@@ -49,10 +51,21 @@ class Dropout(Evidence):
 
 
 class Exclusion(models.Model):
-    """An administrator's choice to leave out every comparison that needs a held packet."""
+    """An administrator's choice to leave out a deliverable, or a task for its reference files."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    deliverable = models.ForeignKey(Deliverable, models.PROTECT, null=True, related_name="+")
+    references_of = models.ForeignKey(TaskVersion, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "deliverable"], name="work_excluded_once"),
+            models.UniqueConstraint(fields=["study", "references_of"], name="task_excluded_once"),
+        ]
+
+
+class HeldAtLock(Evidence):
+    """So that a locked study's counts stay the same if the file is prepared for another."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")
     packet = models.ForeignKey(Packet, models.PROTECT, related_name="+")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "packet"], name="excluded_once")]

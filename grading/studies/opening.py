@@ -9,22 +9,36 @@ from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import Candidate, Comparison, Seat, Study
-from grading.studies.holds import withdraw_excluded_seats
-from grading.studies.models import Dropout
+from grading.studies.contents import contents_of
+from grading.studies.exclusions import withdraw_excluded_seats
+from grading.studies.holds import failed_files, held_packet_ids
+from grading.studies.models import Dropout, HeldAtLock
 from grading.studies.planning import Plan, plan_study
 from grading.studies.seating import draw_seats
+from tasks.jobs.queueing import retry_jobs
 from tasks.packets.assembly import PacketIds, assemble_packets
 
 
 def prepare_study(*, study: Study) -> None:
-    """Queue a draft's files, so that any trouble with them shows before the study opens."""
+    """Queue a draft's files, so that trouble shows before it opens, and retry the held ones."""
+    if study.state == Study.State.LOCKED:
+        return
     if study.state == Study.State.DRAFT:
         _assemble(study, plan_study(study))
+    contents = contents_of(study)
+    held = [f for f in failed_files(contents) if f.packet_id not in contents.excluded_packet_ids]
+    retry_jobs(job_ids=[file.preparation.job_id for file in held])
+
+
+def open_study(*, study: Study, actor: Person | None = None) -> Study:
+    """Fix the comparisons and seats. Each can be graded as soon as its own files are prepared."""
+    if study.state == Study.State.DRAFT:
+        _assemble(study, plan_study(study))  # the slow part, before the lock is taken
+    return _open(study, actor)
 
 
 @transaction.atomic
-def open_study(*, study: Study, actor: Person | None = None) -> Study:
-    """Fix the comparisons and seats. Each can be graded as soon as its own files are prepared."""
+def _open(study: Study, actor: Person | None) -> Study:
     study = Study.objects.select_for_update().get(pk=study.pk)
     if study.state == Study.State.LOCKED:
         raise Refusal(f"The study “{study}” is locked, and cannot open again.")
@@ -51,6 +65,8 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
     if study.state == Study.State.DRAFT:
         raise Refusal(f"The study “{study}” has not opened, so there is nothing to lock.")
     if study.state == Study.State.OPEN:
+        held = held_packet_ids(contents_of(study))
+        HeldAtLock.objects.bulk_create(HeldAtLock(study=study, packet_id=pk) for pk in held)
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()
         study.save(update_fields=["state", "locked_at"])
         audit.record("study.locked", actor=actor, study=study.pk)

@@ -154,7 +154,7 @@ def _occupation_rows(contents: Contents) -> list[OccupationRow]:
 def _dropout_groups(contents: Contents) -> list[DropoutGroup]:
     groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for dropout in contents.dropouts:
-        of_all = dropout.reason in (Dropout.Reason.NO_BASELINE, Dropout.Reason.OLD_BASELINE)
+        of_all = dropout.reason in Dropout.BASELINE_REASONS
         key = ("" if of_all else dropout.system.name, dropout.get_reason_display())
         groups[key][dropout.version.task.external_id] = None
     return [

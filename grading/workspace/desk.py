@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.http import Http404
 from django.utils.safestring import SafeString, mark_safe
@@ -9,8 +10,8 @@ from django.utils.safestring import SafeString, mark_safe
 from blindgrade.documents import markdown_to_html
 from grading.models import Assignment, Study
 from grading.workspace.verdicts import LABELS
-from tasks.models import Packet, PacketFile, TaskVersion
-from tasks.packets.blind import BlindFile, blind_file, packet_files, preview_source
+from tasks.models import Packet, Rendition, TaskVersion
+from tasks.packets.blind import BlindFile, blind_files, preview_source
 from tasks.packets.viewers import render_preview
 
 REFERENCE = "reference"
@@ -77,32 +78,40 @@ class Desk:
         files = self._files(label)
         if number is not None and not 1 <= number <= len(files):
             raise Http404
-        row, shown = files[(number or 1) - 1] if files else (None, None)
+        shown, rendition = files[(number or 1) - 1] if files else (None, None)
         preview = SafeString()
-        if row and shown and shown.has_preview:
-            preview = render_preview(preview_source(row, shown), query or {})
+        if shown and rendition and shown.has_preview:
+            preview = render_preview(preview_source(shown, rendition), query or {})
         return Pane(
             label=label,
-            files=tuple(blind for _, blind in files),
+            files=tuple(blind for blind, _ in files),
             shown=shown,
             preview=preview,
             text=self._text(label, has_files=bool(files)),
         )
 
-    def file(self, label: str, number: int) -> tuple[PacketFile, BlindFile]:
+    def file(self, label: str, number: int) -> tuple[BlindFile, Rendition]:
         files = self._files(label)
         if not 1 <= number <= len(files):
             raise Http404
         return files[number - 1]
 
-    def _files(self, label: str) -> list[tuple[PacketFile, BlindFile]]:
-        if label not in self.packet_ids:
-            raise Http404
-        downloads = label == REFERENCE or self.study.allow_downloads
-        return [
-            (file, blind_file(file, label=label, base_url=self.url, downloads=downloads))
-            for file in packet_files(self.packet_ids[label])
-        ]
+    @cached_property
+    def _substitutes(self) -> dict[int, Rendition]:
+        rows = self.study.substitutes.select_related("rendition__download")
+        return {row.preparation_id: row.rendition for row in rows}
+
+    def _files(self, label: str) -> list[tuple[BlindFile, Rendition]]:
+        packet_id = self.packet_ids.get(label)
+        if packet_id is None:
+            return []
+        return blind_files(
+            packet_id,
+            label=label,
+            url=self.url,
+            downloads=label == REFERENCE or self.study.allow_downloads,
+            substitutes=self._substitutes,
+        )
 
     def _text(self, label: str, *, has_files: bool) -> SafeString:
         # Models close with a chat message and experts do not, so beside files it is a tell.

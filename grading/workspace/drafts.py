@@ -52,6 +52,15 @@ def save_draft(*, assignment: Assignment, draft: Draft) -> Assignment:
 
 
 @transaction.atomic
+def set_aside(*, assignment: Assignment, critique: str) -> None:
+    """Keep a browser's unsent text beside the newer draft that was saved from elsewhere."""
+    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    if critique not in current.displaced_critiques:
+        current.displaced_critiques.append(critique)
+        current.save(update_fields=["displaced_critiques"])
+
+
+@transaction.atomic
 def note_activity(*, assignment: Assignment) -> None:
     current = Assignment.objects.select_for_update().get(pk=assignment.pk)
     _count_activity(current)

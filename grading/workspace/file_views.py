@@ -11,7 +11,6 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, View
 from grading.workspace.desk import Desk
-from tasks.packets.blind import download_name
 from tasks.packets.streaming import stream_blob
 
 
@@ -30,24 +29,19 @@ def file_pane(request: SignedInRequest, desk: Desk, label: str, number: int) -> 
 def file_part(
     request: SignedInRequest, desk: Desk, label: str, number: int, index: int
 ) -> HttpResponseBase:
-    file, _ = desk.file(label, number)
-    parts = file.preparation.rendition.parts.select_related("blob")
-    part = get_object_or_404(parts, position=index)
+    _, rendition = desk.file(label, number)
+    part = get_object_or_404(rendition.parts.select_related("blob"), position=index)
     return stream_blob(request, part.blob, media_type=part.media_type)
 
 
 def file_download(
     request: SignedInRequest, desk: Desk, label: str, number: int
 ) -> HttpResponseBase:
-    file, blind = desk.file(label, number)
-    rendition = file.preparation.rendition
+    blind, rendition = desk.file(label, number)
     if not blind.download_url or rendition.download is None:
         raise Http404
     return stream_blob(
-        request,
-        rendition.download,
-        media_type=rendition.media_type,
-        download_as=download_name(blind),
+        request, rendition.download, media_type=rendition.media_type, download_as=blind.name
     )
 
 

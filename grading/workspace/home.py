@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from accounts.models import Person
 from blindgrade.documents import markdown_to_html
 from grading.models import Assignment, Enrollment, Judgment, Seat, Study
-from grading.models.readiness import is_prepared
+from grading.models.readiness import seat_is_ready
 from grading.workspace import leases
 
 
@@ -33,7 +33,8 @@ def home_of(person: Person) -> Home:
             Q(state=Seat.State.FREE) | Q(pk__in=leases.overdue_assignments().values("seat"))
         )
         unit = "comparison__version__task" if enrollment.study.strict else "comparison"
-        available += seats.filter(is_prepared("comparison")).values(unit).distinct().count()
+        ready = seats.filter(seat_is_ready(enrollment.study_id))
+        available += ready.values(unit).distinct().count()
         waiting += not available and seats.exists()
     everywhere = Enrollment.objects.filter(grader__person=person)
     in_hand = leases.assignment_in_hand(person)

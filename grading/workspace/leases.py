@@ -11,11 +11,11 @@ from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import Assignment, Enrollment, Grader, Seat, Study
-from grading.models.readiness import is_prepared
+from grading.models.readiness import seat_is_ready
 from tasks.models import Conflict
 
 LEASE = timedelta(hours=24)
-_TASK = "comparison__version__task"
+_TASK = "comparison__version__task__identity"
 
 
 def own_assignment(person: Person, token: str) -> Assignment:
@@ -50,9 +50,10 @@ def open_enrollments(person: Person) -> list[Enrollment]:
 def seats_open_to(person: Person, enrollment: Enrollment, *, repeats: bool) -> QuerySet[Seat]:
     """The study's seats that this person may be given, in any state and prepared or not."""
     earlier = Assignment.objects.filter(grader_id=enrollment.grader_id)
+    conflicts = Conflict.objects.filter(person=person)
     seats = (
         Seat.objects.filter(study_id=enrollment.study_id)
-        .exclude(**{f"{_TASK}__in": Conflict.objects.filter(person=person).values("task")})
+        .exclude(**{f"{_TASK}__in": conflicts.values("task__identity")})
         .exclude(comparison__in=earlier.values("comparison"))
     )
     if enrollment.study.strict or not repeats:
@@ -86,9 +87,21 @@ def claim_next(*, person: Person) -> Assignment | None:
         for repeats in (False, True):
             for enrollment in enrollments:
                 seats = seats_open_to(person, enrollment, repeats=repeats)
-                if seat := take_seat(seats.filter(is_prepared("comparison"))):
+                if seat := take_seat(seats.filter(seat_is_ready(enrollment.study_id))):
                     return _assign(seat, grader)
     return None
+
+
+def resume_if_free(*, assignment: Assignment) -> None:
+    """Give a lapsed assignment its seat back, if whoever took that has since let it go."""
+    if assignment.state != Assignment.State.LAPSED:
+        return
+    seat = Seat.objects.filter(pk=assignment.seat_id, state=Seat.State.FREE)
+    with transaction.atomic():
+        if seat.update(state=Seat.State.TAKEN):
+            assignment.state = Assignment.State.ACTIVE
+            assignment.lease_expires_at = timezone.now() + LEASE
+            assignment.save(update_fields=["state", "lease_expires_at"])
 
 
 @transaction.atomic
@@ -96,10 +109,13 @@ def hand_back(*, assignment: Assignment, person: Person, reason: str) -> None:
     """Free the seat with no verdict. The draft is kept."""
     if reason not in Assignment.Exit.values:
         raise Refusal("Choose why you cannot grade this pair.")
-    if not Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.ACTIVE).update(
-        state=Assignment.State.HANDED_BACK, exit_reason=reason
-    ):
+    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    if current.state == Assignment.State.HANDED_BACK:
         return
+    if current.state != Assignment.State.ACTIVE:
+        raise Refusal("This pair is no longer in your hands, so it cannot be handed back.")
+    current.state, current.exit_reason = Assignment.State.HANDED_BACK, reason
+    current.save(update_fields=["state", "exit_reason"])
     Seat.objects.filter(pk=assignment.seat_id).update(state=Seat.State.FREE)
     if reason != Assignment.Exit.WONT_OPEN:
         Conflict.objects.get_or_create(person=person, task_id=assignment.comparison.version.task_id)
@@ -109,7 +125,7 @@ def hand_back(*, assignment: Assignment, person: Person, reason: str) -> None:
 def _take_free_seat(seats: QuerySet[Seat]) -> Seat | None:
     # SQLite has no row locks, but there the whole transaction holds the one write lock.
     free = seats.filter(state=Seat.State.FREE).select_for_update(skip_locked=True, of=["self"])
-    seat = free.select_related("comparison__version").order_by("priority").first()
+    seat = free.select_related("comparison__version__task").order_by("priority").first()
     if seat:
         Seat.objects.filter(pk=seat.pk).update(state=Seat.State.TAKEN)
     return seat
@@ -130,7 +146,7 @@ def _take_overdue_seat(seats: QuerySet[Seat]) -> Seat | None:
 
 
 def _assign(seat: Seat, grader: Grader) -> Assignment:
-    seen = grader.assignments.filter(**{_TASK: seat.comparison.version.task_id}).count()
+    seen = grader.assignments.filter(**{_TASK: seat.comparison.version.task.identity}).count()
     return Assignment.objects.create(
         seat=seat,
         comparison=seat.comparison,

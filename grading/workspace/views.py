@@ -1,10 +1,12 @@
+from functools import wraps
+
 from django.contrib import messages
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.access import SignedInRequest, graders_only
+from accounts.access import SignedInRequest, View, graders_only
 from blindgrade.errors import Refusal
 from grading.models import Assignment
 from grading.workspace import drafts, leases
@@ -13,6 +15,20 @@ from grading.workspace.home import home_of
 from grading.workspace.sheet import Sheet
 from grading.workspace.submitting import submit_judgment, why_closed
 from grading.workspace.verdicts import verdict_for
+
+
+def _hands_text_back(view: View) -> View:
+    """A redirect to the sign-in page would drop the critique of a form sent without scripts."""
+
+    @wraps(view)
+    def guarded(request: SignedInRequest, token: str) -> HttpResponseBase:
+        critique = request.POST.get("critique", "")
+        if critique and not request.htmx and not request.user.is_authenticated:
+            context = {"critique": critique, "pair_url": reverse("pair", args=[token])}
+            return render(request, "workspace/signed_out.html", context, status=401)
+        return view(request, token)
+
+    return guarded
 
 
 @graders_only
@@ -28,10 +44,12 @@ def next_pair(request: SignedInRequest) -> HttpResponse:
     return redirect("pair", assignment.token) if assignment else redirect("grade")
 
 
+@_hands_text_back
 @graders_only
 @require_http_methods(["GET", "HEAD", "POST"])
 def pair(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
+    leases.resume_if_free(assignment=assignment)
     if request.method != "POST":
         drafts.note_activity(assignment=assignment)
         return _pair_page(request, assignment)
@@ -50,15 +68,24 @@ def pair(request: SignedInRequest, token: str) -> HttpResponse:
     return redirect("grade")
 
 
+@_hands_text_back
 @graders_only
 @require_POST
 def save_draft(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
+    if "set_aside" in request.POST:
+        drafts.set_aside(assignment=assignment, critique=_posted_draft(request).critique)
+        return HttpResponse(status=204)
     saved = drafts.save_draft(assignment=assignment, draft=_posted_draft(request))
     if not request.htmx:
         return redirect(reverse("pair", args=[token]) + "#verdict")
-    closed = why_closed(saved, assignment.seat.study)
-    return JsonResponse({"revision": saved.draft_revision, "closed": closed})
+    return JsonResponse(
+        {
+            "revision": saved.draft_revision,
+            "closed": why_closed(saved, assignment.seat.study),
+            "displaced": saved.displaced_critiques != assignment.displaced_critiques,
+        }
+    )
 
 
 @graders_only

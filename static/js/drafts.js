@@ -42,6 +42,8 @@
     const { verdict, critique, revision, csrfmiddlewaretoken } = form.elements;
     const draft = () => ({ verdict: verdict.value, critique: critique.value, revision: revision.value });
     let unsaved = false;
+    let submitFailed = false;
+    let displaced = false;
     let edits = 0;
     let timer;
     let queue = Promise.resolve();
@@ -80,7 +82,10 @@
       unsaved = edits !== sent;
       if (unsaved) local.write(draft());
       else local.clear();
+      displaced ||= answer.displaced;
       if (answer.closed) tell(answer.closed, { trouble: true });
+      else if (submitFailed) tell("Saved, but not submitted. Press Submit again.", { trouble: true });
+      else if (displaced) tell("Saved. Reload to see text from another tab too.", { trouble: true });
       else tell(unsaved ? "Saving…" : "Draft saved");
     }
 
@@ -102,17 +107,26 @@
     // Leave the page only once the server is known to be there.
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
+      submitFailed = false;
       changed();
       await save();
-      if (unsaved) return;
+      if (unsaved) {
+        submitFailed = true;
+        return;
+      }
       csrfmiddlewaretoken.value = csrfToken();
       form.submit();
     });
 
     const left = local.read();
-    if (left) {
-      [verdict.value, critique.value, revision.value] = [left.verdict, left.critique, left.revision];
+    if (!left) return;
+    // The server may have taken a save whose answer never arrived. The copy then continues its text.
+    const saved = critique.value.trim();
+    if (left.revision === revision.value || (left.critique.includes(saved) && left.critique !== critique.value)) {
+      [verdict.value, critique.value] = [left.verdict, left.critique];
       changed();
+    } else {
+      setAside(url).then((kept) => kept && !edits && location.reload());
     }
   }
 
@@ -128,13 +142,13 @@
     }, ACTIVITY_MS);
   }
 
-  async function rescue(url) {
+  // For unsent text that the server's draft has overtaken: keep both, and replace neither.
+  async function setAside(url) {
     const local = localCopy(url);
     const left = local.read();
-    if (left && (await post(`${url}draft/`, left)).ok) {
-      local.clear();
-      location.reload();
-    }
+    const response = left && (await post(`${url}draft/`, { ...left, set_aside: "" }).catch(() => null));
+    if (response?.ok && local.read()?.critique === left.critique) local.clear();
+    return response?.ok;
   }
 
   const form = document.querySelector("[data-draft]");
@@ -143,6 +157,6 @@
     keepSaving(form);
     reportActivity(form.dataset.draft);
   } else if (closed) {
-    rescue(closed.dataset.closedDraft);
+    setAside(closed.dataset.closedDraft).then((kept) => kept && location.reload());
   }
 })();

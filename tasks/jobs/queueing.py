@@ -1,6 +1,7 @@
 """Putting jobs in the queue, and telling workers of them."""
 
 import logging
+from collections.abc import Iterable
 from datetime import timedelta
 
 from celery import current_app
@@ -23,8 +24,8 @@ def queue_job(*, kind: str) -> Job:
     return Job.objects.create(kind=kind)
 
 
-def retry_job(*, job: Job) -> None:
-    Job.objects.filter(pk=job.pk, state=Job.State.FAILED).update(
+def retry_jobs(*, job_ids: Iterable[int]) -> None:
+    Job.objects.filter(pk__in=job_ids, state=Job.State.FAILED).update(
         state=Job.State.QUEUED, attempts=0, sent_at=None, error="", finished_at=None
     )
     wake_workers()

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("external_id", models.CharField(max_length=255)),
+                ("identity", models.CharField(db_index=True, max_length=64)),
             ],
         ),
         migrations.CreateModel(
@@ -185,6 +186,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("position", models.PositiveIntegerField()),
+                ("source_position", models.PositiveIntegerField()),
                 ("name", models.TextField(blank=True)),
                 (
                     "packet",
@@ -216,6 +218,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("pipeline_version", models.PositiveIntegerField()),
                 (
                     "outcome",
                     models.CharField(
@@ -247,6 +250,7 @@ class Migration(migrations.Migration):
                 (
                     "preparation",
                     models.OneToOneField(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="rendition",
                         to="tasks.preparation",

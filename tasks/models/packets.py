@@ -38,7 +38,12 @@ class Rendition(Evidence):
         UNSCRUBBED = "unscrubbed"
         UNOPENABLE = "unopenable"
 
-    preparation = models.OneToOneField(Preparation, models.PROTECT, related_name="rendition")
+    preparation = models.OneToOneField(
+        Preparation, models.PROTECT, null=True, related_name="rendition"
+    )
+    """Empty for a substitute, which serves one study only."""
+    pipeline_version = models.PositiveIntegerField()
+    """The version that made it, which is newer than the preparation's after a late retry."""
     outcome = models.CharField(max_length=20, choices=Outcome)
     extension = models.CharField(max_length=16, blank=True)
     media_type = models.CharField(max_length=100, default="application/octet-stream")
@@ -72,7 +77,7 @@ class RenditionPart(Evidence):
 class Packet(Evidence):
     """A deliverable, or a task's reference files, exactly as graders see it.
 
-    It can be shown once each of its files has a rendition.
+    It can be shown once each of its files has a rendition, or a substitute in the study.
     """
 
     deliverable = models.ForeignKey(Deliverable, models.PROTECT, null=True, related_name="packets")
@@ -99,6 +104,8 @@ class Packet(Evidence):
 class PacketFile(Evidence):
     packet = models.ForeignKey(Packet, models.PROTECT, related_name="files")
     position = models.PositiveIntegerField()
+    source_position = models.PositiveIntegerField()
+    """The file's own position, in the deliverable or among the reference files."""
     name = models.TextField(blank=True)
     """Only a reference file keeps its name."""
     preparation = models.ForeignKey(Preparation, models.PROTECT, related_name="packet_files")

@@ -25,6 +25,8 @@ class TaskSet(models.Model):
 class Task(models.Model):
     task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="tasks")
     external_id = models.CharField(max_length=255)
+    identity = models.CharField(max_length=64, db_index=True)
+    """A hash of the id and the first prompt. A task in two sets is one task to a grader."""
 
     class Meta:
         constraints = [

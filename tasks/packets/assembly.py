@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from blindgrade.documents import PIPELINE_VERSION, markdown_to_html
 from tasks.jobs.queueing import queue_job, wake_workers
@@ -13,6 +13,8 @@ from tasks.models import Deliverable, Packet, PacketFile, Preparation, TaskSet, 
 
 PREPARE_FILE = "prepare-file"
 _LONGEST_EXTENSION = 16
+_MAIN_TYPES = (".docx", ".pdf", ".pptx", ".xlsx")
+_PACKETS_A_TRANSACTION = 100
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,17 @@ class PacketIds:
 
 @dataclass(frozen=True)
 class _Source:
+    position: int
     blob_id: str
     extension: str
     name: str = ""
+
+
+@dataclass(frozen=True)
+class _Draft:
+    version_id: int
+    packet: Packet
+    sources: list[_Source]
 
 
 def packet_ids(task_set: TaskSet) -> PacketIds:
@@ -41,19 +51,14 @@ def packet_ids(task_set: TaskSet) -> PacketIds:
     )
 
 
-def has_unprepared_file(packet_field: str) -> Exists:
-    """A condition on the packet that `packet_field` of the outer query refers to."""
-    return Exists(
-        PacketFile.objects.filter(packet=OuterRef(packet_field), preparation__rendition=None)
-    )
-
-
-@transaction.atomic
 def assemble_packets(
     *, task_set: TaskSet, deliverable_ids: Iterable[int], version_ids: Iterable[int]
 ) -> PacketIds:
-    """Give each deliverable, and each version's reference files, a packet if it has none."""
-    TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
+    """Give each deliverable, and each version's reference files, a packet if it has none.
+
+    Call it outside a transaction where you can: it writes in short ones, so that graders who share
+    a SQLite file are not kept waiting.
+    """
     known = packet_ids(task_set)
     versions = TaskVersion.objects.prefetch_related("reference_files").in_bulk(
         set(version_ids) - set(known.references_by_version)
@@ -61,44 +66,69 @@ def assemble_packets(
     deliverables = Deliverable.objects.prefetch_related("files").in_bulk(
         set(deliverable_ids) - set(known.by_deliverable)
     )
-    drafts = [(version.pk, *_draft_references(version)) for version in versions.values()]
-    drafts += [(work.version_id, *_draft_deliverable(work)) for work in deliverables.values()]
+    drafts = [*map(_draft_references, versions.values()), *map(_draft_work, deliverables.values())]
     # Task by task, so that the first comparisons are ready long before the last.
-    drafts.sort(key=lambda draft: draft[0])
-    Packet.objects.bulk_create(packet for _, packet, _ in drafts)
-    PacketFile.objects.bulk_create(
-        PacketFile(
-            packet=packet,
-            position=position,
-            name=source.name,
-            preparation=_preparation_of(source, is_reference=packet.deliverable_id is None),
-        )
-        for _, packet, sources in drafts
-        for position, source in enumerate(sources)
-    )
-    wake_workers()
+    drafts.sort(key=lambda draft: draft.version_id)
+    for start in range(0, len(drafts), _PACKETS_A_TRANSACTION):
+        _save(task_set, drafts[start : start + _PACKETS_A_TRANSACTION])
     return packet_ids(task_set)
 
 
-def _draft_references(version: TaskVersion) -> tuple[Packet, list[_Source]]:
-    packet = Packet(references_of=version, pipeline_version=PIPELINE_VERSION)
-    return packet, [
-        _Source(
-            file.blob_id,
-            PurePosixPath(file.name.strip()).suffix.lower()[:_LONGEST_EXTENSION],
-            file.name,
-        )
+def _draft_references(version: TaskVersion) -> _Draft:
+    sources = [
+        _Source(file.position, file.blob_id, _extension_of(file.name), file.name)
         for file in version.reference_files.all()
     ]
+    packet = Packet(references_of=version, pipeline_version=PIPELINE_VERSION)
+    return _Draft(version.pk, packet, sources)
 
 
-def _draft_deliverable(deliverable: Deliverable) -> tuple[Packet, list[_Source]]:
+def _draft_work(deliverable: Deliverable) -> _Draft:
+    sources = [
+        _Source(file.position, file.blob_id, file.extension) for file in deliverable.files.all()
+    ]
+    # Always listing the workbook first, say, is a habit that a grader could learn.
+    sources.sort(key=lambda source: (source.extension not in _MAIN_TYPES, source.extension))
     packet = Packet(
         deliverable=deliverable,
         pipeline_version=PIPELINE_VERSION,
         text_html=markdown_to_html(deliverable.text) if deliverable.text else "",
     )
-    return packet, [_Source(file.blob_id, file.extension) for file in deliverable.files.all()]
+    return _Draft(deliverable.version_id, packet, sources)
+
+
+def _extension_of(name: str) -> str:
+    return PurePosixPath(name.strip()).suffix.lower()[:_LONGEST_EXTENSION]
+
+
+@transaction.atomic
+def _save(task_set: TaskSet, drafts: list[_Draft]) -> None:
+    TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
+    version_ids = {draft.version_id for draft in drafts}
+    made_meanwhile = set(
+        Packet.objects.filter(
+            Q(deliverable__version__in=version_ids) | Q(references_of__in=version_ids),
+            pipeline_version=PIPELINE_VERSION,
+        ).values_list("deliverable", "references_of")
+    )
+    drafts = [
+        draft
+        for draft in drafts
+        if (draft.packet.deliverable_id, draft.packet.references_of_id) not in made_meanwhile
+    ]
+    Packet.objects.bulk_create(draft.packet for draft in drafts)
+    PacketFile.objects.bulk_create(
+        PacketFile(
+            packet=draft.packet,
+            position=position,
+            source_position=source.position,
+            name=source.name,
+            preparation=_preparation_of(source, is_reference=draft.packet.deliverable_id is None),
+        )
+        for draft in drafts
+        for position, source in enumerate(draft.sources)
+    )
+    wake_workers()
 
 
 def _preparation_of(source: _Source, *, is_reference: bool) -> Preparation:

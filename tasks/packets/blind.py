@@ -1,7 +1,7 @@
 """The blind view of a packet: names, addresses and previews that say nothing of its origin."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from tasks import storage
 from tasks.models import PacketFile, Rendition
@@ -17,33 +17,27 @@ class BlindFile:
     download_url: str
 
 
-def packet_files(packet_id: int | None) -> list[PacketFile]:
-    """The files of a packet that is ready, with their renditions."""
-    files = (
-        PacketFile.objects.filter(packet_id=packet_id) if packet_id else PacketFile.objects.none()
-    )
-    return list(files.select_related("preparation__rendition__download"))
+def blind_files(
+    packet_id: int, *, label: str, url: str, downloads: bool, substitutes: Mapping[int, Rendition]
+) -> list[tuple[BlindFile, Rendition]]:
+    """A ready packet's files. `substitutes`, by preparation, take the place of their own."""
+    rows = PacketFile.objects.filter(packet_id=packet_id)
+    files = []
+    for number, row in enumerate(rows.select_related("preparation__rendition__download"), start=1):
+        rendition = substitutes.get(row.preparation_id) or row.preparation.rendition
+        file_url = f"{url}{label}/{number}/"
+        blind = BlindFile(
+            name=row.name or f"{label}-{number}{rendition.extension}",
+            url=file_url,
+            can_be_opened=rendition.outcome != Rendition.Outcome.UNOPENABLE,
+            has_preview=bool(rendition.preview_kind),
+            download_url=f"{file_url}download/" if downloads and rendition.download_id else "",
+        )
+        files.append((blind, rendition))
+    return files
 
 
-def blind_file(file: PacketFile, *, label: str, base_url: str, downloads: bool) -> BlindFile:
-    rendition = file.preparation.rendition
-    url = f"{base_url}{label}/{file.position + 1}/"
-    return BlindFile(
-        name=file.name or f"{label}-{file.position + 1}{rendition.extension}",
-        url=url,
-        can_be_opened=rendition.outcome != Rendition.Outcome.UNOPENABLE,
-        has_preview=bool(rendition.preview_kind),
-        download_url=f"{url}download/" if downloads and rendition.download_id else "",
-    )
-
-
-def download_name(blind: BlindFile) -> str:
-    return PurePosixPath(blind.name).name
-
-
-def preview_source(file: PacketFile, blind: BlindFile) -> PreviewSource:
-    rendition = file.preparation.rendition
-
+def preview_source(blind: BlindFile, rendition: Rendition) -> PreviewSource:
     def read_part(index: int) -> bytes:
         return storage.read(rendition.parts.select_related("blob").get(position=index).blob)
 

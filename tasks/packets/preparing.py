@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from blindgrade.documents import (
+    PIPELINE_VERSION,
     DocumentError,
     NoScrubber,
     ScrubbedFile,
@@ -45,6 +46,7 @@ def _finish_scrubbed(
         storage.record([download, *blobs])
         rendition = Rendition.objects.create(
             preparation=preparation,
+            pipeline_version=PIPELINE_VERSION,
             outcome=Rendition.Outcome.SCRUBBED,
             extension=scrubbed.format.extension,
             media_type=scrubbed.format.media_type,
@@ -70,6 +72,7 @@ def _finish_unscrubbed(
     with attempt.finishing():
         Rendition.objects.create(
             preparation=preparation,
+            pipeline_version=PIPELINE_VERSION,
             outcome=Rendition.Outcome.UNSCRUBBED,
             extension=extension,
             download=preparation.source,

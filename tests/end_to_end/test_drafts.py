@@ -25,8 +25,13 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_a_lost_sign_in(installa
         expect(page.get_by_label("B is better")).to_be_checked()
 
         page.route("**/draft/", lambda route: route.abort())
-        critique.fill("One. Two.")
         page.get_by_role("button", name="Submit").click()
+        expect(status).to_contain_text("Not saved: no connection")
+        page.unroute("**/draft/")
+        expect(status).to_have_text("Saved, but not submitted. Press Submit again.")
+
+        page.route("**/draft/", lambda route: route.abort())
+        critique.fill("One. Two.")
         expect(status).to_contain_text("Not saved: no connection")
         page.reload()
         expect(critique).to_have_value("One. Two.")
@@ -34,6 +39,18 @@ def test_a_draft_survives_a_reload_a_lost_connection_and_a_lost_sign_in(installa
         page.unroute("**/draft/")
         expect(status).to_have_text("Draft saved")
         assert on_the_server() == "One. Two."
+
+        # Text typed offline, and overtaken by a newer draft from another computer.
+        page.route("**/draft/", lambda route: route.abort())
+        critique.fill("Typed on the train.")
+        expect(status).to_contain_text("Not saved: no connection")
+        pair = page.url
+        page.goto("about:blank")
+        page.unroute("**/draft/")
+        installation.query("UPDATE grading_assignment SET draft_revision = 99")
+        page.goto(pair)
+        expect(page.locator("#other-texts")).to_contain_text("Typed on the train.")
+        expect(critique).to_have_value("One. Two.")
 
         installation.query("DELETE FROM django_session")
         critique.fill("One. Two. Three.")

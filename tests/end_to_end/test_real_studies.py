@@ -5,43 +5,48 @@ from collections import Counter, defaultdict
 from statistics import fmean
 
 import pytest
+from bs4 import BeautifulSoup
 
-from grading.models import Candidate
 from grading.studies.drafting import create_study
 from grading.studies.opening import open_study
+from tasks import storage
 from tasks.sources.importing import import_deliverables, import_tasks
 from tasks.sources.models import Origin
 from tests import cast
 from tests.real_data import DATA
 
-pytestmark = [pytest.mark.django_db, pytest.mark.real_data]
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.real_data]
 
 
-def look_at_every_file(client, url):
-    """Returns each side's downloads."""
-    downloads = defaultdict(list)
-    for tab in cast.page(client.get(url)).select(".sides .file-tabs a"):
+def look_at_side(client, side):
+    """Open each file of a side, and return its downloads, or its text if it has no files."""
+    downloads = []
+    for tab in side.select(".file-tabs a"):
         pane = cast.page(client.get(tab["hx-get"]))
         assert pane.select_one(".viewer img, .viewer td, .viewer .text-scroll"), tab["href"]
-        downloads[tab.text[0]].append(cast.body(client.get(pane.select_one("a[download]")["href"])))
-    return downloads
+        downloads.append(cast.body(client.get(pane.select_one("a[download]")["href"])))
+    return downloads or side.select_one(".text-answer").text
 
 
-def makers_by_side(assignment, downloads):
+def makers_by_side(client, url):
     """Worked out from what was served, and not from the order that the product recorded."""
-    sides = {}
-    for candidate in Candidate.objects.filter(comparison=assignment.comparison):
-        sizes = [file.preparation.rendition.download.size for file in candidate.packet.files.all()]
-        (side,) = [side for side in "AB" if list(map(len, downloads[side])) == sizes]
-        sides[side] = Origin.objects.get(deliverable=candidate.deliverable).system.name
-    return sides
+    panes = cast.page(client.get(url)).select(".sides .pane")
+    served = {pane["aria-label"]: look_at_side(client, pane) for pane in panes}
+    makers = {}
+    for candidate in cast.assignment_at(url).comparison.candidates.all():
+        packet = candidate.packet
+        own = [storage.read(file.preparation.rendition.download) for file in packet.files.all()]
+        own = own or BeautifulSoup(packet.text_html, "html.parser").text
+        (side,) = [side for side, content in served.items() if content == own]
+        makers[side] = Origin.objects.get(deliverable=candidate.deliverable).system.name
+    return makers
 
 
 @pytest.mark.parametrize(
     ("tasks", "baseline", "comparisons"),
     [
         ("with-experts", "expert", {"gemini-3.1-pro-preview": 43, "qwen3-max": 38, "glm-4.7": 32}),
-        ("without-experts", "gemini-3.1-pro-preview", {"claude-sonnet-4.6": 7}),
+        ("without-experts", "gemini-3.1-pro-preview", {"claude-sonnet-4.6": 4}),
     ],
     ids=["against experts", "model against model"],
 )
@@ -54,7 +59,7 @@ def test_every_pair_is_previewed_and_graded_and_the_csv_matches(tasks, baseline,
 
     client, draw, given = cast.grader(study), random.Random(1), defaultdict(list)
     while url := cast.next_pair(client):
-        makers = makers_by_side(cast.assignment_at(url), look_at_every_file(client, url))
+        makers = makers_by_side(client, url)
         (system,) = set(makers.values()) - {baseline}
         verdict = draw.choice(["A", "B", "tie"])
         cast.grade(client, url, verdict)

@@ -5,7 +5,7 @@ from config.management import study_report
 from config.management.base import DataCommand, say, study_named
 from config.operations.waiting import wait_for_jobs
 from grading.models import Study
-from grading.studies import drafting, holds, opening
+from grading.studies import deciding, drafting, opening
 from grading.studies.contents import contents_of
 from grading.studies.overview import overview_of, preparing_of
 from tasks.sources.catalogue import task_set_named
@@ -14,7 +14,7 @@ from tasks.sources.models import EXPERT
 _ACTIONS = {
     "create": "make a draft, and show its plan",
     "status": "show the plan, the progress and the held files",
-    "prepare": "scrub and render the files, without opening",
+    "prepare": "scrub and render the files, and retry the held ones",
     "open": "let graders begin, and prepare what is not yet prepared",
     "decide": "say what becomes of a held file",
     "lock": "take no more verdicts, and make the results final",
@@ -44,7 +44,7 @@ class Command(DataCommand):
 
         add = parsers["decide"].add_argument
         add("file", metavar="FILE", type=int, help="its number in `study status`")
-        add("choice", choices=[choice.value for choice in holds.Choice])
+        add("choice", choices=[choice.value for choice in deciding.Choice])
 
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "list":
@@ -62,11 +62,12 @@ class Command(DataCommand):
                 _finish_preparing(study)
             case "open":
                 study = opening.open_study(study=study)
+                opening.prepare_study(study=study)
                 _finish_preparing(study)
                 say(f"The study “{study}” is open. Invite graders with `blindgrade invite`.")
             case "decide":
-                choice = holds.Choice(options["choice"])
-                holds.decide(study=study, file_id=options["file"], choice=choice)
+                choice = deciding.Choice(options["choice"])
+                deciding.decide(study=study, file_id=options["file"], choice=choice)
                 _finish_preparing(study)
             case "lock":
                 overview = overview_of(opening.lock_study(study=study))

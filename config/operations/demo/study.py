@@ -11,7 +11,7 @@ from grading.models import Assignment, Study
 from grading.studies.drafting import Options, create_study
 from grading.studies.inviting import enroll
 from grading.studies.lineup import lineup_of, unblind
-from grading.studies.opening import open_study
+from grading.studies.opening import open_study, prepare_study
 from grading.workspace.drafts import Draft
 from grading.workspace.leases import claim_next
 from grading.workspace.submitting import submit_judgment
@@ -34,7 +34,10 @@ def sample_study() -> tuple[Study, Samples]:
     with storage.scratch_folder() as scratch:
         samples = write_samples(Path(scratch))
         study = Study.objects.filter(name=STUDY_NAME).first() or _create(samples)
-    return (open_study(study=study) if study.state == Study.State.DRAFT else study), samples
+    if study.state == Study.State.DRAFT:
+        study = open_study(study=study)
+    prepare_study(study=study)
+    return study, samples
 
 
 def simulate_grades(study: Study, samples: Samples) -> None:

@@ -13,6 +13,36 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="HeldAtLock",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "packet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.packet",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="grading.study",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Dropout",
             fields=[
                 (
@@ -82,11 +112,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "packet",
+                    "deliverable",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
-                        to="tasks.packet",
+                        to="tasks.deliverable",
+                    ),
+                ),
+                (
+                    "references_of",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.taskversion",
                     ),
                 ),
                 (
@@ -100,7 +140,12 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(fields=("study", "packet"), name="excluded_once")
+                    models.UniqueConstraint(
+                        fields=("study", "deliverable"), name="work_excluded_once"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("study", "references_of"), name="task_excluded_once"
+                    ),
                 ],
             },
         ),

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
 from grading.models import Seat, Study
-from grading.studies import holds, opening
+from grading.studies import deciding, opening
 from grading.studies.contents import contents_of
 from grading.studies.overview import overview_of, preparing_of
 from tasks.models import TaskSet
@@ -76,10 +76,10 @@ def lock_study(request: SignedInRequest, study_id: int) -> HttpResponse:
 def decide(request: SignedInRequest, study_id: int, file_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     try:
-        choice = holds.Choice(request.POST.get("choice", ""))
+        choice = deciding.Choice(request.POST.get("choice", ""))
     except ValueError:
         raise Http404 from None
     with refusals.shown_as_message(request):
-        holds.decide(study=study, file_id=file_id, choice=choice, actor=request.user)
+        deciding.decide(study=study, file_id=file_id, choice=choice, actor=request.user)
         return redirect(reverse("study", args=[study_id]) + "#files")
     return redirect("study", study_id)

@@ -1,6 +1,7 @@
 """Write drafts to the database in bulk. Call everything here inside `import_transaction`."""
 
 import contextlib
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -57,7 +58,7 @@ def save_versions(
     tasks = [
         item.follows.task
         if item.follows
-        else Task(task_set=task_set, external_id=item.draft.task_id)
+        else Task(task_set=task_set, external_id=item.draft.task_id, identity=_identity(item.draft))
         for item in new
     ]
     Task.objects.bulk_create([task for task in tasks if task.pk is None], _BATCH)
@@ -141,3 +142,8 @@ def save_deliverables(
         for item, deliverable in saved
     )
     Origin.objects.bulk_create(origins, _BATCH)
+
+
+def _identity(draft: TaskDraft) -> str:
+    words = [draft.task_id, *draft.prompt.split()]
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()

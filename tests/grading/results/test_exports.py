@@ -76,6 +76,14 @@ def test_a_group_follows_the_public_columns_and_one_task_has_no_interval(study, 
     assert pick(nurses, "tasks", "win_rate", "missing_tasks") == ["3", "0.333333", "0"]
 
 
+def test_pairs_handed_back_and_tasks_without_a_baseline_are_counted(tmp_path):
+    study = cast.running_study(tmp_path, [task("a"), task("b"), task("c", deliverable_files={})])
+    vote(cast.grader(study), {"a": "win"})
+    (row,) = download(study, "win-rates")
+    counted = pick(row, "grades", "handed_back", "missing_tasks", "baseline_missing_tasks")
+    assert counted == ["1", "1", "0", "1"]
+
+
 def test_a_system_with_no_grades_has_no_rate(tmp_path):
     (row,) = download(cast.running_study(tmp_path, [task("a")]), "win-rates")
     assert pick(row, "grades", "win_rate", "win_or_tie_rate") == ["0", "", ""]

@@ -2,6 +2,7 @@ import pytest
 
 from accounts.models import AuditEvent
 from grading.studies.contents import contents_of
+from grading.studies.drafting import Options, create_study
 from grading.studies.holds import held_files
 from grading.studies.opening import lock_study, open_study, prepare_study
 from tasks import storage
@@ -81,7 +82,9 @@ def test_an_exclusion_made_in_the_draft_holds_after_opening(tmp_path):
     assert counts(study) == ("2", "0", "1")
 
 
-def test_a_retry_frees_the_comparison_once_the_cause_is_gone(tmp_path, settings):
+@pytest.fixture
+def outage(tmp_path, settings):
+    """A study whose file was out of reach when it was prepared, and is back now."""
     text = f"Only here: {tmp_path}"
     draft = cast.draft_study(tmp_path, [task("bad"), task("good")], submissions({"a.txt": text}))
     study = open_study(study=draft)
@@ -90,12 +93,67 @@ def test_a_retry_frees_the_comparison_once_the_cause_is_gone(tmp_path, settings)
     stored.unlink()
     cast.run_jobs()
     assert Job.objects.get(state="failed").attempts == 3
-
     stored.write_text(text)
-    choose(study, "retry")
-    cast.run_jobs()
+    return study
 
-    assert graded_tasks(grader(study)) == ["bad", "good"]
+
+def second_study(study, **options):
+    draft = create_study(name="second", task_set=study.task_set, options=Options(**options))
+    prepare_study(study=draft)
+    cast.run_jobs()
+    return open_study(study=draft)
+
+
+@pytest.mark.parametrize("retry", [lambda s: choose(s, "retry"), lambda s: prepare_study(study=s)])
+def test_a_retry_frees_the_comparison_once_the_cause_is_gone(outage, retry):
+    retry(outage)
+    cast.run_jobs()
+    assert graded_tasks(grader(outage)) == ["bad", "good"]
+
+
+def test_a_file_stays_unopenable_in_its_study_though_another_gets_it_prepared(outage):
+    choose(outage, "cannot-open")
+    second = second_study(outage)
+
+    def seen(study, name):
+        client = grader(study, name)
+        return " ".join(words(client.get(f"/grade/{one.token}/")) for one in grade_all(client))
+
+    assert "cannot be opened" in seen(outage, "first")
+    assert "Only here" in seen(second, "second")
+    unopenable = [
+        cast.download(one, "win-rates")[0]["unopenable_comparisons"] for one in (outage, second)
+    ]
+    assert unopenable == ["1", "0"]
+
+
+def test_a_locked_studys_counts_stay_when_its_file_is_prepared_for_another(outage):
+    before = cast.download(lock_study(study=outage), "win-rates")
+    assert counts(second_study(outage)) == ("2", "0", "0")
+    assert cast.download(outage, "win-rates") == before
+    assert before[0]["held_comparisons"] == "1"
+
+
+def test_letting_a_file_out_unscrubbed_holds_for_that_study_only(tmp_path):
+    study = study_with(tmp_path, {"part.step": STEP})
+    choose(study, "download-only")
+    second = second_study(study, allow_downloads=False)
+    assert "downloads switched off" in words(choose(second, "download-only"))
+    assert graded_tasks(grader(second)) == ["good"]
+
+
+def test_a_drafts_exclusion_outlasts_a_new_pipeline(tmp_path, monkeypatch):
+    draft = cast.draft_study(tmp_path, [task("bad"), task("good")], submissions(BROKEN))
+    prepare_study(study=draft)
+    cast.run_jobs()
+    choose(draft, "exclude")
+    monkeypatch.setattr("tasks.packets.assembly.PIPELINE_VERSION", 1000)
+    assert counts(open_study(study=draft)) == ("2", "0", "1")
+
+
+def test_a_held_file_is_named_rightly_though_packets_sort_their_files(tmp_path):
+    study = study_with(tmp_path, {"Notes.txt": "Fine", **BROKEN})
+    assert [file.name for file in held_files(contents_of(study))] == list(BROKEN)
 
 
 def test_a_type_with_no_scrubber_is_served_only_by_an_audited_choice(tmp_path):
@@ -108,8 +166,11 @@ def test_a_type_with_no_scrubber_is_served_only_by_an_audited_choice(tmp_path):
     response = client.get(f"{url}{side}/1/download/")
     assert response["Content-Disposition"] == f'attachment; filename="{side}-1.step"'
     assert body(response) == STEP
-    event = AuditEvent.objects.get(action="file.passed-on-as-download")
-    assert (event.actor.email, event.details["scrubbed"]) == ("administrator@example.org", False)
+    event = AuditEvent.objects.get(action="file.download-only")
+    assert (event.actor.email, event.details["outcome"]) == (
+        "administrator@example.org",
+        "unscrubbed",
+    )
 
 
 def test_a_file_that_failed_scrubbing_can_never_be_downloaded(tmp_path):

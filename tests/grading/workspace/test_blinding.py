@@ -8,7 +8,8 @@ from django.db import connection, models, transaction
 
 from grading.models import Assignment
 from grading.studies.contents import contents_of
-from grading.studies.holds import Choice, decide, held_files
+from grading.studies.deciding import Choice, decide
+from grading.studies.holds import held_files
 from tasks.sources.models import Origin, System
 from tests import cast, marked_files
 
@@ -31,6 +32,11 @@ def marked_work(folder, maker):
     return files | {f"notes.{marker}": "Plain notes", f"{marker}.docx": marker.encode() + b"\0\1\2"}
 
 
+def as_received(response):
+    content = re.sub(rb'(csrfmiddlewaretoken" value=")\w+', rb"\1", cast.body(response))
+    return response.status_code, dict(response.headers), sorted(response.cookies), content
+
+
 def crawl(client, start):
     """Every response that a browser could ask for from here, by address."""
     received, queue = {}, [(start, False)]
@@ -39,19 +45,24 @@ def crawl(client, start):
         if address in received:
             continue
         response = client.get(url, headers={"HX-Request": "true"} if partial else {})
-        content = cast.body(response)
-        assert response.status_code == 200, url
-        if response["Content-Type"].startswith("text/html"):
-            content = re.sub(rb'(csrfmiddlewaretoken" value=")\w+', rb"\1", content)
-            links = re.findall(r'([\w-]+)="(/grade/[^"#]*)', content.decode())
-            queue += [
-                (html.unescape(link), attribute == "hx-get")
-                for attribute, link in links
-                if attribute in ("href", "src", "hx-get")
-            ]
-        cookies = sorted(response.cookies)
-        received[address] = (dict(response.headers), cookies, content)
+        status, headers, _, content = received[address] = as_received(response)
+        assert status == 200, url
+        if headers["Content-Type"].startswith("text/html"):
+            links = re.findall(r'(href|src|hx-get)="(/grade/[^"#]*)', content.decode())
+            queue += [(html.unescape(link), attribute == "hx-get") for attribute, link in links]
     return received
+
+
+def mishaps(client, url):
+    """Refusals, drafts, ranges and files that are not there."""
+    responses = {
+        "refused": cast.grade(client, url, critique=""),
+        "draft": client.post(f"{url}draft/", {"critique": "x"}, headers={"HX-Request": "true"}),
+        "no reason": client.post(f"{url}hand-back/"),
+    }
+    for file in ("A/1/download/", "B/1/download/", "A/99/", "B/99/", "A/1/parts/99/"):
+        responses[file] = client.get(url + file, headers={"Range": "bytes=5-50"})
+    return {name: as_received(response) for name, response in responses.items()}
 
 
 def visit(client, token):
@@ -62,9 +73,13 @@ def visit(client, token):
         Assignment.objects.filter(pk=drawn.pk).update(token=token)
         url = f"/grade/{token}/"
         received["pair"] = crawl(client, url)
-        submitted = cast.grade(client, url)
-        received["submit"] = {url: (dict(submitted.headers), [], submitted.content)}
-        received["home again"] = crawl(client, "/grade/")
+        received["mishaps"] = mishaps(client, url)
+        with transaction.atomic():
+            back = client.post(f"{url}hand-back/", {"reason": "recognized"}, follow=True)
+            received["hand back"] = {"home": as_received(back), url: as_received(client.get(url))}
+            transaction.set_rollback(True)
+        received["submit"] = {"answer": as_received(cast.grade(client, url))}
+        received["afterwards"] = crawl(client, "/grade/") | {url: as_received(client.get(url))}
         transaction.set_rollback(True)
     return received
 
@@ -111,7 +126,7 @@ def test_swapping_the_origins_changes_no_byte_and_no_marker_gets_through(tmp_pat
     assert len(downloads) == 2 * (len(KINDS) + 1) + 1
     assert any("/parts/" in url for url, _ in before["pair"])
     for step in before.values():
-        for address, (headers, _, content) in step.items():
+        for address, (_, headers, _, content) in step.items():
             everything = marked_files.everything_in(content) + f"{address}{headers}".encode()
             for marker in ("zqhuman", "zqmodel", "zqtask"):
                 for encoding in ("utf-8", "utf-16-le", "utf-16-be"):

@@ -31,6 +31,14 @@ def test_the_page_has_the_request_its_references_and_both_sides(tmp_path):
     assert "Nights: 4" in shown.select_one("#request").text
 
 
+def test_files_are_listed_by_type_and_not_by_their_makers_habit(tmp_path):
+    files = {"z.txt": "One", "x.md": "Work by model on a.", "a.txt": "Two"}
+    client, url = opened(tmp_path, {"deliverable_files": files})
+    side = cast.side_of("model", client, url)
+    downloads = [body(client.get(f"{url}{side}/{number}/download/")) for number in (1, 2, 3)]
+    assert downloads == [b"Work by model on a.", b"One", b"Two"]
+
+
 def test_a_closing_message_is_hidden_beside_files(tmp_path):
     client, url = opened(tmp_path, with_chat())
     assert CHAT not in words(client.get(url))

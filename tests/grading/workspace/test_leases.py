@@ -71,6 +71,13 @@ def test_a_task_seen_in_another_study_counts_as_a_repeat(tmp_path):
     assert [assignment.exposure for assignment in grade_all(grader(second))] == [2]
 
 
+def test_the_same_task_in_another_set_is_a_repeat_but_one_that_shares_only_its_id_is_not(tmp_path):
+    grade_all(grader(cast.running_study(tmp_path, [task("a"), task("b")])))
+    other = cast.running_study(tmp_path, [task("a"), task("b", prompt="Unrelated")], name="other")
+    graded = grade_all(grader(other))
+    assert (task_ids(graded), [one.exposure for one in graded]) == (["b", "a"], [1, 2])
+
+
 def test_a_strict_study_never_repeats_a_task(tmp_path):
     study = cast.running_study(tmp_path, [task("a"), task("b")], two_systems(*"ab"), strict=True)
     client = grader(study)
@@ -138,6 +145,17 @@ def test_a_late_submit_counts_while_nobody_has_taken_the_seat(tmp_path):
     assert Judgment.objects.count() == 1
 
 
+def test_a_late_submit_counts_when_whoever_took_the_seat_has_handed_it_back(tmp_path):
+    study = cast.running_study(tmp_path, [task("a")], graders_per_comparison=1)
+    slow, other = grader(study, "slow"), grader(study, "other")
+    url = next_pair(slow)
+    expire(url)
+    other.post(f"{next_pair(other)}hand-back/", {"reason": "not-my-field"})
+    grade(slow, url)
+    assert Judgment.objects.get().assignment == assignment_at(url)
+    assert Seat.objects.get().state == Seat.State.FILLED
+
+
 def test_activity_renews_the_lease(tmp_path):
     study = cast.running_study(tmp_path, [task("a")], graders_per_comparison=1)
     client = grader(study)
@@ -165,7 +183,8 @@ def test_a_pair_handed_back_goes_to_someone_else(tmp_path, reason, further_pairs
 def test_a_submitted_pair_cannot_be_handed_back(tmp_path):
     client = grader(cast.running_study(tmp_path, [task("a")]))
     (graded,) = grade_all(client)
-    client.post(f"/grade/{graded.token}/hand-back/", {"reason": "wont-open"})
+    response = client.post(f"/grade/{graded.token}/hand-back/", {"reason": "wont-open"})
+    assert "cannot be handed back" in cast.words(response)
     assert Seat.objects.get(pk=graded.seat_id).state == Seat.State.FILLED
 
 
@@ -204,7 +223,7 @@ def test_the_graders_step_takes_the_same_queries_in_any_study(
     client = grader(cast.running_study(tmp_path, [task(str(n)) for n in range(tasks)]))
     with django_assert_max_num_queries(12):
         url = next_pair(client)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(14):
         client.get(url)
     with django_assert_max_num_queries(17):
         grade(client, url)

@@ -107,6 +107,12 @@ def test_a_save_after_signing_out_is_reported_and_not_redirected(client, url):
     assert save(client, url, critique="Notes").status_code == 401
 
 
+def test_a_form_sent_after_signing_out_hands_the_critique_back(client, url):
+    client.logout()
+    response = grade(client, url, critique="An hour of notes")
+    assert (response.status_code, page(response).textarea.text) == (401, "An hour of notes")
+
+
 def test_a_stale_form_hands_the_critique_back(client, url):
     strict = Client(enforce_csrf_checks=True)
     strict.force_login(client.person)

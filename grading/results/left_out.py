@@ -1,0 +1,56 @@
+"""What a win rate does not show, counted so that it can be reported beside it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grading.models import Assignment
+from grading.studies.contents import Contents
+from grading.studies.holds import held_packet_ids
+from grading.studies.models import Dropout
+from tasks.models import PacketFile, Rendition, TaskVersion
+
+
+@dataclass
+class LeftOut:
+    comparisons: int = 0
+    """All that were planned, to set the other counts against."""
+    excluded: int = 0
+    held: int = 0
+    unopenable: int = 0
+    """Comparisons that do count, though a file in them cannot be opened."""
+    handed_back: int = 0
+    missing_tasks: int = 0
+    baseline_missing_tasks: int = 0
+
+
+def count_left_out(
+    contents: Contents, group_of: Callable[[TaskVersion], str]
+) -> dict[tuple[int, str], LeftOut]:
+    """By system id and group."""
+    study = contents.study
+    held = held_packet_ids(contents)
+    unopenable = study.substitutes.filter(rendition__outcome=Rendition.Outcome.UNOPENABLE)
+    files = PacketFile.objects.filter(preparation__in=unopenable.values("preparation"))
+    unopenable_packets = set(files.values_list("packet", flat=True))
+    exits = Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
+    handed_back = Counter[int | None](exits.values_list("comparison", flat=True))
+
+    counts: dict[tuple[int, str], LeftOut] = defaultdict(LeftOut)
+    for entry in contents.entries:
+        count = counts[entry.system_id, group_of(entry.version)]
+        count.comparisons += 1
+        count.handed_back += handed_back[entry.comparison_id]
+        if contents.is_excluded(entry):
+            count.excluded += 1
+        elif entry.packet_ids & held:
+            count.held += 1
+        elif entry.packet_ids & unopenable_packets:
+            count.unopenable += 1
+    for dropout in contents.dropouts:
+        count = counts[dropout.system_id, group_of(dropout.version)]
+        if dropout.reason in Dropout.BASELINE_REASONS:
+            count.baseline_missing_tasks += 1
+        else:
+            count.missing_tasks += 1
+    return counts

@@ -1,0 +1,53 @@
+"""What an administrator can do about a held file. Only a retry reaches beyond their study."""
+
+from enum import StrEnum
+
+from django.db import transaction
+
+from accounts import audit
+from accounts.models import Person
+from blindgrade.errors import Refusal
+from grading.models import Study, Substitute
+from grading.studies.contents import contents_of
+from grading.studies.exclusions import set_excluded
+from grading.studies.holds import held_files
+from tasks.jobs.queueing import retry_jobs
+from tasks.models import PacketFile
+from tasks.packets import substitutes
+
+
+class Choice(StrEnum):
+    RETRY = "retry"
+    CANNOT_OPEN = "cannot-open"
+    DOWNLOAD_ONLY = "download-only"
+    EXCLUDE = "exclude"
+    INCLUDE = "include"
+
+
+@transaction.atomic
+def decide(*, study: Study, file_id: int, choice: Choice, actor: Person | None = None) -> None:
+    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    if study.state == Study.State.LOCKED:
+        raise Refusal(f"The study “{study}” is locked, so its comparisons cannot change.")
+    held = {file.id: file for file in held_files(contents_of(study))}.get(file_id)
+    if held is None:
+        raise Refusal(f"The study “{study}” has no held file with the number {file_id}.")
+    if held.excluded and choice not in (Choice.EXCLUDE, Choice.INCLUDE):
+        raise Refusal("This file is excluded. Include it again first.")
+    file = PacketFile.objects.select_related("packet", "preparation").get(pk=file_id)
+    rendition = None
+    match choice:
+        case Choice.RETRY:
+            retry_jobs(job_ids=[file.preparation.job_id])
+        case Choice.CANNOT_OPEN:
+            rendition = substitutes.create_unopenable()
+        case Choice.DOWNLOAD_ONLY:
+            if not study.allow_downloads and file.packet.deliverable_id:
+                raise Refusal("This study has downloads switched off.")
+            rendition = substitutes.create_download_only(preparation=file.preparation)
+        case Choice.EXCLUDE | Choice.INCLUDE:
+            set_excluded(study=study, packet=file.packet, excluded=choice == Choice.EXCLUDE)
+    if rendition:
+        Substitute.objects.create(study=study, preparation=file.preparation, rendition=rendition)
+    outcome = rendition.outcome if rendition else None
+    audit.record(f"file.{choice}", actor=actor, study=study.pk, file=file.pk, outcome=outcome)
