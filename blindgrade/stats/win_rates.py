@@ -11,6 +11,9 @@ from blindgrade.stats.clusters import Clusters, Floats
 
 # Rounding leaves about 1e-32 where the variance is zero; real grades never come near this.
 NO_VARIANCE = 1e-24
+# Graders, counted by their share of the work. Below this (one of two does four fifths), the others'
+# few grades cannot show how graders differ, and would only stretch the interval from 0 to 1.
+SMALLEST_POOL = 1.5
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Estimate:
     high: float | None
     tasks: int
     grades: int
+    allows_for_graders: bool = False
+    """If not, the interval holds only for those who graded."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,8 @@ def win_rate(
     """Average the grades of each sample, the samples of each task, and then the tasks.
 
     The sequences have one entry per grade, and a score runs from 0 (lost) to 1 (won). A sample's id
-    need only be unique within its task. Given two or more `graders`, the interval also allows for
-    their being a few of many who might have graded; otherwise it holds for those who did.
+    need only be unique within its task. Given `graders` who share the work, the interval also
+    allows for their being a few of many who might have graded.
     """
     values = np.asarray(scores, dtype=np.float64)
     _check(values, confidence, tasks=tasks, samples=samples, graders=graders)
@@ -64,10 +69,17 @@ def win_rate(
     variance = by_task.variance(scores=values, weights=weights)
     trials = rate * (1 - rate) / variance if variance > NO_VARIANCE else by_task.count
     evidence = _Evidence(min(max(trials, by_task.count), grades), by_task.count - 1)
-    if graders is not None:
+    pooled = graders is not None and _pool_size(graders, weights) >= SMALLEST_POOL
+    if graders is not None and pooled:
         evidence = _allow_for_graders(evidence, rate, values, weights, tasks, graders)
     low, high = _clopper_pearson(rate, evidence, confidence)
-    return Estimate(rate=rate, low=low, high=high, tasks=by_task.count, grades=grades)
+    return Estimate(rate, low, high, by_task.count, grades, allows_for_graders=pooled)
+
+
+def _pool_size(graders: Sequence[Hashable], weights: Floats) -> float:
+    """Kish's effective number: as many as there are when they share the work equally."""
+    workloads = Clusters(graders).sums(weights)
+    return 1 / float(workloads @ workloads)
 
 
 def _check(scores: Floats, confidence: float, **ids: Sequence[Hashable] | None) -> None:
@@ -93,8 +105,6 @@ def _allow_for_graders(
 ) -> _Evidence:
     """Add the variance that comes of a grader's leaning the same way on different tasks."""
     by_grader = Clusters(graders)
-    if by_grader.count < 2:
-        return evidence
     by_both = Clusters(zip(tasks, graders, strict=True))
     grader_variance = by_grader.variance(scores=scores, weights=weights)
     leniency = grader_variance - by_both.variance(scores=scores, weights=weights)

@@ -77,7 +77,8 @@ def _check_lengths(records: dict[int, list[str]], *, named: int, in_header: int)
     for number, record in records.items():
         if "".join(record[named:]).strip() or (len(record) > in_header and not all_alike):
             problems.add(f"Row {number} has {len(record)} cells for {named} columns.")
-    problems.refuse_if_any(advice=[_QUOTING_ADVICE])
+    problems.advise(_QUOTING_ADVICE)
+    problems.refuse_if_any()
     if any(len(record) > in_header for record in records.values()):
         return [f"Every row has more cells than the header. Is one cut in two? {_QUOTING_ADVICE}"]
     if short := [str(number) for number, record in records.items() if len(record) < named]:

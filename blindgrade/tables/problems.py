@@ -19,15 +19,18 @@ class Problems:
         """Say this once, after the problems."""
         self._advice[advice] = None
 
-    def refuse_if_any(self, *, advice: Sequence[str] = ()) -> None:
+    def refuse_if_any(self, *, likely_cause: Sequence[str] = ()) -> None:
         if self._found:
-            raise self.refusal(advice=advice)
+            raise self.refusal(likely_cause=likely_cause)
 
-    def refusal(self, *, advice: Sequence[str] = ()) -> Refusal:
-        lines = self._found[:MOST_PROBLEMS_SHOWN]
+    def refusal(self, *, likely_cause: Sequence[str] = ()) -> Refusal:
+        """A cause of all the problems comes first, with only a few of them to show for it."""
+        lines = self._found[: 3 if likely_cause else MOST_PROBLEMS_SHOWN]
         if rest := len(self._found) - len(lines):
             lines.append(f"There {'is' if rest == 1 else 'are'} {counted(rest, 'more problem')}.")
-        return Refusal("\n".join(printable(line) for line in [*lines, *self._advice, *advice]))
+        return Refusal(
+            "\n".join(printable(line) for line in [*likely_cause, *lines, *self._advice])
+        )
 
 
 def counted(number: int, noun: str) -> str:

@@ -43,6 +43,13 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
         ]
         table = _table(["Occupation", "Tasks", "Graders needed", "Invited"], rows)
         sections.append(f"Graders needed so that nobody sees a task twice:\n{table}")
+    if overview.hidden_texts:
+        heading = (
+            "Warning: these have long text and only pictures for files, so the text may be the "
+            "work itself.\nGraders see it only in a study made with --show-closing-text."
+        )
+        rows = [[f"{one.system}, task {one.task_id}", one.words] for one in overview.hidden_texts]
+        sections.append(f"{heading}\n{_table(['Deliverable', 'Words'], rows)}")
     if not brief:
         sections.append(describe_files(study, overview.preparing))
     return "\n\n".join(sections)
@@ -54,15 +61,18 @@ def describe_files(study: Study, preparing: Preparing) -> str:
     if any(not file.excluded for file in preparing.held):
         choices = "retry|cannot-open|download-only|exclude"
         lines.append(f"Decide on each held file with: {command('decide', study)} FILE {choices}")
+    lines += [f"Passed on as {file.passed_on_as}: {_whose(file)}." for file in preparing.passed_on]
     return "\n".join(lines)
+
+
+def _whose(file: HeldFile) -> str:
+    return f"{file.name} ({file.system or 'reference file'}, task {file.task_id})"
 
 
 def _describe_held(file: HeldFile) -> str:
     effect = "excludes" if file.excluded else "holds"
-    return (
-        f"File {file.id} {effect} {_count(file.comparisons, 'comparison')}: {file.name} "
-        f"({file.system or 'reference file'}, task {file.task_id}). {file.cause}"
-    )
+    comparisons = _count(file.comparisons, "comparison")
+    return f"File {file.id} {effect} {comparisons}: {_whose(file)}. {file.cause}"
 
 
 def _count(number: int, noun: str) -> str:

@@ -28,7 +28,11 @@ def results(request: SignedInRequest, study_id: int) -> HttpResponse:
         "baseline": contents.lineup.baseline.name,
         "grades": len(grades),
         "records": records,
-        "single_grader": [row.system for row in records if row.graders == 1],
+        "single_grader": [
+            row.system
+            for row in records
+            if row.rates.win.tasks > 1 and not row.rates.win.allows_for_graders
+        ],
         "groupings": {
             by: sorted(
                 (row for row in records_of(contents, grades, by=by) if row.graders),

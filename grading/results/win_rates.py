@@ -32,8 +32,21 @@ class Record:
     losses: int
     graders: int
     rates: Rates
+    tasks_only: Rates
+    """With intervals that take these graders as given."""
     first_exposure: Rates
     left_out: LeftOut
+
+    @property
+    def graders_widen_it(self) -> bool:
+        """By more than half, so that the page should say why the interval is so wide."""
+        return any(
+            _width(rate) > 1.5 * _width(plain)
+            for rate, plain in [
+                (self.rates.win, self.tasks_only.win),
+                (self.rates.win_or_tie, self.tasks_only.win_or_tie),
+            ]
+        )
 
 
 def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
@@ -62,6 +75,7 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
                     losses=outcomes[LOSS],
                     graders=len({grade.grader for grade in own}),
                     rates=_rates(own),
+                    tasks_only=_rates(own, with_graders=False),
                     first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
                     left_out=left_out[system.pk, group],
                 )
@@ -69,13 +83,17 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
     return records
 
 
-def _rates(grades: Sequence[Grade]) -> Rates:
+def _width(estimate: Estimate) -> float:
+    return (estimate.high or 0) - (estimate.low or 0)
+
+
+def _rates(grades: Sequence[Grade], *, with_graders: bool = True) -> Rates:
     def estimate(*counted: str) -> Estimate:
         return win_rate(
             [float(grade.outcome in counted) for grade in grades],
             tasks=[grade.version.task_id for grade in grades],
             samples=[grade.comparison_id for grade in grades],
-            graders=[grade.grader for grade in grades],
+            graders=[grade.grader for grade in grades] if with_graders else None,
         )
 
     return Rates(win=estimate(WIN), win_or_tie=estimate(WIN, TIE))

@@ -21,6 +21,7 @@ class Entry:
     references_id: int | None
     side_ids: tuple[int | None, ...]
     """Packet ids. None in a draft whose files are not yet queued."""
+    deliverable_ids: tuple[int, ...]
     comparison_id: int | None = None
 
     @property
@@ -74,6 +75,7 @@ def _planned(study: Study) -> Contents:
             side_ids=tuple(
                 map(packets.by_deliverable.get, (one.deliverable_id, one.baseline_deliverable_id))
             ),
+            deliverable_ids=(one.deliverable_id, one.baseline_deliverable_id),
         )
         for one in plan.comparisons
     ]
@@ -83,11 +85,9 @@ def _planned(study: Study) -> Contents:
 def _fixed(study: Study) -> Contents:
     lineup = lineup_of(study)
     unblinded = unblind(study, lineup)
-    sides: dict[int, list[int | None]] = defaultdict(list)
-    for comparison_id, packet_id in Candidate.objects.filter(comparison__study=study).values_list(
-        "comparison", "packet"
-    ):
-        sides[comparison_id].append(packet_id)
+    sides = defaultdict(list)
+    for candidate in Candidate.objects.filter(comparison__study=study):
+        sides[candidate.comparison_id].append(candidate)
     about_task = ("version__task", "version__occupation")
     comparisons = study.comparisons.select_related(*about_task).defer("version__prompt")
     entries = [
@@ -95,7 +95,8 @@ def _fixed(study: Study) -> Contents:
             version=row.version,
             system_id=unblinded[row.pk].system_id,
             references_id=row.references_id,
-            side_ids=tuple(sides[row.pk]),
+            side_ids=tuple(side.packet_id for side in sides[row.pk]),
+            deliverable_ids=tuple(side.deliverable_id for side in sides[row.pk]),
             comparison_id=row.pk,
         )
         for row in comparisons.order_by("pk")

@@ -12,7 +12,7 @@ from grading.studies.contents import contents_of
 from grading.studies.exclusions import set_excluded
 from grading.studies.holds import held_files
 from tasks.jobs.queueing import retry_jobs
-from tasks.models import PacketFile
+from tasks.models import PacketFile, Preparation, Rendition
 from tasks.packets import substitutes
 
 
@@ -34,20 +34,28 @@ def decide(*, study: Study, file_id: int, choice: Choice, actor: Person | None =
         raise Refusal(f"The study “{study}” has no held file with the number {file_id}.")
     if held.excluded and choice not in (Choice.EXCLUDE, Choice.INCLUDE):
         raise Refusal("This file is excluded. Include it again first.")
-    file = PacketFile.objects.select_related("packet", "preparation").get(pk=file_id)
-    rendition = None
+    files = list(PacketFile.objects.filter(pk__in=held.file_ids).select_related("preparation"))
     match choice:
         case Choice.RETRY:
-            retry_jobs(job_ids=[file.preparation.job_id])
-        case Choice.CANNOT_OPEN:
-            rendition = substitutes.create_unopenable()
-        case Choice.DOWNLOAD_ONLY:
-            if not study.allow_downloads and file.packet.deliverable_id:
-                raise Refusal("This study has downloads switched off.")
-            rendition = substitutes.create_download_only(preparation=file.preparation)
+            retry_jobs(job_ids=[file.preparation.job_id for file in files])
         case Choice.EXCLUDE | Choice.INCLUDE:
-            set_excluded(study=study, packet=file.packet, excluded=choice == Choice.EXCLUDE)
-    if rendition:
-        Substitute.objects.create(study=study, preparation=file.preparation, rendition=rendition)
-    outcome = rendition.outcome if rendition else None
-    audit.record(f"file.{choice}", actor=actor, study=study.pk, file=file.pk, outcome=outcome)
+            set_excluded(study=study, packet=files[0].packet, excluded=choice == Choice.EXCLUDE)
+        case Choice.CANNOT_OPEN | Choice.DOWNLOAD_ONLY:
+            for preparation in {file.preparation for file in files}:
+                rendition = _substitute_for(preparation, choice, study)
+                Substitute.objects.create(study=study, preparation=preparation, rendition=rendition)
+    audit.record(
+        f"file.{choice}",
+        actor=actor,
+        study=study.pk,
+        files=held.file_ids,
+        lacks_scrubber=held.lacks_scrubber,
+    )
+
+
+def _substitute_for(preparation: Preparation, choice: Choice, study: Study) -> Rendition:
+    if choice == Choice.CANNOT_OPEN:
+        return substitutes.create_unopenable()
+    if not study.allow_downloads and not preparation.is_reference:
+        raise Refusal("This study has downloads switched off.")
+    return substitutes.create_download_only(preparation=preparation)

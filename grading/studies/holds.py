@@ -1,17 +1,27 @@
 """Files that could not be prepared, and so hold their comparisons."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from grading.models import Study
 from grading.studies.contents import Contents
 from grading.studies.models import HeldAtLock
-from tasks.models import Job, PacketFile
+from tasks.models import Job, PacketFile, Rendition
 from tasks.sources.models import Origin
+
+_PASSED_ON_AS: dict[str, str] = {
+    Rendition.Outcome.UNOPENABLE: "“cannot be opened”",
+    Rendition.Outcome.SCRUBBED: "a download",
+    Rendition.Outcome.UNSCRUBBED: "an unscrubbed download",
+}
 
 
 @dataclass(frozen=True)
 class HeldFile:
-    id: int
+    """A file, or several in one deliverable that share a cause and so are decided together."""
+
+    file_ids: tuple[int, ...]
     task_id: str
     system: str
     """Empty for a reference file."""
@@ -19,8 +29,13 @@ class HeldFile:
     cause: str
     comparisons: int
     excluded: bool
-    can_download: bool
-    download_is_scrubbed: bool
+    has_download: bool
+    lacks_scrubber: bool
+    passed_on_as: str = ""
+
+    @property
+    def id(self) -> int:
+        return self.file_ids[0]
 
 
 def held_packet_ids(contents: Contents) -> set[int]:
@@ -42,29 +57,50 @@ def held_files(contents: Contents) -> list[HeldFile]:
         packet__in=contents.excluded_packet_ids - {file.packet_id for file in files},
         position=0,
     ).select_related("packet", "preparation__job")
+    return _describe(contents, files, passed_on={})
+
+
+def passed_on_files(contents: Contents) -> list[HeldFile]:
+    """Those that were held, and that graders now get a substitute for."""
+    outcomes = contents.study.substitutes.values_list("preparation", "rendition__outcome")
+    passed_on = {preparation: _PASSED_ON_AS[outcome] for preparation, outcome in outcomes}
+    files = PacketFile.objects.filter(preparation__in=passed_on).order_by("pk")
+    return _describe(contents, files.select_related("packet", "preparation__job"), passed_on)
+
+
+def _describe(
+    contents: Contents, files: Iterable[PacketFile], passed_on: Mapping[int, str]
+) -> list[HeldFile]:
+    groups = defaultdict(list)
+    for file in files:
+        fate = passed_on.get(file.preparation_id, "")
+        groups[file.packet, file.preparation.job.error, fate].append(file)
     origins = Origin.objects.select_related("system").in_bulk(
-        [file.packet.deliverable_id for file in files if file.packet.deliverable_id],
+        {packet.deliverable_id for packet, _, _ in groups if packet.deliverable_id},
         field_name="deliverable_id",
     )
-    held = []
-    for file in files:
-        excluded = file.packet_id in contents.excluded_packet_ids
+    described = []
+    for (packet, cause, fate), group in groups.items():
+        excluded = packet.pk in contents.excluded_packet_ids and not fate
         pool = contents.entries if excluded else contents.included
-        entries = [entry for entry in pool if file.packet_id in entry.packet_ids]
+        entries = [entry for entry in pool if packet.pk in entry.packet_ids]
         if not entries:
             continue
-        origin = origins.get(file.packet.deliverable_id)
-        held.append(
+        origin, preparation = origins.get(packet.deliverable_id), group[0].preparation
+        names = (origin.file_names[file.source_position] if origin else file.name for file in group)
+        has_download = preparation.download_id is not None
+        described.append(
             HeldFile(
-                id=file.pk,
+                file_ids=tuple(file.pk for file in group),
                 task_id=entries[0].version.task.external_id,
                 system=origin.system.name if origin else "",
-                name=origin.file_names[file.source_position] if origin else file.name,
-                cause=file.preparation.job.error,
+                name=", ".join(names),
+                cause=cause,
                 comparisons=len(entries),
                 excluded=excluded,
-                can_download=file.preparation.download_id is not None,
-                download_is_scrubbed=file.preparation.download_is_scrubbed,
+                has_download=has_download and (contents.study.allow_downloads or not origin),
+                lacks_scrubber=has_download and not preparation.download_is_scrubbed,
+                passed_on_as=fate,
             )
         )
-    return held
+    return described

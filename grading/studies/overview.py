@@ -8,7 +8,8 @@ from django.db.models import Count, Q
 from accounts.models import Occupation
 from grading.models import Assignment, Enrollment, Judgment, Seat, Study
 from grading.studies.contents import Contents, Entry, contents_of
-from grading.studies.holds import HeldFile, held_files
+from grading.studies.hidden_texts import HiddenText, hidden_texts
+from grading.studies.holds import HeldFile, held_files, passed_on_files
 from grading.studies.lineup import Lineup
 from grading.studies.models import Dropout
 from grading.studies.planning import graders_needed
@@ -51,6 +52,7 @@ class Preparing:
     unqueued: bool
     worker_is_up: bool
     held: list[HeldFile]
+    passed_on: list[HeldFile]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Overview:
     systems: list[SystemRow]
     occupations: list[OccupationRow]
     dropouts: list[DropoutGroup]
+    hidden_texts: list[HiddenText]
     preparing: Preparing
 
 
@@ -92,6 +95,7 @@ def overview_of(study: Study) -> Overview:
         ],
         occupations=_occupation_rows(contents),
         dropouts=_dropout_groups(contents),
+        hidden_texts=hidden_texts(contents),
         preparing=preparing_of(contents),
     )
 
@@ -106,6 +110,7 @@ def preparing_of(contents: Contents) -> Preparing:
         unqueued=None in wanted,
         worker_is_up=a_worker_is_up(),
         held=held_files(contents),
+        passed_on=passed_on_files(contents),
     )
 
 

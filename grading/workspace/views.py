@@ -16,6 +16,11 @@ from grading.workspace.sheet import Sheet
 from grading.workspace.submitting import submit_judgment, why_closed
 from grading.workspace.verdicts import verdict_for
 
+OTHER_TEXT = (
+    "Another tab or device had a different critique, which is shown below. "
+    "Check your verdict and critique, and submit again."
+)
+
 
 def _hands_text_back(view: View) -> View:
     """A redirect to the sign-in page would drop the critique of a form sent without scripts."""
@@ -57,6 +62,8 @@ def pair(request: SignedInRequest, token: str) -> HttpResponse:
     # Saved first and apart, so that a refusal cannot roll the text back.
     drafts.save_draft(assignment=assignment, draft=draft)
     try:
+        if "other_text" in request.POST:
+            raise Refusal(OTHER_TEXT)
         judgment = submit_judgment(assignment=assignment, draft=draft)
     except Refusal as refusal:
         return _pair_page(request, leases.own_assignment(request.user, token), error=str(refusal))
@@ -91,8 +98,9 @@ def save_draft(request: SignedInRequest, token: str) -> HttpResponse:
 @graders_only
 @require_POST
 def still_working(request: SignedInRequest, token: str) -> HttpResponse:
-    drafts.note_activity(assignment=leases.own_assignment(request.user, token))
-    return HttpResponse(status=204)
+    assignment = leases.own_assignment(request.user, token)
+    drafts.note_activity(assignment=assignment)
+    return JsonResponse({"revision": assignment.draft_revision})
 
 
 @graders_only

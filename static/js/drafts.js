@@ -1,5 +1,5 @@
 // Saves the verdict form as it is typed. Until the server has confirmed a change, a copy stays in
-// this browser, and is put back the next time that the page opens.
+// this browser. No text is ever overwritten unseen: what cannot be put back is set aside and shown.
 
 (() => {
   const PAUSE_MS = 700;
@@ -7,43 +7,65 @@
   const TIMEOUT_MS = 15000;
   const ACTIVITY_MS = 45000;
 
-  // A browser may refuse storage. Saving to the server works all the same.
-  function localCopy(url) {
+  // Each page has a key of its own. A browser may refuse storage; saving works all the same.
+  function localCopies(url) {
+    const prefix = `draft ${url} `;
+    const own = prefix + Math.random();
     const attempt = (action) => {
       try {
-        return action(`draft ${url}`);
+        return action();
       } catch {
         return null;
       }
     };
+    const others = () =>
+      Object.keys(localStorage)
+        .filter((key) => key.startsWith(prefix) && key !== own)
+        .map((key) => ({ key, ...JSON.parse(localStorage.getItem(key)) }));
     return {
-      read: () => attempt((key) => JSON.parse(localStorage.getItem(key))),
-      write: (draft) => attempt((key) => localStorage.setItem(key, JSON.stringify(draft)) ?? true),
-      clear: () => attempt((key) => localStorage.removeItem(key)),
+      write: (draft) => attempt(() => localStorage.setItem(own, JSON.stringify(draft)) ?? true),
+      clear: (key = own) => attempt(() => localStorage.removeItem(key)),
+      strays: () => attempt(others) ?? [],
     };
   }
 
   // From the cookie, since signing in again in another tab outdates the one in the form.
   const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
+  // Resolves to null when there is no connection.
   function post(url, fields = {}) {
     return fetch(url, {
       method: "POST",
       headers: { "HX-Request": "true", "X-CSRFToken": csrfToken() },
       body: new URLSearchParams(fields),
       signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    }).catch(() => null);
+  }
+
+  const answerOf = (response) => (response?.ok ? response.json().catch(() => null) : null);
+
+  // Sends what other pages left unsent, and says whether any of it is missing from `text`.
+  async function setStraysAside(url, local, text) {
+    let found = false;
+    for (const { key, critique } of local.strays()) {
+      if (!text.includes(critique.trim())) {
+        if (!(await post(`${url}draft/`, { critique, set_aside: "" }))?.ok) continue;
+        found = true;
+      }
+      local.clear(key);
+    }
+    return found;
   }
 
   function keepSaving(form) {
     const url = form.dataset.draft;
-    const local = localCopy(url);
+    const local = localCopies(url);
     const status = form.querySelector(".draft-status");
     const { verdict, critique, revision, csrfmiddlewaretoken } = form.elements;
     const draft = () => ({ verdict: verdict.value, critique: critique.value, revision: revision.value });
     let unsaved = false;
     let submitFailed = false;
-    let displaced = false;
+    let otherText = false;
     let edits = 0;
     let timer;
     let queue = Promise.resolve();
@@ -75,18 +97,19 @@
 
     async function send() {
       const sent = edits;
-      const response = await post(`${url}draft/`, draft()).catch(() => null);
-      const answer = response?.ok && (await response.json().catch(() => null));
+      const response = await post(`${url}draft/`, draft());
+      const answer = await answerOf(response);
       if (!answer) return failed(response);
       revision.value = answer.revision;
       unsaved = edits !== sent;
       if (unsaved) local.write(draft());
       else local.clear();
-      displaced ||= answer.displaced;
-      if (answer.closed) tell(answer.closed, { trouble: true });
-      else if (submitFailed) tell("Saved, but not submitted. Press Submit again.", { trouble: true });
-      else if (displaced) tell("Saved. Reload to see text from another tab too.", { trouble: true });
-      else tell(unsaved ? "Saving…" : "Draft saved");
+      otherText ||= answer.displaced;
+      const trouble =
+        answer.closed ||
+        (submitFailed && "Saved, but not submitted. Press Submit again.") ||
+        (otherText && "Saved. Reload to see text from another tab too.");
+      tell(trouble || (unsaved ? "Saving…" : "Draft saved"), { trouble: Boolean(trouble) });
     }
 
     function failed(response) {
@@ -97,38 +120,58 @@
       timer = setTimeout(save, RETRY_MS);
     }
 
-    form.addEventListener("input", changed);
-    addEventListener("online", save);
-    document.addEventListener("visibilitychange", save);
-    addEventListener("beforeunload", (event) => {
-      if (unsaved && !local.write(draft())) event.preventDefault();
-    });
+    // A tab that comes back into use shows what was written elsewhere meanwhile.
+    async function catchUp() {
+      const before = edits;
+      await save();
+      if (unsaved) return;
+      const answer = await answerOf(await post(`${url}activity/`));
+      if (answer && edits === before && answer.revision > Number(revision.value)) showAfresh();
+    }
 
     // Leave the page only once the server is known to be there.
-    form.addEventListener("submit", async (event) => {
+    async function submit(event) {
       event.preventDefault();
       submitFailed = false;
       changed();
       await save();
-      if (unsaved) {
-        submitFailed = true;
-        return;
+      submitFailed = unsaved;
+      if (submitFailed) return;
+      if ((await setStraysAside(url, local, critique.value)) || otherText) {
+        form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "other_text" }));
       }
       csrfmiddlewaretoken.value = csrfToken();
       form.submit();
-    });
-
-    const left = local.read();
-    if (!left) return;
-    // The server may have taken a save whose answer never arrived. The copy then continues its text.
-    const saved = critique.value.trim();
-    if (left.revision === revision.value || (left.critique.includes(saved) && left.critique !== critique.value)) {
-      [verdict.value, critique.value] = [left.verdict, left.critique];
-      changed();
-    } else {
-      setAside(url).then((kept) => kept && !edits && location.reload());
     }
+
+    async function restore() {
+      // The server may have taken a save whose answer never came. A copy then continues its text.
+      const continues = (copy) => copy.critique !== critique.value && copy.critique.includes(critique.value);
+      const copy = local.strays().find((one) => one.revision === revision.value || continues(one));
+      if (copy) {
+        [verdict.value, critique.value] = [copy.verdict, copy.critique];
+        changed();
+        local.clear(copy.key);
+      }
+      if (await setStraysAside(url, local, critique.value)) {
+        otherText = true;
+        if (!edits) showAfresh();
+      }
+    }
+
+    form.addEventListener("input", changed);
+    form.addEventListener("submit", submit);
+    addEventListener("online", save);
+    addEventListener("focus", catchUp);
+    document.addEventListener("visibilitychange", save);
+    addEventListener("beforeunload", (event) => {
+      if (unsaved && !local.write(draft())) event.preventDefault();
+    });
+    restore();
   }
+
+  // Not a reload, which would send the form again if this page is the answer to one.
+  const showAfresh = () => location.replace(location.pathname);
 
   // Reading counts as work: it renews the grader's hold on the pair.
   function reportActivity(url) {
@@ -137,18 +180,9 @@
       document.addEventListener(sign, () => (active = true), { capture: true, passive: true });
     }
     setInterval(() => {
-      if (active) post(`${url}activity/`).catch(() => {});
+      if (active) post(`${url}activity/`);
       active = false;
     }, ACTIVITY_MS);
-  }
-
-  // For unsent text that the server's draft has overtaken: keep both, and replace neither.
-  async function setAside(url) {
-    const local = localCopy(url);
-    const left = local.read();
-    const response = left && (await post(`${url}draft/`, { ...left, set_aside: "" }).catch(() => null));
-    if (response?.ok && local.read()?.critique === left.critique) local.clear();
-    return response?.ok;
   }
 
   const form = document.querySelector("[data-draft]");
@@ -157,6 +191,7 @@
     keepSaving(form);
     reportActivity(form.dataset.draft);
   } else if (closed) {
-    setAside(closed.dataset.closedDraft).then((kept) => kept && location.reload());
+    const url = closed.dataset.closedDraft;
+    setStraysAside(url, localCopies(url), closed.textContent).then((found) => found && showAfresh());
   }
 })();

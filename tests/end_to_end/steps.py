@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests import cast
 from tests.gdpval_layout import write_submission, write_task_set
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=90_000)
 
 
 def create_text_study(installation, *task_ids, graders=1):

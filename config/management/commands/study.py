@@ -1,6 +1,8 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from blindgrade.errors import Refusal
 from config.management import study_report
 from config.management.base import DataCommand, say, study_named
 from config.operations.waiting import wait_for_jobs
@@ -70,10 +72,7 @@ class Command(DataCommand):
                 deciding.decide(study=study, file_id=options["file"], choice=choice)
                 _finish_preparing(study)
             case "lock":
-                overview = overview_of(opening.lock_study(study=study))
-                say(f"The study “{study}” is locked, with {overview.judgments} judgments.")
-                if overview.in_hand:
-                    say(f"Pairs in graders’ hands, which will not count: {overview.in_hand}.")
+                _lock(study)
             case "discard":
                 drafting.discard_study(study=study)
                 say(f"The draft “{study}” is discarded.")
@@ -95,6 +94,18 @@ def _create(options: dict[str, Any]) -> None:
     )
     say(study_report.describe(study, overview_of(study), brief=True))
     say(f"\nOpen it with: {study_report.command('open', study)}")
+
+
+def _lock(study: Study) -> None:
+    overview = overview_of(study)
+    if overview.in_hand and study.state == Study.State.OPEN:
+        say(f"Pairs in graders’ hands, which will not count: {overview.in_hand}.")
+        if sys.stdin.isatty():
+            say("Lock the study all the same? [y/N]")
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise Refusal("The study stays open.")
+    opening.lock_study(study=study)
+    say(f"The study “{study}” is locked.")
 
 
 def _finish_preparing(study: Study) -> None:

@@ -9,7 +9,12 @@ from blindgrade.errors import Refusal
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
 from tasks.models import Task, TaskSet, TaskVersion
 from tasks.sources.importing import saving, stored
-from tasks.sources.importing.columns import SUBMISSION_COLUMNS, WORK_COLUMNS, misnamed_columns
+from tasks.sources.importing.columns import (
+    RUBRIC_COLUMNS,
+    SUBMISSION_COLUMNS,
+    WORK_COLUMNS,
+    misnamed_columns,
+)
 from tasks.sources.importing.copies import copy_warnings
 from tasks.sources.importing.drafts import Blobs, DeliverableDraft
 from tasks.sources.importing.finding import open_source
@@ -17,6 +22,7 @@ from tasks.sources.importing.intake import Intake, Progress
 from tasks.sources.importing.report import ImportReport, closing, done, is_or_are
 from tasks.sources.importing.rows import note_repeated_ids, placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.models import EXPERT
 
 MOST_SAMPLES = 10_000
 
@@ -62,6 +68,7 @@ def import_deliverables(
         problems.refuse_if_any()
         plan = _plan(drafts, intake.blobs, task_set, system_name, sample, replace)
         copies = copy_warnings(drafts, intake.blobs, task_set, plan.system_name, sample)
+        mix_up = _mix_up_warnings(source, plan.system_name)
         if not dry_run:
             intake.store()
     if not dry_run:
@@ -80,7 +87,7 @@ def import_deliverables(
         skipped_outside_set=len(submission.outside_set),
         skipped_not_run=len(submission.not_run),
         lines=tuple(_lines(plan, submission, task_set, dry_run)),
-        warnings=(*copies, *submission.warnings),
+        warnings=(*mix_up, *copies, *submission.warnings),
     )
 
 
@@ -122,6 +129,16 @@ def _read(source: Source, task_set: TaskSet) -> _Submission:
         *placeholder_warnings(deliverables),
     ]
     return _Submission(deliverables, outside_set, not_run, without_row, warnings)
+
+
+def _mix_up_warnings(source: Source, system_name: str) -> list[str]:
+    columns = set(source.columns)
+    if system_name == EXPERT or "deliverable_text" in columns or not columns & set(RUBRIC_COLUMNS):
+        return []
+    return [
+        "This table looks like a task set, whose deliverables are the experts' own. "
+        f"Check that they are the work of “{system_name}” before you use it in a study."
+    ]
 
 
 def _no_row_in_set(ids: list[str], known: list[str], task_set: TaskSet) -> Refusal:
@@ -179,7 +196,8 @@ def _plan(
             f"If this is another run, import it as sample {unused}. If it is another model, give "
             "it another system name. If it corrects the earlier import, choose to replace that."
         )
-        raise problems.refusal(advice=[advice])
+        problems.advise(advice)
+        raise problems.refusal()
     return _Plan(system_name, sample, versions, changes)
 
 

@@ -94,7 +94,7 @@ def _read(source: Source, progress: Progress | None, dry_run: bool) -> tuple[_Co
         bool(deliverables) and columns >= set(WORK_COLUMNS) and not columns & set(RUBRIC_COLUMNS)
     )
     hints = [_LIKE_A_SUBMISSION] if like_a_submission else []
-    problems.refuse_if_any(advice=hints if any(row.lacks_references for row in rows) else [])
+    problems.refuse_if_any(likely_cause=hints if any(row.lacks_references for row in rows) else [])
 
     files = [file for task in tasks for file in task.reference_files]
     files += [file for deliverable in deliverables for file in deliverable.files]

@@ -97,7 +97,7 @@ def test_allowing_for_graders_never_narrows_the_interval(grades):
 def test_one_grader_or_a_new_one_for_each_grade_changes_nothing(grades):
     alone = estimate(grades, graders=None)
     assert estimate(grades, graders=["only"] * len(grades)) == alone
-    assert estimate(grades, graders=range(len(grades))) == alone
+    assert bounds(estimate(grades, graders=range(len(grades)))) == bounds(alone)
 
 
 @given(grade_lists)
@@ -167,3 +167,11 @@ def test_mt_bench_votes_give_the_reference_intervals(measure, tie):
         assert (result.tasks, result.grades) == (reference["tasks"], reference["grades"])
         assert result.rate == pytest.approx(reference[measure]["task_mean"], abs=1e-12)
         assert bounds(result) == pytest.approx(reference[measure]["korn_graubard"], abs=1e-9)
+
+
+def test_one_grade_by_a_second_grader_does_not_stretch_the_interval_from_0_to_1():
+    scores, tasks = [1, 1, 0] * 35 + [0], range(106)
+    nearly_alone = win_rate(scores, tasks=tasks, graders=["a"] * 105 + ["b"])
+    assert nearly_alone == win_rate(scores, tasks=tasks)
+    assert not nearly_alone.allows_for_graders
+    assert win_rate(scores, tasks=tasks, graders=["a", "b"] * 53).allows_for_graders

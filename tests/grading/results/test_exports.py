@@ -53,6 +53,18 @@ def test_win_rates_match_the_verdicts_with_korn_graubard_intervals(study):
     assert pick(row, "graders", "missing_tasks", "excluded_comparisons") == ["1", "1", "0"]
 
 
+def test_graders_who_lean_apart_widen_the_interval_and_the_page_says_so(tmp_path):
+    ids = [str(number) for number in range(12)]
+    study = cast.running_study(tmp_path, [task(task_id) for task_id in ids])
+    for name, outcome in [("kind", "win"), ("harsh", "loss")]:
+        vote(cast.grader(study, name), dict.fromkeys(ids, outcome))
+    (row,) = download(study, "win-rates")
+    assert row["interval_allows_for_graders"] == "true"
+    assert float(row["win_rate_low"]) < 0.05 < 0.15 < float(row["tasks_only_win_rate_low"])
+    shown = cast.words(cast.administrator().get(f"/studies/{study.pk}/results/"))
+    assert "is wide because its 2 graders lean different ways" in shown
+
+
 def test_each_task_weighs_the_same_however_many_grades_it_has(study):
     for name in ("second", "third"):
         vote(cast.grader(study, name), {"a": "win"})

@@ -167,10 +167,15 @@ def test_a_type_with_no_scrubber_is_served_only_by_an_audited_choice(tmp_path):
     assert response["Content-Disposition"] == f'attachment; filename="{side}-1.step"'
     assert body(response) == STEP
     event = AuditEvent.objects.get(action="file.download-only")
-    assert (event.actor.email, event.details["outcome"]) == (
-        "administrator@example.org",
-        "unscrubbed",
-    )
+    assert event.actor.email == "administrator@example.org"
+    assert event.details["lacks_scrubber"]
+
+
+def test_files_with_one_cause_are_decided_together_and_stay_listed(tmp_path):
+    study = study_with(tmp_path, {"a.step": STEP, "b.step": STEP + b"\n", "copy.step": STEP})
+    shown = words(choose(study, "download-only"))
+    assert "a.step, b.step, copy.step , as an unscrubbed download By model" in shown
+    assert graded_tasks(grader(study)) == ["bad", "good"]
 
 
 def test_a_file_that_failed_scrubbing_can_never_be_downloaded(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.studies.drafting import Options, create_study
+from grading.studies.hidden_texts import HiddenText
 from grading.studies.lineup import lineup_of, unblind
 from grading.studies.opening import lock_study, open_study
 from grading.studies.overview import DropoutGroup, OccupationRow, SystemRow, overview_of
@@ -66,6 +67,19 @@ def test_work_for_an_earlier_version_of_a_task_drops_out_with_that_reason(tmp_pa
     (changed,) = [group for group in overview_of(study).dropouts if group.system == "one"]
     assert changed.task_ids == ["a"]
     assert changed.reason.startswith("The task changed after the system’s deliverable")
+
+
+@pytest.mark.parametrize(
+    ("shown", "warned"), [(False, [HiddenText("model", "a", 200)]), (True, [])]
+)
+def test_the_plan_warns_when_hidden_text_may_be_the_work_itself(tmp_path, shown, warned):
+    work = [
+        {"task_id": task_id, "deliverable_text": "word " * count, "deliverable_files": {name: "x"}}
+        for task_id, count, name in [("a", 200, "c.png"), ("b", 200, "c.pdf"), ("c", 9, "c.png")]
+    ]
+    tasks = [task(task_id) for task_id in "abc"]
+    study = cast.draft_study(tmp_path, tasks, {"model": work}, show_closing_text=shown)
+    assert overview_of(study).hidden_texts == warned
 
 
 def test_later_imports_leave_an_open_study_alone(tmp_path, task_set):

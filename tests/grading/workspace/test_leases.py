@@ -161,7 +161,7 @@ def test_activity_renews_the_lease(tmp_path):
     client = grader(study)
     url = next_pair(client)
     expire(url)
-    assert client.post(f"{url}activity/").status_code == 204
+    assert client.post(f"{url}activity/").json() == {"revision": 0}
     assert next_pair(grader(study, "other")) is None
 
 

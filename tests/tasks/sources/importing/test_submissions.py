@@ -153,3 +153,12 @@ def test_only_a_short_plain_ending_is_kept_as_the_extension(submit):
     submit([{"task_id": "b", "deliverable_files": dict.fromkeys(endings, b"x")}])
     files = DeliverableFile.objects.filter(deliverable__version__task__external_id="b")
     assert [file.extension for file in files] == list(endings.values())
+
+
+def test_a_task_set_imported_as_a_models_work_gets_a_warning(tmp_path):
+    bare = write_task_set(tmp_path / "bare", [{"task_id": "a"}])
+    done = write_task_set(tmp_path / "done", [{"task_id": "a", "deliverable_files": {"a.md": "A"}}])
+    task_set = import_tasks(path=bare, set_name="bare").task_set
+    for system, warned in [("model", ["This table looks like a task set"]), ("expert", [])]:
+        report = import_deliverables(path=done, task_set=task_set, system_name=system, dry_run=True)
+        assert [warning.partition(",")[0] for warning in report.warnings] == warned

@@ -204,7 +204,7 @@ def test_a_submission_given_as_a_task_set_is_pointed_out(tmp_path):
     report = import_tasks(path=write_submission(tmp_path / "1", [row]), set_name="Pilot")
     assert "looks like a model's submission" in report.warnings[0]
     lacking = write_submission(tmp_path / "2", [row | {"reference_files": ["gone.pdf"]}])
-    assert "looks like a model's submission" in refusal_of(lacking)[-1]
+    assert "looks like a model's submission" in refusal_of(lacking)[0]
 
 
 def test_a_misnamed_column_is_pointed_out(tmp_path):
