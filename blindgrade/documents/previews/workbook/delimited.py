@@ -21,6 +21,7 @@ from .styles import Styles
 from .text_width import text_width
 
 _NUMBER = re.compile(r"\s*[-+(]?[$€£]?\d[\d,]*(\.\d+)?([eE][-+]?\d+)?%?\)?\s*")
+_DECLARED_DELIMITER = re.compile(r"sep=([,;|\t])\r?\n")  # Excel obeys this line, and hides it
 _WIDEST_COLUMN = 420
 _FORMATS = """<styleSheet><cellXfs>
     <xf/><xf><alignment horizontal="right"/></xf><xf><alignment wrapText="1" vertical="top"/></xf>
@@ -34,7 +35,10 @@ def preview_table(path: Path, folder: Path) -> Preview:
     sheet = Sheet(SheetEntry("Table", "", hidden=False, is_chart=False), frozen=(1, 0))
     text = decode_text(path.read_bytes())
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    records = csv.reader(io.StringIO(text, newline=""), delimiter=_delimiter(text, path.suffix))
+    if declared := _DECLARED_DELIMITER.match(text):
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else _delimiter(text, path.suffix)
+    records = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
     for row, record in enumerate(records, 1):
         if row > LAST_ROW or len(record) > LAST_COLUMN:
             raise DocumentError("The table has more rows or columns than a spreadsheet can hold.")

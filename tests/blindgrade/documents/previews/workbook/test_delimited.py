@@ -10,6 +10,7 @@ from tests.workbooks import sheet_of
         (b'id,note\r\n007,"a,\nb"\r\n', {"A1": "id", "B1": "note", "A2": "007", "B2": "a,\nb"}),
         ("é;b\n1,5;=2+2".encode("cp1252"), {"A1": "é", "B1": "b", "A2": "1,5", "B2": "=2+2"}),
         ("a\tb\n\n\tc".encode("utf-16"), {"A1": "a", "B1": "b", "B3": "c"}),
+        (b"sep=;\r\na,b;c", {"A1": "a,b", "B1": "c"}),
         (b"\n", {}),
     ],
 )
