@@ -2,9 +2,11 @@
 
 from blindgrade.documents.errors import DocumentError, NoScrubber
 from blindgrade.documents.formats import Format, identify
-from blindgrade.documents.pipeline import PIPELINE_VERSION, ScrubbedFile, preview_file, scrub_file
+from blindgrade.documents.pipeline import PIPELINE_VERSION, preview_file, scrub_file, write_passages
 from blindgrade.documents.previews.markdown import markdown_to_html
 from blindgrade.documents.previews.result import Preview
+from blindgrade.documents.scrubbing.record import ScrubRecord
+from blindgrade.documents.scrubbing.whole_file import ScrubbedFile
 
 __all__ = [
     "PIPELINE_VERSION",
@@ -12,9 +14,11 @@ __all__ = [
     "Format",
     "NoScrubber",
     "Preview",
+    "ScrubRecord",
     "ScrubbedFile",
     "identify",
     "markdown_to_html",
     "preview_file",
     "scrub_file",
+    "write_passages",
 ]

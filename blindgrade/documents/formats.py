@@ -29,6 +29,7 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PLAIN_FAMILIES = {Family.TEXT, Family.MARKDOWN, Family.TABLE}
 _OFFICE_FAMILIES = {Family.DOCUMENT, Family.SLIDES, Family.WORKBOOK}
+_TOLD_BY_CONTENT = {*_PLAIN_FAMILIES, *_OFFICE_FAMILIES, Family.PDF, Family.IMAGE}
 _PASSWORD = "The file is protected by a password. Save a copy without one."
 _TRUNCATED = "The file is cut short: its end is missing. Copy or download it again."
 
@@ -129,7 +130,7 @@ def _extension(content: _Content, file: IO[bytes], hint: str) -> str:
 
 
 def _is_other_binary(hint: str) -> bool:
-    return hint in BY_EXTENSION and BY_EXTENSION[hint].family is Family.OTHER
+    return hint in BY_EXTENSION and BY_EXTENSION[hint].family not in _TOLD_BY_CONTENT
 
 
 def _binary_extension(content: _Content) -> str | None:
@@ -209,7 +210,7 @@ def _zip_extension(file: IO[bytes], hint: str) -> str:
         media_type = known.media_type.lower()
         if known.family in _OFFICE_FAMILIES and _main_part_type(media_type) in content_types:
             return known.extension
-        if known.family is Family.OTHER and media_type == declared:
+        if known.family not in _TOLD_BY_CONTENT and media_type == declared:
             return known.extension
     return hint if _is_other_binary(hint) else ".zip"
 

@@ -15,6 +15,16 @@ class Family(StrEnum):
     MARKDOWN = "markdown"
     TEXT = "text"
     TABLE = "table"
+    OPEN_DOCUMENT = "OpenDocument file"
+    RICH_TEXT = "rich text file"
+    LEGACY_OFFICE = "Office file"
+    AUDIO = "recording"
+    VIDEO = "video"
+    ARCHIVE = "archive"
+    NOTEBOOK = "notebook"
+    WEB_PAGE = "web page"
+    SVG = "drawing"
+    STEP = "CAD model"
     OTHER = "other"
 
 
@@ -43,17 +53,12 @@ _OTHER_BINARIES = (
 
 # Text that names its author or its tool in a header, which a plain copy would pass on.
 _OTHER_TEXT = {
-    ".html": "text/html",
     ".mhtml": "multipart/related",
-    ".svg": "image/svg+xml",
-    ".rtf": "application/rtf",
-    ".ipynb": "application/x-ipynb+json",
     ".eml": "message/rfc822",
     ".ics": "text/calendar",
     ".vcf": "text/vcard",
     ".ps": "application/postscript",
     ".eps": "application/postscript",
-    ".step": "model/step",
     ".iges": "model/iges",
     ".stl": "model/stl",
     ".obj": "model/obj",
@@ -96,28 +101,19 @@ _MEDIA_TYPES = {
     Family.MARKDOWN: {".md": "text/markdown"},
     Family.TABLE: {".csv": "text/csv", ".tsv": "text/tab-separated-values"},
     Family.TEXT: {**dict.fromkeys(_SOURCE_CODE.split(), "text/plain"), ".json": "application/json"},
-    Family.OTHER: {
-        **dict.fromkeys(_OTHER_BINARIES.split(), _BYTES),
-        **_OTHER_TEXT,
-        ".doc": "application/msword",
-        ".xls": "application/vnd.ms-excel",
-        ".xlsb": "application/vnd.ms-excel.sheet.binary.macroEnabled.12",
-        ".ppt": "application/vnd.ms-powerpoint",
-        ".msg": "application/vnd.ms-outlook",
-        ".vsdx": "application/vnd.ms-visio.drawing",
+    Family.OPEN_DOCUMENT: {
         ".odt": f"{_ODF}.text",
         ".ods": f"{_ODF}.spreadsheet",
         ".odp": f"{_ODF}.presentation",
         ".odg": f"{_ODF}.graphics",
-        ".epub": "application/epub+zip",
-        ".zip": "application/zip",
-        ".gz": "application/gzip",
-        ".tar": "application/x-tar",
-        ".7z": "application/x-7z-compressed",
-        ".rar": "application/vnd.rar",
-        ".psd": "image/vnd.adobe.photoshop",
-        ".heic": "image/heic",
-        ".avif": "image/avif",
+    },
+    Family.RICH_TEXT: {".rtf": "application/rtf"},
+    Family.LEGACY_OFFICE: {
+        ".doc": "application/msword",
+        ".xls": "application/vnd.ms-excel",
+        ".ppt": "application/vnd.ms-powerpoint",
+    },
+    Family.AUDIO: {
         ".mp3": "audio/mpeg",
         ".m4a": "audio/mp4",
         ".aac": "audio/aac",
@@ -125,12 +121,34 @@ _MEDIA_TYPES = {
         ".aiff": "audio/aiff",
         ".flac": "audio/flac",
         ".ogg": "audio/ogg",
-        ".mid": "audio/midi",
+    },
+    Family.VIDEO: {
         ".mp4": "video/mp4",
         ".mov": "video/quicktime",
         ".avi": "video/x-msvideo",
         ".webm": "video/webm",
         ".mkv": "video/x-matroska",
+    },
+    Family.ARCHIVE: {".zip": "application/zip"},
+    Family.NOTEBOOK: {".ipynb": "application/x-ipynb+json"},
+    Family.WEB_PAGE: {".html": "text/html"},
+    Family.SVG: {".svg": "image/svg+xml"},
+    Family.STEP: {".step": "model/step"},
+    Family.OTHER: {
+        **dict.fromkeys(_OTHER_BINARIES.split(), _BYTES),
+        **_OTHER_TEXT,
+        ".xlsb": "application/vnd.ms-excel.sheet.binary.macroEnabled.12",
+        ".msg": "application/vnd.ms-outlook",
+        ".vsdx": "application/vnd.ms-visio.drawing",
+        ".epub": "application/epub+zip",
+        ".gz": "application/gzip",
+        ".tar": "application/x-tar",
+        ".7z": "application/x-7z-compressed",
+        ".rar": "application/vnd.rar",
+        ".psd": "image/vnd.adobe.photoshop",
+        ".heic": "image/heic",
+        ".avif": "image/avif",
+        ".mid": "audio/midi",
     },
 }
 
@@ -157,7 +175,7 @@ BY_EXTENSION = {
     for family, media_types in _MEDIA_TYPES.items()
     for extension, media_type in media_types.items()
 }
-OTHER_TEXT = frozenset(_OTHER_TEXT)
+OTHER_TEXT = frozenset({*_OTHER_TEXT, ".html", ".svg", ".rtf", ".ipynb", ".step"})
 
 
 def canonical_extension(extension: str) -> str:

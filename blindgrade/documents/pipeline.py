@@ -1,43 +1,23 @@
 """The two steps that every file takes: scrub it, then preview the scrubbed copy."""
 
+import json
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from blindgrade.documents.cached_values import fill_cached_values
 from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.formats import Family, Format, identify
-from blindgrade.documents.previews.image import preview_image
-from blindgrade.documents.previews.pages import preview_document, preview_pdf, preview_slides
+from blindgrade.documents.passages import read_passages
+from blindgrade.documents.previews import dispatch
 from blindgrade.documents.previews.result import Preview
-from blindgrade.documents.previews.text import preview_markdown, preview_text
-from blindgrade.documents.previews.workbook import preview_table, preview_workbook
-from blindgrade.documents.scrubbing import scrub
+from blindgrade.documents.scrubbing.whole_file import ScrubbedFile, scrub_whole_file
 
 PIPELINE_VERSION = 1
 """Rises whenever the same file would be scrubbed or previewed differently."""
 
-PREVIEWERS: dict[Family, Callable[[Path, Path], Preview]] = {
-    Family.DOCUMENT: preview_document,
-    Family.SLIDES: preview_slides,
-    Family.PDF: preview_pdf,
-    Family.WORKBOOK: preview_workbook,
-    Family.TABLE: preview_table,
-    Family.IMAGE: preview_image,
-    Family.MARKDOWN: preview_markdown,
-    Family.TEXT: preview_text,
-}
-
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ScrubbedFile:
-    path: Path
-    format: Format
 
 
 def scrub_file(
@@ -49,25 +29,28 @@ def scrub_file(
     and leaves nothing in `folder`.
     """
     with _draft_folder(folder, step="scrubbed") as draft:
-        format = identify(source, extension=extension)
-        copy = draft / f"file{format.extension}"
-        scrub(source, copy, format)
-        if format.family is Family.WORKBOOK:
-            fill_cached_values(copy)
-        return ScrubbedFile(copy.replace(folder / f"{stem}{format.extension}"), format)
+        hint = source.suffix if extension is None else extension
+        copy = scrub_whole_file(source, draft, extension=hint)
+        return replace(copy, path=copy.path.replace(folder / f"{stem}{copy.format.extension}"))
 
 
 def preview_file(scrubbed: ScrubbedFile, folder: Path) -> Preview:
     """Write a preview's parts in `folder`. A failure raises DocumentError and leaves none."""
-    previewer = PREVIEWERS.get(scrubbed.format.family)
-    if previewer is None:
-        raise DocumentError(f"There is no preview for {scrubbed.format.extension} files.")
     with _draft_folder(folder, step="previewed") as draft:
-        preview = previewer(scrubbed.path, draft)
+        preview = dispatch.preview(scrubbed.path, scrubbed.format, draft)
         parts = tuple(
             replace(part, path=part.path.replace(folder / part.path.name)) for part in preview.parts
         )
         return replace(preview, parts=parts)
+
+
+def write_passages(scrubbed: ScrubbedFile, target: Path) -> None:
+    """Write a file's words to `target`, as one JSON list of a place and a text on each line."""
+    with _draft_folder(target.parent, step="read") as draft:
+        with (draft / "passages").open("w") as lines:
+            for passage in read_passages(scrubbed.path, scrubbed.format):
+                print(json.dumps([passage.place, passage.text]), file=lines)
+        (draft / "passages").replace(target)
 
 
 @contextmanager

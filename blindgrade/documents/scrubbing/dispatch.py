@@ -12,19 +12,35 @@ from blindgrade.documents.scrubbing.images.vector import is_emf, scrub_emf, scru
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office import scrub_office
 from blindgrade.documents.scrubbing.pdf import scrub_pdf
+from blindgrade.documents.scrubbing.record import ScrubRecord
 from blindgrade.documents.scrubbing.recordings import scrub_recording
 
+_WITHOUT_SCRUBBER = {
+    Family.OTHER,
+    Family.OPEN_DOCUMENT,
+    Family.RICH_TEXT,
+    Family.LEGACY_OFFICE,
+    Family.AUDIO,
+    Family.VIDEO,
+    Family.ARCHIVE,
+    Family.NOTEBOOK,
+    Family.WEB_PAGE,
+    Family.SVG,
+    Family.STEP,
+}
 
-def scrub(source: Path, target: Path, format: Format) -> None:
+
+def scrub(source: Path, target: Path, format: Format) -> ScrubRecord:
     """Write a scrubbed copy of `source` to `target`, whole or not at all.
 
     The same input gives the same bytes, and scrubbing them again changes nothing.
     Raises NoScrubber for a type that has none, and DocumentError for a file that cannot be read.
     """
-    if format.family is Family.OTHER:
+    if format.family in _WITHOUT_SCRUBBER:
         raise NoScrubber(f"Metadata cannot be removed from {format.extension} files.")
+    nesting = Nesting(_scrub_embedded)
     try:
-        scrubbed = _scrub_bytes(source.read_bytes(), format, Nesting(_scrub_embedded))
+        scrubbed = _scrub_bytes(source.read_bytes(), format, nesting)
         if format.family is Family.IMAGE:
             check_decodes(scrubbed)
     except DocumentError:
@@ -36,6 +52,7 @@ def scrub(source: Path, target: Path, format: Format) -> None:
             raise DocumentError(f"The file cannot be read: {error.strerror}.") from error
         raise DocumentError(f"The {format.family} is damaged and cannot be read.") from error
     _write_whole(target, scrubbed)
+    return nesting.record()
 
 
 def _scrub_bytes(data: bytes, format: Format, nesting: Nesting) -> bytes:
@@ -53,7 +70,7 @@ def _scrub_bytes(data: bytes, format: Format, nesting: Nesting) -> bytes:
 def _scrub_embedded(data: bytes, extension: str, nesting: Nesting) -> bytes:
     """A file of a type with no scrubber is part of the work: it is cleaned as far as it can be."""
     format = identify_bytes(data, extension=extension)
-    if format.family is not Family.OTHER:
+    if format.family not in _WITHOUT_SCRUBBER:
         return _scrub_bytes(data, format, nesting)
     if format.extension == ".svg":
         return scrub_svg(data, nesting)

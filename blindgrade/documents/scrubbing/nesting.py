@@ -1,8 +1,9 @@
-"""Files inside files, and the limits on unpacking them."""
+"""Files inside files: the limits on unpacking them, and the record of what each one lost."""
 
 from collections.abc import Callable
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.scrubbing.record import Entry, ScrubRecord
 
 MAX_DEPTH = 5
 MAX_UNPACKED_BYTES = 1 << 30
@@ -19,6 +20,19 @@ class Nesting:
         self._scrubber = scrubber
         self._depth = 0
         self._unpacked = 0
+        self._removed: dict[Entry, None] = {}
+        self._left: dict[Entry, None] = {}
+
+    def removed(self, what: str, value: str = "") -> None:
+        """Note that the current file lost `what`, such as "Author", which read `value`."""
+        self._removed[Entry("", what, value)] = None
+
+    def left(self, what: str, value: str = "") -> None:
+        """Note metadata that the current file keeps because it cannot be taken out."""
+        self._left[Entry("", what, value)] = None
+
+    def record(self) -> ScrubRecord:
+        return ScrubRecord(tuple(self._removed), tuple(self._left))
 
     def unpack(self, size: int) -> None:
         """Call before unpacking `size` bytes."""

@@ -1,6 +1,7 @@
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,15 @@ class PreviewSource:
     url: str
     """The file's own page. A query string on it reaches the viewer, to pick a sheet, say."""
     read_part: Callable[[int], bytes]
+    within: Mapping[str, str] = field(default_factory=dict)
+    """For a member of an archive: the query that leads to it."""
+    first_part: int = 0
+    """For a member of an archive: where its parts begin among the archive's."""
+
+    def link(self, **query: object) -> str:
+        """The address at which this viewer is called again, with `query`."""
+        encoded = urlencode({**self.within, **query})
+        return f"{self.url}?{encoded}" if encoded else self.url
 
     def part_url(self, index: int) -> str:
-        return f"{self.url}parts/{index}/"
+        return f"{self.url}parts/{self.first_part + index}/"

@@ -47,11 +47,11 @@ def test_content_decides_whatever_the_name_says(tmp_path, kind):
         (b"\0\1\2\3\xff", ".alice", Family.OTHER, ".bin"),
         (b"\0\1\2\3\xff", ".docx", Family.OTHER, ".bin"),
         (b"\0\1\2\3\xff", ".dwg", Family.OTHER, ".dwg"),
-        (b"{\\rtf1 Hello}", ".txt", Family.OTHER, ".rtf"),
-        (b"ISO-10303-21;\nHEADER;", ".STP", Family.OTHER, ".step"),
-        (b"<!DOCTYPE html><p>Hi", ".doc", Family.OTHER, ".html"),
-        (b'<?xml version="1.0"?><!-- x --><svg/>', ".xml", Family.OTHER, ".svg"),
-        (b'{"cells": [{"cell_type": "code"}]}', ".json", Family.OTHER, ".ipynb"),
+        (b"{\\rtf1 Hello}", ".txt", Family.RICH_TEXT, ".rtf"),
+        (b"ISO-10303-21;\nHEADER;", ".STP", Family.STEP, ".step"),
+        (b"<!DOCTYPE html><p>Hi", ".doc", Family.WEB_PAGE, ".html"),
+        (b'<?xml version="1.0"?><!-- x --><svg/>', ".xml", Family.SVG, ".svg"),
+        (b'{"cells": [{"cell_type": "code"}]}', ".json", Family.NOTEBOOK, ".ipynb"),
     ],
 )
 def test_only_a_known_extension_comes_back(content, hint, family, extension):
@@ -62,7 +62,7 @@ def test_only_a_known_extension_comes_back(content, hint, family, extension):
 def test_an_ordinary_zip_is_not_taken_for_an_office_file(tmp_path):
     with zipfile.ZipFile(tmp_path / "work.docx", "w") as archive:
         archive.writestr("readme.txt", "Hello")
-    assert identify(tmp_path / "work.docx") == Format(Family.OTHER, ".zip", "application/zip")
+    assert identify(tmp_path / "work.docx") == Format(Family.ARCHIVE, ".zip", "application/zip")
 
 
 @pytest.mark.parametrize(
