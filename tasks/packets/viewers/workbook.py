@@ -22,10 +22,10 @@ def render_workbook(source: PreviewSource, query: Mapping[str, str]) -> SafeStri
     reveal = bool(_choice(query, "hidden", 1))
     sheet = json.loads(source.read_part(sheets[number - 1]["part"]))
     grid = Grid(source, sheet, reveal=reveal)
-    sheet_url = f"{source.url}?sheet={number}"
+    view = {"sheet": number} | ({"hidden": 1} if reveal else {})
 
     def block(index: int, *, loaded: bool) -> dict[str, Any]:
-        url = f"{sheet_url}{'&hidden=1' * reveal}&block={index + 1}"
+        url = source.link(**view, block=index + 1)
         return grid.outline(index) | {"url": url, "rows": grid.rows(index) if loaded else None}
 
     if wanted := _choice(query, "block", len(sheet["blocks"])):
@@ -37,11 +37,11 @@ def render_workbook(source: PreviewSource, query: Mapping[str, str]) -> SafeStri
     hidden_rows = sum(block["hidden"] for block in sheet["blocks"])
     context = {
         "source": source,
-        "tabs": sheets,
+        "tabs": [tab | {"url": source.link(sheet=at)} for at, tab in enumerate(sheets, 1)],
         "number": number,
         "tab": sheets[number - 1],
         "sheet": sheet,
-        "sheet_url": sheet_url,
+        "toggle_url": source.link(sheet=number) if reveal else source.link(**view, hidden=1),
         "grid": grid,
         "frozen": block(0, loaded=True) if frozen else None,
         "blocks": [block(index, loaded=index == shown[0]) for index in shown],

@@ -1,5 +1,7 @@
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from blindgrade.documents.office import convert
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.spreadsheetml.cells import shared_strings
 from blindgrade.documents.spreadsheetml.package import Package, find, flag, open_package
@@ -16,14 +18,21 @@ from .sparklines import mark_sparklines
 from .styles import read_styles
 from .table_styles import apply_table_styles
 
+_CONVERTED = (".ods", ".xls")
+
 
 def preview_workbook(path: Path, folder: Path) -> Preview:
     """Write the grid of every sheet of a scrubbed workbook into `folder`.
 
-    LibreOffice runs once if there are drawings, and once if conditional formats have formulas.
+    LibreOffice runs once for an .ods or .xls, once if there are drawings, and once if
+    conditional formats have formulas.
     """
-    with open_package(path) as package:
-        return _preview(package, PartWriter(folder))
+    with TemporaryDirectory() as scratch:
+        if path.suffix.lower() in _CONVERTED:
+            # On loading, LibreOffice calculates the formulas that have no value, and no others.
+            [path] = convert(path, Path(scratch, "file.xlsx"), filter="Calc MS Excel 2007 XML")
+        with open_package(path) as package:
+            return _preview(package, PartWriter(folder))
 
 
 def _preview(package: Package, writer: PartWriter) -> Preview:

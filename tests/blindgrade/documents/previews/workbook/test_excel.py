@@ -12,6 +12,7 @@ from openpyxl.worksheet.table import Table, TableStyleInfo
 from PIL import Image
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.office import convert
 from blindgrade.documents.previews.workbook import preview_workbook
 from tests.real_data import DATA
 from tests.workbooks import preview_of, sheet_of, workbook_of
@@ -213,3 +214,13 @@ def test_a_pivot_chart_has_no_slice_for_the_grand_total(tmp_path):
     fourth_accent = (0x80, 0x64, 0xA2)
     near = (n for n, rgb in colors if max(map(abs, map(int.__sub__, rgb, fourth_accent))) < 6)
     assert sum(near) < 500
+
+
+@pytest.mark.parametrize(("name", "filter"), [("a.ods", "calc8"), ("a.xls", "MS Excel 97")])
+def test_other_spreadsheet_formats_get_the_same_grid(tmp_path, name, filter):
+    book = workbook_of(A1=0.25, A2="=A1*2")
+    book.active["A2"].number_format, book.active["A2"].fill = "0%", YELLOW
+    book.save(tmp_path / "book.xlsx")
+    convert(tmp_path / "book.xlsx", tmp_path / name, filter=filter)
+    cell = sheet_of(preview_workbook(tmp_path / name, tmp_path / "preview"))["cells"]["A2"]
+    assert (cell["formula"], cell["text"], cell["style"]["fill"]) == ("=A1*2", "50%", "#ffff00")
