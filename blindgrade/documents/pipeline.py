@@ -1,23 +1,19 @@
-"""The two steps that every file takes: scrub it, then preview the scrubbed copy."""
+"""The steps that every file takes: scrub it, then preview and read the scrubbed copy."""
 
-import json
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.passages import read_passages
-from blindgrade.documents.previews import dispatch
-from blindgrade.documents.previews.result import Preview
-from blindgrade.documents.scrubbing.whole_file import ScrubbedFile, scrub_whole_file
+from blindgrade.documents.known_formats import BY_EXTENSION
+from blindgrade.documents.previews.result import Part, Preview
+from blindgrade.documents.scrubbing.record import ScrubRecord
+from blindgrade.documents.scrubbing.whole_file import ScrubbedFile
+from blindgrade.documents.workshop import Tray, run_step
 
 PIPELINE_VERSION = 1
 """Rises whenever the same file would be scrubbed or previewed differently."""
-
-logger = logging.getLogger(__name__)
 
 
 def scrub_file(
@@ -28,42 +24,49 @@ def scrub_file(
     `extension` is a hint for a source whose own name has none. A failure raises DocumentError
     and leaves nothing in `folder`.
     """
-    with _draft_folder(folder, step="scrubbed") as draft:
-        hint = source.suffix if extension is None else extension
-        copy = scrub_whole_file(source, draft, extension=hint)
-        return replace(copy, path=copy.path.replace(folder / f"{stem}{copy.format.extension}"))
+    hint = source.suffix if extension is None else extension
+    with _step("scrubbed", source, folder, name="original", extension=hint) as (tray, draft):
+        format = BY_EXTENSION[tray.result["extension"]]
+        copy = tray.take(tray.result["name"], draft / "copy")
+        record = ScrubRecord.from_json(tray.result["record"])
+        return ScrubbedFile(copy.replace(folder / f"{stem}{format.extension}"), format, record)
 
 
 def preview_file(scrubbed: ScrubbedFile, folder: Path) -> Preview:
     """Write a preview's parts in `folder`. A failure raises DocumentError and leaves none."""
-    with _draft_folder(folder, step="previewed") as draft:
-        preview = dispatch.preview(scrubbed.path, scrubbed.format, draft)
-        parts = tuple(
-            replace(part, path=part.path.replace(folder / part.path.name)) for part in preview.parts
-        )
-        return replace(preview, parts=parts)
+    with _step_on_copy("previewed", scrubbed, folder) as (tray, draft):
+        listed = tray.result["parts"]
+        for copy in [tray.take(name, draft / name) for name in dict(listed)]:
+            copy.replace(folder / copy.name)
+        parts = tuple(Part(folder / name, media_type) for name, media_type in listed)
+        return Preview(tray.result["kind"], tray.result["layout"], parts)
 
 
 def write_passages(scrubbed: ScrubbedFile, target: Path) -> None:
     """Write a file's words to `target`, as one JSON list of a place and a text on each line."""
-    with _draft_folder(target.parent, step="read") as draft:
-        with (draft / "passages").open("w") as lines:
-            for passage in read_passages(scrubbed.path, scrubbed.format):
-                print(json.dumps([passage.place, passage.text]), file=lines)
-        (draft / "passages").replace(target)
+    with _step_on_copy("read", scrubbed, target.parent) as (tray, draft):
+        tray.take(tray.result["name"], draft / "copy").replace(target)
 
 
 @contextmanager
-def _draft_folder(folder: Path, *, step: str) -> Iterator[Path]:
+def _step_on_copy(step: str, scrubbed: ScrubbedFile, folder: Path) -> Iterator[tuple[Tray, Path]]:
+    # Fields print a file's name on the page, so every file is opened under the same one.
+    extension = scrubbed.format.extension
+    with _step(step, scrubbed.path, folder, name=f"file{extension}", extension=extension) as made:
+        yield made
+
+
+@contextmanager
+def _step(
+    step: str, source: Path, folder: Path, *, name: str, extension: str
+) -> Iterator[tuple[Tray, Path]]:
+    """Yields what the step made, and a folder in which to gather it before it counts."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
-            yield Path(draft)
-    except DocumentError:
-        raise
-    except Exception as error:
-        # Parsers fail in every way on a damaged file, and their messages may quote a path.
-        logger.debug("A file could not be %s", step, exc_info=True)
-        cause = error.strerror if isinstance(error, OSError) else None
-        cause = cause or f"it seems to be damaged ({type(error).__name__})"
-        raise DocumentError(f"The file could not be {step}: {cause}.") from error
+        with (
+            run_step(step, source, name=name, extension=extension) as tray,
+            TemporaryDirectory(dir=folder, prefix=".draft-") as draft,
+        ):
+            yield tray, Path(draft)
+    except OSError as error:
+        raise DocumentError(f"The file could not be {step}: {error.strerror}.") from error

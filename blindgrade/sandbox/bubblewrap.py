@@ -38,11 +38,13 @@ def confine(
     limits: Limits,
     readable: Iterable[Path] = (),
     files: Mapping[str, Path] | None = None,
+    scratch: Path | None = None,
     environment: Mapping[str, str] | None = None,
 ) -> list[str]:
-    """The command line that runs `command` with no network and an empty /tmp of its own.
+    """The command line that runs `command` with no network and a /tmp of its own.
 
     It sees the system's programs, `readable` where they are, and `files` under the paths given.
+    Its /tmp is in memory, or else the folder `scratch`, whose size is not limited.
     It dies with the *thread* that starts it. Start it with `env={}`: bubblewrap's own first
     process is visible inside.
     """
@@ -58,7 +60,10 @@ def confine(
         line += ["--unshare-user", "--uid", str(NOBODY), "--gid", str(NOBODY)]
 
     line += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
-    line += ["--perms", "1777", "--size", str(limits.scratch_bytes), "--tmpfs", "/tmp"]
+    if scratch:
+        line += ["--bind", str(scratch), "/tmp"]
+    else:
+        line += ["--perms", "1777", "--size", str(limits.scratch_bytes), "--tmpfs", "/tmp"]
     mounts = {str(path): path for path in (*map(Path, SYSTEM), *readable)}
     line += _read_only({**mounts, "/etc/passwd": PASSWD, **(files or {})})
     line += ["--remount-ro", "/", "--chdir", "/tmp", "--clearenv"]

@@ -1,20 +1,24 @@
+"""LibreOffice as a function. It confines nothing: its callers run inside a workshop."""
+
 import atexit
 import os
+import shutil
+import sys
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any
 
+from blindgrade.documents.child_process import ChildProcess, DidNotStart
 from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.office import profile
+from blindgrade.documents.office import helper, profile
 from blindgrade.documents.office.carryover import carries_state
-from blindgrade.documents.office.helper import STEM
 from blindgrade.documents.office.installation import find_libreoffice
-from blindgrade.documents.office.process import HelperProcess
 
-TIME_LIMIT_SECONDS = 300.0
-IDLE_SECONDS = 60.0
+TIME_LIMIT_SECONDS = 600.0
 # LibreOffice's memory grows a little with every file.
 CONVERSIONS_PER_HELPER = 200
+ENVIRONMENT = {"LANG": "C.UTF-8", "TZ": "UTC", "MALLOC_ARENA_MAX": "2", "PATH": os.defpath}
 
 
 def convert(
@@ -24,9 +28,10 @@ def convert(
 
     A CSV export of every sheet writes `<target's stem>-<sheet>.csv` beside `target`.
     """
+    target.parent.mkdir(parents=True, exist_ok=True)
     request = {
-        "source_suffix": source.suffix,
-        "target_suffix": target.suffix,
+        "source": str(source.absolute()),
+        "target": str(target.absolute()),
         "filter": filter,
         "options": options,
         "recalculate": recalculate,
@@ -35,82 +40,73 @@ def convert(
         "kit_settings": profile.settings(recalculate=False),
         "warm": not carries_state(source),
     }
-    files = _converter.convert(request, source.read_bytes())
-    target.parent.mkdir(parents=True, exist_ok=True)
-    written = []
-    for name in sorted(files):
-        path = target.with_name(target.stem + Path(name).name.removeprefix(STEM))
-        path.write_bytes(files[name])
-        written.append(path)
-    return written
+    return [target.with_name(Path(path).name) for path in _converter.convert(request)]
 
 
 class Converter:
-    """This process's one helper, started on demand and ended when idle."""
+    """This process's one helper, started on demand."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._helper: HelperProcess | None = None
-        self._idle: threading.Timer | None = None
+        self._helper: ChildProcess | None = None
+        self._home = ""
 
-    def convert(self, request: dict[str, Any], source: bytes) -> dict[str, bytes]:
+    def convert(self, request: dict[str, Any]) -> list[str]:
         with self._lock:
             try:
-                files, was_warm = self._attempt(request, source)
-                if was_warm and not files:
+                written, was_warm = self._attempt(request)
+                if was_warm and not written:
                     # Only a fresh LibreOffice may call a file broken.
                     self.stop()
-                    files, _ = self._attempt({**request, "warm": False}, source)
+                    written, _ = self._attempt({**request, "warm": False})
             except TimeoutError:
                 raise DocumentError(
                     f"LibreOffice did not finish the file within {TIME_LIMIT_SECONDS:g} seconds."
                 ) from None
-            finally:
-                self._stop_when_idle()
-        if not files:
+        if not written:
             raise DocumentError(
                 "LibreOffice could not open the file. It may be damaged, or need a password."
             )
-        return files
+        return written
 
-    def _attempt(self, request: dict[str, Any], source: bytes) -> tuple[dict[str, bytes], bool]:
-        helper = self._helper
-        if not helper or not helper.is_running or helper.conversions >= CONVERSIONS_PER_HELPER:
+    def _attempt(self, request: dict[str, Any]) -> tuple[list[str], bool]:
+        child = self._helper
+        if not child or not child.is_running or child.requests >= CONVERSIONS_PER_HELPER:
             self.stop()
-            helper = self._helper = HelperProcess(find_libreoffice())
+            child = self._helper = self._start()
         try:
-            reply, files = helper.ask(request, source, seconds=TIME_LIMIT_SECONDS)
+            reply = child.ask(request, seconds=TIME_LIMIT_SECONDS)
         except EOFError:
             self.stop()
-            return {}, request["warm"]
+            return [], request["warm"]
         except BaseException:
             # After an interruption, the reply still to come would pass for the next file's.
             self.stop()
             raise
-        return files, reply["warm"]
+        return reply["written"], reply["warm"]
 
-    def _stop_when_idle(self) -> None:
-        if self._idle:
-            self._idle.cancel()
-        self._idle = threading.Timer(IDLE_SECONDS, self._stop_unless_used)
-        self._idle.daemon = True
-        self._idle.start()
-
-    def _stop_unless_used(self) -> None:
-        with self._lock:
-            if self._idle is threading.current_thread():
-                self.stop()
+    def _start(self) -> ChildProcess:
+        soffice = find_libreoffice()
+        # A workshop names the folder, so that a cell that shows its own path is the same each time.
+        self._home = os.environ.get("OFFICE_HOME") or tempfile.mkdtemp(prefix="blindgrade-office-")
+        command = [sys.executable, "-I", "-S", helper.__file__, str(soffice), self._home]
+        environment = {**ENVIRONMENT, "HOME": self._home, "TMPDIR": self._home}
+        try:
+            return ChildProcess(command, environment=environment)
+        except DidNotStart as error:
+            raise DocumentError(f"LibreOffice could not be started: {error}") from None
 
     def stop(self) -> None:
-        helper, self._helper = self._helper, None
-        if helper:
-            helper.stop()
+        child, self._helper = self._helper, None
+        if child:
+            child.stop()
+            shutil.rmtree(self._home, ignore_errors=True)
 
     def forget(self) -> None:
         """A forked child must neither talk to its parent's helper nor keep it alive."""
         if self._helper:
             self._helper.hang_up()
-        self._lock, self._helper, self._idle = threading.RLock(), None, None
+        self._lock, self._helper = threading.RLock(), None
 
 
 _converter = Converter()

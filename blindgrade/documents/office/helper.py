@@ -1,7 +1,6 @@
-"""The program that keeps LibreOffice warm. It runs inside the sandbox, on the standard library.
+"""The program that keeps LibreOffice warm. It runs on the standard library alone.
 
-A message is one line of JSON, followed by the files whose sizes it lists. Each request gets one
-reply. Files travel this way so that LibreOffice needs no folder of the application's.
+A request is one line of JSON, and so is its reply. See `child_process`.
 """
 
 import ctypes
@@ -17,9 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_void_p
 from pathlib import Path
-from typing import IO, Any, NoReturn
-
-Message = tuple[dict[str, Any], dict[str, bytes]]
+from typing import Any, NoReturn
 
 STEM = "file"
 LIBRARIES = ("libmergedlo.so", "libsofficeapp.so")
@@ -29,24 +26,6 @@ SAVE_AS, DOCUMENT_TYPE, REGISTER_CALLBACK, POST_COMMAND = 2, 3, 14, 17
 COMMAND_RESULT = 16
 SPREADSHEET = 1
 Callback = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
-
-
-def send(stream: IO[bytes], header: dict[str, Any], files: dict[str, bytes]) -> None:
-    sizes = {name: len(content) for name, content in files.items()}
-    stream.write(json.dumps({**header, "files": sizes}).encode() + b"\n")
-    stream.writelines(files.values())
-    stream.flush()
-
-
-def receive(stream: IO[bytes]) -> Message:
-    line = stream.readline(1 << 24)
-    if not line.endswith(b"\n"):
-        raise EOFError
-    header = json.loads(line)
-    files = {name: stream.read(size) for name, size in header["files"].items()}
-    if any(len(files[name]) != size for name, size in header["files"].items()):
-        raise EOFError
-    return header, files
 
 
 class Kit:
@@ -111,19 +90,24 @@ class Office:
         self.library = next(filter(Path.exists, map(soffice.with_name, LIBRARIES)), None)
         self.child: subprocess.Popen[bytes] | None = None
 
-    def serve(self, request: dict[str, Any], files: dict[str, bytes]) -> Message:
+    def serve(self, request: dict[str, Any]) -> dict[str, Any]:
         work, out = self.home / "work", self.home / "work/out"
         out.mkdir(parents=True)
-        source = work / f"{STEM}{request['source_suffix']}"
-        target = out / f"{STEM}{request['target_suffix']}"
-        source.write_bytes(files["source"])
+        # Fields print a file's name and folder, so both are always the same.
+        original, wanted = Path(request["source"]), Path(request["target"])
+        source, target = work / f"{STEM}{original.suffix}", out / f"{STEM}{wanted.suffix}"
+        shutil.copyfile(original, source)
         _write(self.home / ".config/fontconfig/fonts.conf", request["fonts"])
 
         kit = self._kit(request["kit_settings"]) if request["warm"] else None
         saved = (kit.convert if kit else self._convert_cold)(source, target, request)
-        written = {p.name: p.read_bytes() for p in out.iterdir() if saved and p.is_file()}
+        written = [
+            shutil.move(path, str(wanted.with_name(wanted.stem + path.name.removeprefix(STEM))))
+            for path in sorted(out.iterdir())
+            if saved and path.is_file()
+        ]
         shutil.rmtree(work)
-        return {"warm": kit is not None}, written
+        return {"warm": kit is not None, "written": written}
 
     def _kit(self, settings: str) -> Kit | None:
         if self.library and not self.kit:
@@ -165,27 +149,27 @@ def _write(path: Path, text: str) -> None:
 
 
 def main(soffice: Path, home: Path) -> NoReturn:
-    replies = os.fdopen(os.dup(1), "wb")
+    replies = os.fdopen(os.dup(1), "w")
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)
     os.dup2(silence, 2)
     home.mkdir(exist_ok=True)
     office = Office(soffice, home)
-    requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
 
     # Input closes however the parent ends, and this thread sees it even in mid-conversion.
     def listen() -> None:
         try:
-            while True:
-                requests.put(receive(sys.stdin.buffer))
+            for line in sys.stdin:
+                requests.put(line)
         finally:
             office.end()
 
     threading.Thread(target=listen, daemon=True).start()
     try:
-        send(replies, {}, {})
+        print("{}", file=replies, flush=True)
         while True:
-            send(replies, *office.serve(*requests.get()))
+            print(json.dumps(office.serve(json.loads(requests.get()))), file=replies, flush=True)
     finally:
         office.end()
 

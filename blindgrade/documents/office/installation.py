@@ -18,9 +18,13 @@ class LibreOfficeMissing(DocumentError):
     """The fault is the machine's, not the file's."""
 
 
+def libreoffice_program() -> str | None:
+    return shutil.which("soffice") or shutil.which(MACOS_PROGRAM)
+
+
 def find_libreoffice() -> Path:
     """The `soffice` program, in the folder that holds LibreOffice's libraries."""
-    if found := shutil.which("soffice") or shutil.which(MACOS_PROGRAM):
+    if found := libreoffice_program():
         return Path(found).resolve()
     command = (
         "brew install --cask libreoffice"

@@ -2,14 +2,10 @@ import http.server
 import multiprocessing
 import os
 import shutil
-import subprocess
 import sys
 import threading
-import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import docx
 import openpyxl
@@ -18,7 +14,6 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from blindgrade import sandbox
 from blindgrade.documents import DocumentError
 from blindgrade.documents.office import LibreOfficeMissing, conversion, convert
 from blindgrade.documents.office.carryover import carries_state
@@ -27,7 +22,7 @@ CSV = {
     "filter": "Text - txt - csv (StarCalc)",
     "options": "44,34,76,1,,0,false,true,true,false,false,-1",
 }
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="font aliases need fontconfig")
 
 
 @pytest.fixture
@@ -67,30 +62,7 @@ def text_of(path):
 
 
 def helper_id():
-    return conversion._converter._helper._process.pid
-
-
-def descendants(pid):
-    found = []
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        with suppress(OSError):
-            for child in map(int, (thread / "children").read_text().split()):
-                found += [child, *descendants(child)]
-    return found
-
-
-def is_running(pid):
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    return False
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return True
-        time.sleep(0.05)
-    return False
+    return conversion._converter._helper.pid
 
 
 def test_every_sheet_is_written_and_cached_values_stay_unless_recalculated(tmp_path, engine):
@@ -141,12 +113,10 @@ def test_a_time_out_is_refused_and_the_next_file_gets_its_own_result(
     assert text_of(letter(tmp_path / "a.docx")) == "Dear reader"
 
 
-def test_a_killed_helper_is_replaced_and_an_idle_one_ends(tmp_path, monkeypatch):
+def test_a_killed_helper_is_replaced(tmp_path):
     as_pdf(letter(tmp_path / "a.docx"))
     os.kill(helper_id(), 9)
-    monkeypatch.setattr(conversion, "IDLE_SECONDS", 0.01)
     assert text_of(letter(tmp_path / "b.docx", "Again")) == "Again"
-    assert eventually(lambda: conversion._converter._helper is None)
 
 
 def test_a_daemonic_child_converts_without_disturbing_its_parents_helper(tmp_path):
@@ -162,34 +132,6 @@ def test_a_daemonic_child_converts_without_disturbing_its_parents_helper(tmp_pat
     assert helper_id() == first
 
 
-@on_linux
-@pytest.mark.parametrize("prelude", ["", "sandbox.why_unavailable = lambda: 'off'"])
-def test_nothing_outlives_a_parent_that_is_killed(tmp_path, prelude):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    source = letter(tmp_path / "a.docx")
-    code = f"""
-from pathlib import Path
-from blindgrade import sandbox
-from blindgrade.documents.office import convert
-{prelude}
-convert(Path({str(source)!r}), Path({str(tmp_path / "a.pdf")!r}), filter="writer_pdf_Export")
-input("ready\\n")
-"""
-    with subprocess.Popen(
-        [sys.executable, "-c", code],
-        env={**os.environ, "TMPDIR": str(scratch)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    ) as parent:
-        assert parent.stdout.readline() == b"ready\n"
-        started = descendants(parent.pid)
-        parent.kill()
-    assert started
-    assert eventually(lambda: not any(map(is_running, started)))
-    assert list(scratch.iterdir()) == []
-
-
 def link_pictures(path, address):
     def change(name, xml):
         if name.endswith(".rels"):
@@ -200,10 +142,7 @@ def link_pictures(path, address):
     rewrite(path, change)
 
 
-def test_without_a_sandbox_linked_pictures_are_not_fetched(
-    tmp_path, monkeypatch, fresh_helper, engine
-):
-    monkeypatch.setattr(sandbox, "why_unavailable", lambda: "off")
+def test_without_a_sandbox_linked_pictures_are_not_fetched(tmp_path, engine):
     picture, requests = tmp_path / "red.png", []
     Image.new("RGB", (200, 200), "red").save(picture)
 

@@ -1,0 +1,42 @@
+"""What a workshop can do. Each step reads `source`, writes in `folder`, and returns plain JSON."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from blindgrade.documents.known_formats import BY_EXTENSION
+from blindgrade.documents.passages import read_passages
+from blindgrade.documents.previews import dispatch
+from blindgrade.documents.scrubbing.whole_file import scrub_whole_file
+
+
+def scrub(source: Path, folder: Path, extension: str) -> dict[str, Any]:
+    copy = scrub_whole_file(source, folder, extension=extension)
+    return {
+        "name": copy.path.name,
+        "extension": copy.format.extension,
+        "record": asdict(copy.record),
+    }
+
+
+def preview(source: Path, folder: Path, extension: str) -> dict[str, Any]:
+    made = dispatch.preview(source, BY_EXTENSION[extension], folder)
+    parts = [[part.path.name, part.media_type] for part in made.parts]
+    return {"kind": made.kind, "layout": made.layout, "parts": parts}
+
+
+def passages(source: Path, folder: Path, extension: str) -> dict[str, Any]:
+    with (folder / "passages.jsonl").open("w") as lines:
+        for passage in read_passages(source, BY_EXTENSION[extension]):
+            print(json.dumps([passage.place, passage.text]), file=lines)
+    return {"name": "passages.jsonl"}
+
+
+STEPS: dict[str, Callable[[Path, Path, str], dict[str, Any]]] = {
+    "scrubbed": scrub,
+    "previewed": preview,
+    "read": passages,
+}
+"""By the word that ends "The file could not be …"."""
