@@ -18,6 +18,9 @@ COMMANDS = {
     "invite": "invite a grader to a study",
     "administrator": "add an administrator, or replace their password",
     "export": "write a study's results as CSV",
+    "scrub": "copy files without the metadata that says who made them",
+    "preview": "show files as graders would see them",
+    "doctor": "check LibreOffice, the sandbox and the rest",
 }
 
 

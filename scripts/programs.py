@@ -33,6 +33,8 @@ FONTS_BY_FAMILY = {
     "DejaVu Sans": Program("DejaVu fonts", "fonts-dejavu-core", cask="font-dejavu"),
     "Noto Sans": Program("Noto fonts", "fonts-noto-core", cask="font-noto-sans"),
     "Noto Sans CJK JP": Program("Noto CJK fonts", "fonts-noto-cjk", cask="font-noto-sans-cjk"),
+    # LibreOffice before 7.5 draws emoji only from a font without colour.
+    **({"Symbola": Program("Symbola font", "fonts-symbola")} if sys.platform == "linux" else {}),
     "Noto Color Emoji": Program(
         "Noto emoji", "fonts-noto-color-emoji", cask="font-noto-color-emoji"
     ),

@@ -13,6 +13,7 @@ from blindgrade.documents.child_process import ChildProcess, DidNotStart
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import helper, profile
 from blindgrade.documents.office.carryover import carries_state
+from blindgrade.documents.office.fonts import font_configuration
 from blindgrade.documents.office.installation import find_libreoffice
 
 TIME_LIMIT_SECONDS = 600.0
@@ -35,7 +36,7 @@ def convert(
         "filter": filter,
         "options": options,
         "recalculate": recalculate,
-        "fonts": profile.font_aliases(),
+        "fonts": font_configuration(find_libreoffice()),
         "settings": profile.settings(recalculate=recalculate),
         "kit_settings": profile.settings(recalculate=False),
         "warm": not carries_state(source),

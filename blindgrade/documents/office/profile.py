@@ -1,7 +1,5 @@
 """The settings that LibreOffice starts with."""
 
-from xml.sax.saxutils import escape
-
 SETTINGS: dict[str, str] = {
     "Common/Security/Scripting/DisableMacrosExecution": "true",
     "Common/Security/Scripting/MacroSecurityLevel": "3",
@@ -17,39 +15,6 @@ SETTINGS: dict[str, str] = {
     "Writer/Content/Update/Link": "2",
 }
 ALWAYS, NEVER = "0", "1"
-
-# Without these, Microsoft's fonts fall back to the much wider DejaVu Sans, and text overflows.
-FONT_ALIASES = {
-    "Carlito": (
-        "Aptos",
-        "Aptos Display",
-        "Aptos Light",
-        "Aptos SemiBold",
-        "Aptos ExtraBold",
-        "Calibri Light",
-        "Candara",
-        "Corbel",
-        "Gill Sans MT",
-        "Tw Cen MT",
-    ),
-    "Liberation Sans": (
-        "Segoe UI",
-        "Segoe UI Light",
-        "Segoe UI Semibold",
-        "Segoe UI Semilight",
-        "Century Gothic",
-        "Franklin Gothic Book",
-        "Google Sans",
-        "Helvetica Neue",
-        "Roboto",
-        "Tahoma",
-        "Trebuchet MS",
-    ),
-    "Liberation Sans Narrow": ("Aptos Narrow",),
-    "Liberation Serif": ("Book Antiqua", "Garamond", "Palatino Linotype"),
-    "Caladea": ("Aptos Serif", "Constantia", "Georgia"),
-    "Liberation Mono": ("Aptos Mono", "Consolas", "Lucida Console"),
-}
 
 
 def settings(*, recalculate: bool) -> str:
@@ -68,15 +33,3 @@ def settings(*, recalculate: bool) -> str:
             f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>'
         )
     return f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
-
-
-def font_aliases() -> str:
-    """The text of a fonts.conf."""
-    # With <accept>, the real font still wins where it is installed.
-    aliases = "".join(
-        f'<alias binding="same"><family>{escape(name)}</family>'
-        f"<accept><family>{stand_in}</family></accept></alias>"
-        for stand_in, names in FONT_ALIASES.items()
-        for name in names
-    )
-    return f'<?xml version="1.0"?><fontconfig>{aliases}</fontconfig>'

@@ -13,11 +13,12 @@ import pypdfium2
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.bitmaps import MEDIA_TYPE, PDFIUM_LOCK, largest_scale, save_page
+from blindgrade.documents.previews.page_text import Line, read_lines
 from blindgrade.documents.previews.pdf_comments import take_comments
 from blindgrade.documents.previews.result import Part, Preview
 from blindgrade.documents.previews.slide_notes import read_slides
 
-MOST_PAGES = 1000
+MOST_PAGES = 2000
 # Sharp in half of a dense screen, and never coarser than 150 dots per inch.
 LEAST_WIDTH = 1600
 LEAST_SCALE = 150 / 72
@@ -32,8 +33,13 @@ def preview_document(path: Path, folder: Path) -> Preview:
         return _draw(pdf, folder, unit="page")
 
 
+def preview_drawing(path: Path, folder: Path) -> Preview:
+    with _as_pdf(path, "draw_pdf_Export", ExportNotes=True) as pdf:
+        return _draw(pdf, folder, unit="page")
+
+
 def preview_slides(path: Path, folder: Path) -> Preview:
-    slides = read_slides(path)
+    slides = _slides_of(path)
     _check_count(len(slides), "slide")
     with _as_pdf(path, "impress_pdf_Export", ExportNotes=False, ExportHiddenSlides=True) as pdf:
         preview = _draw(pdf, folder, unit="slide")
@@ -43,6 +49,15 @@ def preview_slides(path: Path, folder: Path) -> Preview:
     for page, slide in zip(pages, slides, strict=True):
         page.update(slide)
     return preview
+
+
+def _slides_of(path: Path) -> list[dict[str, Any]]:
+    if path.suffix not in (".odp", ".ppt"):
+        return read_slides(path)
+    with TemporaryDirectory() as scratch:
+        modern = Path(scratch, "file.pptx")
+        convert(path, modern, filter="Impress MS PowerPoint 2007 XML")
+        return read_slides(modern)
 
 
 @contextmanager
@@ -60,7 +75,7 @@ def _as_pdf(path: Path, filter: str, **switches: bool) -> Iterator[Path]:
 
 
 def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
-    pages, parts = [], []
+    pages, parts, texts = [], [], []
     with PDFIUM_LOCK, closing(_open(path)) as document:
         document.init_forms()
         _check_count(len(document), unit)
@@ -68,11 +83,15 @@ def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
             target = folder / f"{unit}-{index + 1}.webp"
             try:
                 with closing(document[index]) as page:
-                    pages.append({"part": index, **_draw_page(page, target)})
+                    facts, lines = _draw_page(page, target)
             except pypdfium2.PdfiumError as error:
                 raise DocumentError(f"{unit.title()} {index + 1} is damaged.") from error
+            pages.append({"part": index, **facts})
             parts.append(Part(target, MEDIA_TYPE))
-    return Preview("pages", {"unit": unit, "pages": pages}, tuple(parts))
+            texts.append(lines)
+    words = Part(folder / "text.json", "application/json")
+    words.path.write_text(json.dumps(texts, ensure_ascii=False, separators=(",", ":")), "utf-8")
+    return Preview("pages", {"unit": unit, "pages": pages, "text": len(parts)}, (*parts, words))
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:
@@ -91,7 +110,7 @@ def _check_count(count: int, unit: str) -> None:
         )
 
 
-def _draw_page(page: pypdfium2.PdfPage, target: Path) -> dict[str, Any]:
+def _draw_page(page: pypdfium2.PdfPage, target: Path) -> tuple[dict[str, Any], list[Line]]:
     width, height = page.get_size()
     scale = min(max(LEAST_WIDTH / width, LEAST_SCALE), largest_scale(width, height))
     comments = take_comments(page)
@@ -99,4 +118,4 @@ def _draw_page(page: pypdfium2.PdfPage, target: Path) -> dict[str, Any]:
     with closing(page.render(scale=math.nextafter(scale, 0), rev_byteorder=True)) as bitmap:
         save_page(bitmap.to_pil(), target)
         size = {"width": bitmap.width, "height": bitmap.height}
-    return {**size, "comments": comments} if comments else size
+    return {**size, "comments": comments} if comments else size, read_lines(page, **size)

@@ -1,8 +1,10 @@
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 
 from tasks.packets.viewers.source import PreviewSource
 
@@ -11,6 +13,9 @@ WIDEST_PORTRAIT = 960
 WIDEST_LANDSCAPE = 1280
 # As a fraction of a page in a narrow viewer.
 PIN_HEIGHT = 0.03
+# As fractions of a line's height.
+FONT_SIZE = 0.87
+BASELINE = 0.8
 
 
 def render_pages(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
@@ -23,7 +28,17 @@ def render_image(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
 
 def _render(source: PreviewSource, *, unit: str) -> SafeString:
     pages = [_page(source, page, unit) for page in source.layout["pages"]]
-    context = {"name": source.name, "unit": unit, "pages": pages}
+    texts = json.loads(source.read_part(source.layout["text"])) if "text" in source.layout else []
+    for page, lines in zip(pages, texts, strict=False):
+        page["words"] = mark_safe("".join(_line(*line) for line in lines))
+    has_remarks = any("notes" in page or "comments" in page for page in pages)
+    context = {
+        "name": source.name,
+        "unit": unit,
+        "pages": pages,
+        "has_remarks": has_remarks,
+        "has_words": has_remarks or any(texts),
+    }
     return render_to_string("previews/pages.html", context)
 
 
@@ -36,6 +51,19 @@ def _page(source: PreviewSource, page: dict[str, Any], unit: str) -> dict[str, A
         "widest": min(widest, page["width"]) if unit == "picture" else widest,
         "pins": _pins(page.get("comments", [])),
     }
+
+
+def _line(text: str, left: int, top: int, width: int, height: int, turns: int) -> str:
+    """SVG stretches a line to a given length, so no script has to measure it."""
+    length, thickness = (height, width) if turns % 2 else (width, height)
+    x, y = left + (width - length) / 2, top + (height - thickness) / 2 + thickness * BASELINE
+    turn = f"rotate({turns * 90:d} {left + width / 2:g} {top + height / 2:g})"
+    return (
+        f'<text x="{x:.0f}" y="{y:.0f}" font-size="{thickness * FONT_SIZE:.0f}"'
+        f' textLength="{length:d}" lengthAdjust="spacingAndGlyphs"'
+        + (f' transform="{turn}"' if turns else "")
+        + f">{escape(text)}</text>"
+    )
 
 
 def _pins(comments: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,3 +1,5 @@
+import json
+
 import docx
 import openpyxl
 import pikepdf
@@ -30,25 +32,33 @@ def colors(preview):
     return {color for _, color in Image.open(preview.parts[0].path).getcolors(1 << 22)}
 
 
+def lines(preview):
+    return json.loads(preview.parts[preview.layout["text"]].path.read_bytes())[0]
+
+
 def test_a_file_is_named_for_what_it_is_and_only_its_parts_are_written(tmp_path):
     source = blank_pdf(tmp_path / "Final report.docx", (612, 792), (612, 792))
     out = tmp_path / "out"
     preview = prepare(source, out)
     assert preview.kind == "pages"
-    assert preview.layout == {"unit": "page", "pages": [{"part": n, **LETTER} for n in (0, 1)]}
+    assert preview.layout == {
+        "unit": "page",
+        "pages": [{"part": n, **LETTER} for n in (0, 1)],
+        "text": 2,
+    }
     assert [part.path for part in preview.parts] == sorted(out.glob("preview/*"))
     written = sorted(path.name for path in out.rglob("*"))
-    assert written == ["file.pdf", "page-1.webp", "page-2.webp", "preview"]
+    assert written == ["file.pdf", "page-1.webp", "page-2.webp", "preview", "text.json"]
 
 
 def test_huge_pages_are_bounded(tmp_path):
     preview = prepare(blank_pdf(tmp_path / "a.pdf", (14400, 14400), (10, 14400)), tmp_path)
-    assert [Image.open(part.path).size for part in preview.parts] == [(4000, 4000), (12, 16000)]
+    assert [Image.open(part.path).size for part in preview.parts[:2]] == [(4000, 4000), (12, 16000)]
 
 
 def test_too_many_pages_are_refused(tmp_path):
-    with pytest.raises(DocumentError, match="has 1,001 pages, and a preview holds at most 1,000"):
-        prepare(blank_pdf(tmp_path / "a.pdf", *[(72, 72)] * 1001), tmp_path)
+    with pytest.raises(DocumentError, match="has 2,001 pages, and a preview holds at most 2,000"):
+        prepare(blank_pdf(tmp_path / "a.pdf", *[(72, 72)] * 2001), tmp_path)
     assert list((tmp_path / "preview").iterdir()) == []
 
 
@@ -97,6 +107,7 @@ def test_slides_keep_their_notes_and_hidden_ones_are_marked(tmp_path):
     size = {"width": 1600, "height": 1200}
     assert prepare(tmp_path / "a.pptx", tmp_path).layout == {
         "unit": "slide",
+        "text": 3,
         "pages": [
             {"part": 0, **size},
             {"part": 1, **size, "hidden": True},
@@ -131,3 +142,31 @@ def test_a_workbook_gets_its_missing_values_and_a_grid(tmp_path):
     book.save(tmp_path / "a.xlsx")
     assert prepare(tmp_path / "a.xlsx", tmp_path).kind == "workbook"
     assert openpyxl.load_workbook(tmp_path / "file.xlsx", data_only=True).active["A1"].value == 42
+
+
+@pytest.mark.parametrize(
+    ("rotation", "corner", "turns"),
+    [(0, (200, 400), 0), (90, (1200, 200), 1), (180, (1400, 1200), 2)],
+)
+def test_words_are_placed_where_they_are_drawn(tmp_path, rotation, corner, turns):
+    canvas = Canvas(str(tmp_path / "a.pdf"), pagesize=(400, 400))
+    canvas.setPageRotation(rotation)
+    for x, y, words in ((50, 300, "Net sales"), (250, 300, "1,200"), (50, 900, "Off the page")):
+        canvas.drawString(x, y, words)
+    canvas.save()
+    found = lines(prepare(tmp_path / "a.pdf", tmp_path))
+    assert sorted(line[0] for line in found) == ["1,200", "Net sales"]
+    _, left, top, width, height, turned = next(line for line in found if line[0] == "Net sales")
+    assert turned == turns
+    assert left - 1 <= corner[0] <= left + width + 1
+    assert top - 1 <= corner[1] <= top + height + 1
+
+
+@pytest.mark.parametrize("words", ["季度销售报告", "שלום עולם", "مرحبا بالعالم", "✅", "🚀"])
+def test_other_scripts_and_emoji_are_drawn_and_can_be_found(tmp_path, words):
+    document = docx.Document()
+    document.add_paragraph(words)
+    document.save(tmp_path / "a.docx")
+    preview = prepare(tmp_path / "a.docx", tmp_path)
+    assert [line[0] for line in lines(preview)] == [words]
+    assert len(colors(preview)) > 1

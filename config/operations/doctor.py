@@ -1,0 +1,127 @@
+"""Checks of what Blindgrade depends on. Each one tries the real thing, and says how to mend it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import docx
+from django.conf import settings
+from django.db import connection
+
+from blindgrade import sandbox
+from blindgrade.documents import preview_file, scrub_file
+from blindgrade.documents.ffmpeg import find_ffmpeg
+from blindgrade.documents.office import find_libreoffice
+from blindgrade.errors import Refusal
+from config.operations.database import migrate_if_needed
+
+FONT_PACKAGES = {
+    "Carlito": "fonts-crosextra-carlito",
+    "Caladea": "fonts-crosextra-caladea",
+    "Liberation Sans": "fonts-liberation",
+    "Noto Sans Arabic": "fonts-noto-core",
+    "Noto Sans CJK JP": "fonts-noto-cjk",
+    "Symbola": "fonts-symbola",
+}
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    health: Health
+    words: str
+
+
+def examine(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except (Refusal, OSError, subprocess.SubprocessError) as error:
+        return Finding(Health.FAILED, str(error))
+
+
+def _data_folder() -> Finding:
+    with TemporaryFile(dir=settings.BLINDGRADE_HOME):
+        free = shutil.disk_usage(settings.BLINDGRADE_HOME).free / 2**30
+    return Finding(Health.OK, f"{settings.BLINDGRADE_HOME} is writable, with {free:,.1f} GiB free.")
+
+
+def _database() -> Finding:
+    migrate_if_needed()
+    return Finding(Health.OK, f"{connection.display_name} answers, and its tables are up to date.")
+
+
+def _sandbox() -> Finding:
+    reason = sandbox.why_unavailable()
+    if not reason:
+        return Finding(Health.OK, "Converters run in bubblewrap, with no network.")
+    if sys.platform != "linux":
+        advice = "It exists only for Linux, so prepare strangers' files on a Linux worker."
+    elif shutil.which("bwrap"):
+        advice = "It needs user namespaces, which Docker and AppArmor can forbid."
+    else:
+        advice = "Install it with: sudo apt-get install bubblewrap"
+    return Finding(
+        Health.WARNING,
+        f"Converters run without a sandbox: {reason.rstrip('.')}. "
+        f"Previews still work, with links and macros switched off. {advice}",
+    )
+
+
+def _libreoffice() -> Finding:
+    soffice = find_libreoffice()
+    with TemporaryDirectory() as scratch:
+        folder, letter = Path(scratch), docx.Document()
+        letter.add_paragraph("A trial")
+        letter.save(str(folder / "trial.docx"))
+        preview_file(scrub_file(folder / "trial.docx", folder, stem="file"), folder)
+    return Finding(Health.OK, f"{_version(soffice, '--version', 2)} previewed a trial document.")
+
+
+def _ffmpeg() -> Finding:
+    return Finding(Health.OK, f"{_version(Path(find_ffmpeg()), '-version', 3)} runs.")
+
+
+def _version(program: Path, flag: str, words: int) -> str:
+    environment = {**os.environ, "PATH": os.defpath}
+    printed = subprocess.check_output([program, flag], env=environment, text=True, timeout=60)
+    return " ".join(printed.split()[:words])
+
+
+def _fonts() -> Finding:
+    if sys.platform != "linux":
+        return Finding(Health.OK, "LibreOffice uses its own and the system's.")
+    if not (lister := shutil.which("fc-list")):
+        return Finding(Health.WARNING, "They cannot be listed, since fontconfig is not installed.")
+    listed = subprocess.check_output([lister, "--format", "%{family[0]}\n"], text=True, timeout=60)
+    missing = [family for family in FONT_PACKAGES if family not in listed.splitlines()]
+    if not missing:
+        return Finding(
+            Health.OK, "Stand-ins for Office's fonts, CJK, Arabic and emoji are installed."
+        )
+    packages = " ".join(FONT_PACKAGES[family] for family in missing)
+    return Finding(
+        Health.WARNING,
+        f"Without {', '.join(missing)}, pages can overflow or lack letters. "
+        f"On Debian or Ubuntu: sudo apt-get install {packages}",
+    )
+
+
+CHECKS: dict[str, Callable[[], Finding]] = {
+    "Data folder": _data_folder,
+    "Database": _database,
+    "Sandbox": _sandbox,
+    "LibreOffice": _libreoffice,
+    "ffmpeg": _ffmpeg,
+    "Fonts": _fonts,
+}
