@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-__all__ = ["BY_EXTENSION", "OTHER_TEXT", "Family", "Format", "canonical_extension"]
+__all__ = ["BY_EXTENSION", "OTHER_TEXT", "Family", "Format", "canonical_extension", "family_of"]
 
 
 class Family(StrEnum):
@@ -121,6 +121,9 @@ _MEDIA_TYPES = {
         ".aiff": "audio/aiff",
         ".flac": "audio/flac",
         ".ogg": "audio/ogg",
+        ".opus": "audio/ogg",
+        ".wma": "audio/x-ms-wma",
+        ".mka": "audio/x-matroska",
     },
     Family.VIDEO: {
         ".mp4": "video/mp4",
@@ -128,6 +131,11 @@ _MEDIA_TYPES = {
         ".avi": "video/x-msvideo",
         ".webm": "video/webm",
         ".mkv": "video/x-matroska",
+        ".wmv": "video/x-ms-wmv",
+        ".mpg": "video/mpeg",
+        ".ogv": "video/ogg",
+        ".flv": "video/x-flv",
+        ".3gp": "video/3gpp",
     },
     Family.ARCHIVE: {".zip": "application/zip"},
     Family.NOTEBOOK: {".ipynb": "application/x-ipynb+json"},
@@ -138,6 +146,10 @@ _MEDIA_TYPES = {
         **dict.fromkeys(_OTHER_BINARIES.split(), _BYTES),
         **_OTHER_TEXT,
         ".xlsb": "application/vnd.ms-excel.sheet.binary.macroEnabled.12",
+        ".ott": f"{_ODF}.text-template",
+        ".ots": f"{_ODF}.spreadsheet-template",
+        ".otp": f"{_ODF}.presentation-template",
+        ".xps": "application/vnd.ms-xpsdocument",
         ".msg": "application/vnd.ms-outlook",
         ".vsdx": "application/vnd.ms-visio.drawing",
         ".epub": "application/epub+zip",
@@ -168,6 +180,12 @@ _SPELLINGS = {
     ".igs": ".iges",
     ".aif": ".aiff",
     ".midi": ".mid",
+    ".aifc": ".aiff",
+    ".oga": ".ogg",
+    ".m4b": ".m4a",
+    ".m4v": ".mp4",
+    ".mpeg": ".mpg",
+    ".asf": ".wmv",
 }
 
 BY_EXTENSION = {
@@ -175,7 +193,11 @@ BY_EXTENSION = {
     for family, media_types in _MEDIA_TYPES.items()
     for extension, media_type in media_types.items()
 }
-OTHER_TEXT = frozenset({*_OTHER_TEXT, ".html", ".svg", ".rtf", ".ipynb", ".step"})
+OTHER_TEXT = frozenset({*_OTHER_TEXT, ".html", ".svg", ".ipynb", ".step"})
+
+
+def family_of(extension: str) -> Family | None:
+    return BY_EXTENSION[extension].family if extension in BY_EXTENSION else None
 
 
 def canonical_extension(extension: str) -> str:

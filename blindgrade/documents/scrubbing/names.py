@@ -2,6 +2,8 @@
 
 import re
 
+from blindgrade.documents.scrubbing.nesting import Nesting
+
 NEUTRAL_TIME = "2000-01-01T00:00:00Z"
 
 # A drive, a network share, a file URL, or an absolute or climbing POSIX path.
@@ -21,11 +23,13 @@ _OFFICE_CAPTION = re.compile(r"Description automatically generated|AI-generated 
 class Authors:
     """Numbers people in order of appearance, so that distinct commenters stay distinct."""
 
-    def __init__(self) -> None:
+    def __init__(self, nesting: Nesting) -> None:
+        self._nesting = nesting
         self._numbers: dict[str, int] = {}
 
     def name(self, real_name: str) -> str:
-        return f"Author {self._number(real_name)}"
+        stand_in = f"Author {self._number(real_name)}"
+        return self._nesting.replaced("Name of a commenter or editor", real_name, stand_in)
 
     def initials(self, real_name: str) -> str:
         return f"A{self._number(real_name)}"
@@ -50,8 +54,11 @@ def names_a_file(text: str) -> bool:
     return bool(_FILE_NAME.search(text) or _PATH_IN_PROSE.search(text))
 
 
-def scrub_alt_text(text: str) -> str:
+def scrub_alt_text(text: str, nesting: Nesting) -> str:
     """Keep a picture's description, without the lines that a program put there."""
     lines = text.splitlines()
     kept = [line for line in lines if not names_a_file(line) and not _OFFICE_CAPTION.match(line)]
+    for line in lines:
+        if line not in kept:
+            nesting.removed("File name or automatic caption in alt text", line)
     return text if kept == lines else "\n".join(kept).strip()

@@ -1,5 +1,7 @@
 """XML from strangers: nothing is fetched, and comments, which often name a tool, are dropped."""
 
+import itertools
+import re
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -9,7 +11,17 @@ from blindgrade.documents.errors import DocumentError
 
 Element: TypeAlias = etree._Element
 
+# Parsed XML takes ten to twenty times its size in memory.
+MAX_MARKUP_BYTES = 200 << 20
+
+_COMMENT = re.compile(rb"<!--(.{0,400}?)-->", re.DOTALL)
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\r\n'
+
+
+def check_size(total_bytes: int) -> None:
+    """Call with the size of all the XML that is to be in memory at once."""
+    if total_bytes > MAX_MARKUP_BYTES:
+        raise DocumentError(f"The file unpacks to more than {MAX_MARKUP_BYTES >> 20} MB of XML.")
 
 
 def parse(data: bytes, *, allow_doctype: bool = False) -> Element:
@@ -24,6 +36,12 @@ def parse(data: bytes, *, allow_doctype: bool = False) -> Element:
     if root.getroottree().docinfo.doctype and not allow_doctype:
         raise DocumentError("The file declares XML entities, which Office files may not do.")
     return root
+
+
+def comments_in(data: bytes) -> list[str]:
+    """The first few of those that `parse` drops."""
+    found = itertools.islice(_COMMENT.finditer(data), 20) if b"<!--" in data else ()
+    return [comment[1].decode(errors="replace") for comment in found]
 
 
 def serialize(root: Element) -> bytes:
@@ -56,10 +74,12 @@ def detach(element: Element) -> None:
     parent.remove(element)
 
 
-def drop_attributes(element: Element, *names: str) -> None:
-    for key in element.keys():  # noqa: SIM118 - an element iterates over its children
-        if local_name(key) in names:
-            del element.attrib[key]
+def drop_attributes(element: Element, *names: str) -> list[str]:
+    """Returns the values that they had."""
+    dropped = {key: value for key, value in element.items() if local_name(key) in names}
+    for key in dropped:
+        del element.attrib[key]
+    return list(dropped.values())
 
 
 def rewrite_attribute(element: Element, name: str, rewrite: Callable[[str], str]) -> None:

@@ -1,6 +1,6 @@
 """Pictures are rebuilt from the blocks that draw them. Pixels are never encoded again."""
 
-import io
+from pathlib import Path
 
 from PIL import Image
 
@@ -11,6 +11,7 @@ from blindgrade.documents.scrubbing.images.jpeg import scrub_jpeg
 from blindgrade.documents.scrubbing.images.png import scrub_png
 from blindgrade.documents.scrubbing.images.tiff import scrub_tiff
 from blindgrade.documents.scrubbing.images.webp import scrub_webp
+from blindgrade.documents.scrubbing.nesting import Nesting
 
 _SCRUBBERS = {
     ".bmp": scrub_bmp,
@@ -22,14 +23,14 @@ _SCRUBBERS = {
 }
 
 
-def scrub_image(data: bytes, extension: str) -> bytes:
-    return _SCRUBBERS[extension](data)
+def scrub_image(data: bytes, extension: str, nesting: Nesting) -> bytes:
+    return _SCRUBBERS[extension](data, nesting)
 
 
-def check_decodes(data: bytes) -> None:
+def check_decodes(path: Path) -> None:
     """Copying blocks does not notice damage inside them."""
     try:
-        with Image.open(io.BytesIO(data)) as image:
+        with Image.open(path) as image:
             image.draft(None, (1, 1))
             image.load()
     except Image.DecompressionBombError as error:

@@ -3,6 +3,8 @@
 import re
 import struct
 
+from blindgrade.documents.scrubbing.nesting import Nesting
+
 MAX_PROFILE_BYTES = 16 << 20
 
 _COLOUR_TAG = re.compile(
@@ -11,8 +13,15 @@ _COLOUR_TAG = re.compile(
 _LABEL = "Colour profile"
 
 
-def scrub_profile(profile: bytes) -> bytes:
+def scrub_profile(profile: bytes, nesting: Nesting) -> bytes:
     """The same colour transform under a neutral label. Empty if this is no profile."""
+    scrubbed = _relabelled(profile)
+    if scrubbed != profile:
+        nesting.removed("Name and maker of the colour profile")
+    return scrubbed
+
+
+def _relabelled(profile: bytes) -> bytes:
     count = int.from_bytes(profile[128:132])
     if profile[36:40] != b"acsp" or count > 200 or len(profile) < 132 + 12 * count:
         return b""

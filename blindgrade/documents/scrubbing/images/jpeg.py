@@ -1,38 +1,47 @@
 import re
 from collections.abc import Iterator
 
+from blindgrade.documents.scrubbing.images.blocks import note_trailer, note_xmp, scrub_exif
 from blindgrade.documents.scrubbing.images.colour_profiles import scrub_profile
-from blindgrade.documents.scrubbing.images.orientation import orientation_only
+from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.documents.text_encoding import decode_text
 
 _START, _END = b"\xff\xd8", b"\xff\xd9"
 _SCAN, _JFIF, _EXIF, _ICC, _ADOBE = 0xDA, 0xE0, 0xE1, 0xE2, 0xEE
+_COMMENT = 0xFE
+_SEGMENT_NAMES = {0xEB: "Content Credentials (C2PA)", 0xED: "IPTC and Photoshop data"}
 _EXIF_LABEL, _ICC_LABEL = b"Exif\0\0", b"ICC_PROFILE\0"
 _ICC_PIECE_BYTES = 65519
 # Within a scan, FF is followed by a zero or by a restart marker.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 
 
-def scrub_jpeg(data: bytes) -> bytes:
+def scrub_jpeg(data: bytes, nesting: Nesting) -> bytes:
     """Whatever follows the picture goes too: phones put previews, depth maps and video there."""
     header: dict[int, bytes] = {}
     profile_pieces, picture = [], []
-    for marker, body, scan in _segments(data):
+    for marker, body, scan in _segments(data, nesting):
         if marker < _JFIF:
             picture += [_segment(marker, body), scan]
         elif marker == _JFIF and body.startswith(b"JFIF\0"):
-            header.setdefault(marker, _segment(marker, body[:12] + bytes(2)))  # no thumbnail
-        elif marker == _EXIF and body.startswith(_EXIF_LABEL) and (exif := orientation_only(body)):
-            header.setdefault(marker, _segment(marker, _EXIF_LABEL + exif))
+            header.setdefault(marker, _segment(marker, body[:12] + bytes(2)))
+            if body[14:]:
+                nesting.removed("Thumbnail")
+        elif marker == _EXIF and body.startswith(_EXIF_LABEL):
+            if exif := scrub_exif(body, nesting):
+                header.setdefault(marker, _segment(marker, _EXIF_LABEL + exif))
         elif marker == _ICC and body.startswith(_ICC_LABEL):
             profile_pieces.append(body)
         elif marker == _ADOBE and body.startswith(b"Adobe"):
             header[marker] = _segment(marker, body[:12])  # says how the channels are coded
+        else:
+            _note_segment(marker, body, nesting)
     profile = b"".join(piece[14:] for piece in sorted(profile_pieces))
-    header[_ICC] = _profile_segments(scrub_profile(profile))
+    header[_ICC] = _profile_segments(scrub_profile(profile, nesting))
     return b"".join([_START, *(header[marker] for marker in sorted(header)), *picture, _END])
 
 
-def scrub_jpeg_2000(data: bytes) -> bytes:
+def scrub_jpeg_2000(data: bytes, nesting: Nesting) -> bytes:
     """Keep the boxes that draw the picture, and none of those that describe it."""
     if data[4:8] != b"jP  ":
         return data  # a bare code stream
@@ -45,11 +54,13 @@ def scrub_jpeg_2000(data: bytes) -> bytes:
             size = len(data) - position
         if data[position + 4 : position + 8] not in {b"xml ", b"uuid", b"uinf", b"jp2i", b"jumb"}:
             kept.append(data[position : position + size])
+        else:
+            nesting.removed("JPEG 2000 metadata")
         position += size
     return b"".join(kept)
 
 
-def _segments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+def _segments(data: bytes, nesting: Nesting) -> Iterator[tuple[int, bytes, bytes]]:
     """Each marker with its body, and the coded pixels that follow it if it starts a scan."""
     found = _MARKER.search(data)
     while found and found[0] != _END:
@@ -58,6 +69,16 @@ def _segments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
         found = _MARKER.search(data, end)
         scan = data[end : found.start() if found else None] if marker == _SCAN else b""
         yield marker, data[start + 2 : end], scan
+    note_trailer(len(data) - found.end() if found else 0, nesting)
+
+
+def _note_segment(marker: int, body: bytes, nesting: Nesting) -> None:
+    if marker == _COMMENT:
+        nesting.removed("Comment", decode_text(body.rstrip(b"\0")))
+    elif body.startswith(b"http://ns.adobe.com/"):
+        note_xmp(body, nesting)
+    else:
+        nesting.removed(_SEGMENT_NAMES.get(marker, "A program's private data"))
 
 
 def _segment(marker: int, body: bytes) -> bytes:

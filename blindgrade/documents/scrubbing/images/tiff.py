@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from blindgrade.documents.errors import NoScrubber
+from blindgrade.documents.scrubbing.images.blocks import TELLING_TAGS
 from blindgrade.documents.scrubbing.images.colour_profiles import scrub_profile
+from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.documents.text_encoding import decode_text
 
 # The tags that say how to decode, orient, size and colour the pixels, and where on a map they lie.
 _KEPT_TAGS = {
@@ -13,6 +16,7 @@ _KEPT_TAGS = {
     *(292, 293, 296, 297, 301, 317, 318, 319, 320, 322, 323, 324, 325, 332, 338, 339, 340, 341),
     *(347, 529, 530, 531, 532, 33550, 33922, 34264, 34675, 34735, 34736, 34737, 42113),
 }
+_BLOCK_NAMES = {700: "XMP metadata", 33723: "IPTC data", 34665: "EXIF data", 34853: "GPS data"}
 _COMPRESSION, _OLD_JPEG, _PROFILE = 259, 6, 34675
 _SIZES_OF_OFFSETS = {273: 279, 324: 325}  # strips and tiles
 _TYPE_BYTES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 16: 8}
@@ -41,7 +45,7 @@ class _Layout:
         return [number for (number,) in struct.iter_unpack(code, tag.value)]
 
 
-def scrub_tiff(data: bytes) -> bytes:
+def scrub_tiff(data: bytes, nesting: Nesting) -> bytes:
     layout = _Layout(data)
     output = bytearray(data[: 2 * layout.width])
     link_at = layout.width
@@ -52,10 +56,10 @@ def scrub_tiff(data: bytes) -> bytes:
             raise ValueError("blocks overlap")
         return len(output) - len(block)
 
-    for tags in _pages(data, layout):
+    for tags in _pages(data, layout, nesting):
         if _COMPRESSION in tags and layout.integers(tags[_COMPRESSION]) == [_OLD_JPEG]:
             raise NoScrubber("Metadata cannot be removed from a TIFF in the obsolete JPEG coding.")
-        if _PROFILE in tags and (profile := scrub_profile(tags.pop(_PROFILE).value)):
+        if _PROFILE in tags and (profile := scrub_profile(tags.pop(_PROFILE).value, nesting)):
             tags[_PROFILE] = _Tag(7, profile)
         for offsets, sizes in _SIZES_OF_OFFSETS.items():
             if offsets in tags:
@@ -71,7 +75,7 @@ def scrub_tiff(data: bytes) -> bytes:
     return bytes(output)
 
 
-def _pages(data: bytes, layout: _Layout) -> Iterator[dict[int, _Tag]]:
+def _pages(data: bytes, layout: _Layout, nesting: Nesting) -> Iterator[dict[int, _Tag]]:
     seen = {0}
     (position,) = layout.offset.unpack_from(data, layout.width)
     while position not in seen:
@@ -80,9 +84,14 @@ def _pages(data: bytes, layout: _Layout) -> Iterator[dict[int, _Tag]]:
         entries = _block(data, position + layout.count.size, count * layout.entry.size)
         tags = {}
         for number, kind, length, field in layout.entry.iter_unpack(entries):
-            if number in _KEPT_TAGS:
+            (start,) = layout.offset.unpack(field)
+            if number in TELLING_TAGS:
+                text = field[:length] if length <= layout.width else data[start : start + length]
+                nesting.removed(TELLING_TAGS[number], decode_text(text[:4096].rstrip(b"\0")))
+            elif number not in _KEPT_TAGS:
+                nesting.removed(_BLOCK_NAMES.get(number, "Other TIFF tags"))
+            else:
                 size = length * _TYPE_BYTES[kind]
-                (start,) = layout.offset.unpack(field)
                 value = field[:size] if size <= layout.width else _block(data, start, size)
                 tags[number] = _Tag(kind, value)
         yield tags

@@ -3,21 +3,18 @@
 The content types and relationships are written afresh, so they cannot name a part that has gone.
 """
 
-import io
 import posixpath
 import zipfile
+from pathlib import Path
+from typing import IO
 from urllib.parse import quote, unquote
 
 from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.scrubbing import safe_xml
+from blindgrade.documents.scrubbing import safe_xml, zips
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.package import Package, Part, Relationship, is_markup
-
-MAX_ENTRIES = 20_000
-# Parsed XML takes ten to twenty times its size in memory.
-MAX_MARKUP_BYTES = 200 << 20
 
 _CONTENT_TYPES = "[Content_Types].xml"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
@@ -28,17 +25,15 @@ _DEFAULT_TYPES = {
 _INDISPENSABLE = {"worksheet", "chartsheet", "slide", "slideLayout", "slideMaster"}
 
 
-def read_package(data: bytes, nesting: Nesting) -> Package:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if len(archive.infolist()) > MAX_ENTRIES:
-            raise DocumentError(f"The file has more than {MAX_ENTRIES:,} parts.")
-        nesting.unpack(sum(entry.file_size for entry in archive.infolist()))
-        return _Reader(archive).package()
+def read_package(archive: zipfile.ZipFile, folder: Path, nesting: Nesting) -> Package:
+    """Large embedded files are unpacked in `folder`."""
+    zips.check_entries(archive, nesting)
+    return _Reader(archive, folder, nesting).package()
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, folder: Path, nesting: Nesting) -> None:
+        self._archive, self._folder, self._nesting = archive, folder, nesting
         self._entries = {_key(entry.filename): entry for entry in archive.infolist()}
         self._markup_bytes = 0
         self._parts: dict[str, Part] = {}
@@ -55,6 +50,10 @@ class _Reader:
         self._unvisited.append(root)
         while self._unvisited:
             self._read_relationships(self._unvisited.pop())
+        for key, entry in self._entries.items():
+            is_index = key.endswith((".rels", "/")) or key == _key(_CONTENT_TYPES)
+            if key not in self._parts and not is_index:
+                self._nesting.removed("Part that nothing uses", entry.filename)
         return Package(root)
 
     def _read_relationships(self, source: Part) -> None:
@@ -84,42 +83,42 @@ class _Reader:
             content_type = content_type or _DEFAULT_TYPES.get(
                 extension[1:], "application/octet-stream"
             )
-            data = self._read(key, markup=is_markup(content_type) or extension == ".vml")
             name = unquote(self._entries[key].filename).replace("\\", "/").lstrip("/")
-            self._parts[key] = Part(quote(name), content_type, data)
-            self._unvisited.append(self._parts[key])
+            part = self._parts[key] = Part(quote(name), content_type, b"")
+            markup = is_markup(content_type) or extension == ".vml"
+            if markup or self._entries[key].file_size <= zips.MAX_BYTES_IN_MEMORY:
+                part.data = self._read(key, markup=markup)
+            else:
+                target = self._folder / str(len(self._parts))
+                part.file = zips.extract_entry(self._archive, self._entries[key], target)
+            self._unvisited.append(part)
         return self._parts.get(key)
 
     def _read(self, key: str, *, markup: bool) -> bytes:
         entry = self._entries[key]
         self._markup_bytes += entry.file_size if markup else 0
-        if self._markup_bytes > MAX_MARKUP_BYTES:
-            raise DocumentError(
-                f"The file unpacks to more than {MAX_MARKUP_BYTES >> 20} MB of XML."
-            )
+        safe_xml.check_size(self._markup_bytes)
         if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise DocumentError("The file is compressed in a way that Office cannot read.")
-        with self._archive.open(entry) as opened:
-            # Without a size, an entry that lies about its own would be inflated whole.
-            return opened.read(entry.file_size + 1)
+        data = zips.read_entry(self._archive, entry)
+        for comment in safe_xml.comments_in(data) if markup else ():
+            self._nesting.removed("Comment in the XML", comment)
+        return data
 
 
-def write_package(package: Package) -> bytes:
+def write_package(package: Package, target: IO[bytes]) -> None:
     parts = package.parts()
-    entries = {_CONTENT_TYPES: _content_types(parts)}
+    entries: dict[str, bytes | Path] = {_CONTENT_TYPES: _content_types(parts)}
     for part in [package.root, *parts]:
         if part.relationships:
             entries[_relationships_name(part)] = _relationships(part)
     for part in parts:
-        entries[part.name] = part.data if part.xml is None else safe_xml.serialize(part.xml)
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
+        content = part.file or part.data
+        entries[part.name] = content if part.xml is None else safe_xml.serialize(part.xml)
+    with zipfile.ZipFile(target, "w") as archive:
         # Type sniffers expect the main part's folder right after the two package entries.
         for name in sorted(entries, key=lambda name: (name.startswith("docProps/"), name)):
-            entry = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
-            entry.create_system = 0
-            archive.writestr(entry, entries[name], zipfile.ZIP_DEFLATED, compresslevel=6)
-    return output.getvalue()
+            zips.write_entry(archive, name, entries[name])
 
 
 def _content_types(parts: list[Part]) -> bytes:

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections import Counter
+from urllib.parse import unquote
 
-from blindgrade.documents.formats import identify_bytes
+from blindgrade.documents.formats import identify, identify_bytes
 from blindgrade.documents.scrubbing.names import is_local_path, last_segment
-from blindgrade.documents.scrubbing.nesting import Nesting
-from blindgrade.documents.scrubbing.office.package import Package
+from blindgrade.documents.scrubbing.nesting import FileScrubber, Nesting
+from blindgrade.documents.scrubbing.office.package import Package, Part, Relationship
 
 _PLACES = {
     "image": "media/image",
@@ -19,10 +20,11 @@ _PLACES = {
     "aFChunk": "afchunk",
 }
 _MEDIA = {"image", "audio", "video", "media"}
+_NUMBERED = re.compile(r"(image|media|audio|package|oleObject|afchunk|Microsoft_\w+?)\d*\.\w+")
 _PLAIN_EXTENSION = re.compile(r"\.[a-z0-9]{1,5}")
 
 
-def scrub_embedded_files(package: Package, nesting: Nesting) -> None:
+def scrub_embedded_files(package: Package, nesting: Nesting, scrub_large: FileScrubber) -> None:
     """Scrub each one and give it a numbered name, since some writers keep the original's."""
     folder = posixpath.dirname(package.main.name)
     parts = package.parts()
@@ -32,11 +34,18 @@ def scrub_embedded_files(package: Package, nesting: Nesting) -> None:
     counts: Counter[str] = Counter()
     for part in parts:
         extension = posixpath.splitext(part.name)[1].lower()
-        if part.xml is None and part not in fonts:
-            part.data = nesting.scrub(part.data, extension)
+        name = unquote(posixpath.basename(part.name))
+        if part.file and part not in fonts:
+            with nesting.embedded(name):
+                scrub_large(part.file, part.file.with_suffix(".copy"), extension, nesting)
+            part.file.with_suffix(".copy").replace(part.file)
+        elif part.xml is None and part not in fonts:
+            part.data = nesting.scrub(part.data, extension, name=name)
         if place := places.get(part):
             if not _PLAIN_EXTENSION.fullmatch(extension):
-                extension = identify_bytes(part.data).extension if part.data else ".bin"
+                extension = _extension_by_content(part)
+            if not _NUMBERED.fullmatch(name):
+                nesting.removed("Name of an embedded file", name)
             while True:
                 counts[place] += 1
                 part.name = posixpath.join(folder, f"{place}{counts[place]}{extension}")
@@ -44,19 +53,27 @@ def scrub_embedded_files(package: Package, nesting: Nesting) -> None:
                     break
 
 
-def scrub_links(package: Package) -> None:
+def _extension_by_content(part: Part) -> str:
+    if part.file:
+        return identify(part.file).extension
+    return identify_bytes(part.data).extension if part.data else ".bin"
+
+
+def scrub_links(package: Package, nesting: Nesting) -> None:
     """A link keeps the file's name, which formulas show, and loses the folders that lead to it."""
     for part in package.parts():
         for link in part.relationships:
-            if not isinstance(link.target, str) or link.target.startswith("#"):
-                continue
-            on_the_web = re.match(r"(?i)https?://", link.target)
-            if link.kind == "hyperlink":
-                if is_local_path(link.target):
-                    link.target = last_segment(link.target)
-            elif link.kind in _MEDIA:
-                if not on_the_web and link.target != "NULL":
-                    link.target = "linked" + posixpath.splitext(last_segment(link.target))[1]
-            else:
-                # A workbook's address on SharePoint or OneDrive names its owner, too.
-                link.target = last_segment(link.target.partition("?")[0])
+            if isinstance(link.target, str) and not link.target.startswith("#"):
+                neutral = _neutral_address(link, link.target)
+                link.target = nesting.replaced("Path of a linked file", link.target, neutral)
+
+
+def _neutral_address(link: Relationship, address: str) -> str:
+    if link.kind == "hyperlink":
+        return last_segment(address) if is_local_path(address) else address
+    if link.kind not in _MEDIA:
+        # A workbook's address on SharePoint or OneDrive names its owner, too.
+        return last_segment(address.partition("?")[0])
+    if re.match(r"(?i)https?://", address) or address == "NULL":
+        return address
+    return "linked" + posixpath.splitext(last_segment(address))[1]

@@ -1,6 +1,7 @@
 """The people in a workbook's notes, threaded comments and shared history."""
 
 from blindgrade.documents.scrubbing.names import NEUTRAL_TIME, Authors
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.identities import Identifiers, rename_account
 from blindgrade.documents.scrubbing.office.package import Package, Part
 from blindgrade.documents.scrubbing.safe_xml import (
@@ -14,16 +15,20 @@ from blindgrade.documents.scrubbing.safe_xml import (
 _MIRROR = "tc={"
 
 
-def rename_commenters(package: Package) -> None:
-    authors, identifiers = Authors(), Identifiers()
+def rename_commenters(package: Package, nesting: Nesting) -> None:
+    authors, identifiers = Authors(nesting), Identifiers()
     workbook = package.main
     if not any(package.related("threadedComment")):
+        for part in workbook.related("person"):
+            for person in part.find_all("person"):
+                nesting.removed("List of people", person.get("displayName", ""))
         workbook.unrelate(link for link in workbook.relationships if link.kind == "person")
     for person in package.find_all("person"):
-        rename_account(person, "displayName", authors.name(person.get("displayName", "")))
+        rename_account(person, "displayName", authors.name(person.get("displayName", "")), nesting)
         rewrite_attribute(person, "id", identifiers.replace)
     for comment in package.find_all("threadedComment", "mention"):
-        drop_attributes(comment, "dT")
+        if drop_attributes(comment, "dT"):
+            nesting.removed("Dates of comments")
         rewrite_attribute(comment, "personId", identifiers.replace)
         rewrite_attribute(comment, "mentionpersonId", identifiers.replace)
     notes = package.related("comments")
@@ -33,7 +38,9 @@ def rename_commenters(package: Package) -> None:
     for entry in package.find_all("header", "userInfo", "rcmt"):
         for attribute in ("userName", "name", "author"):
             rewrite_attribute(entry, attribute, authors.name)
-        rewrite_attribute(entry, "dateTime", lambda _: NEUTRAL_TIME)
+        rewrite_attribute(
+            entry, "dateTime", lambda old: nesting.replaced("Date of a change", old, NEUTRAL_TIME)
+        )
 
 
 def _rename_note_authors(part: Part, names: set[str], authors: Authors) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.safe_xml import Element
 
 _GUID = re.compile(r"\{[0-9A-Fa-f-]{36}\}")
@@ -21,9 +22,9 @@ class Identifiers:
         return f"{{00000000-0000-4000-8000-{number:012X}}}"
 
 
-def rename_account(person: Element, name_attribute: str, name: str) -> None:
+def rename_account(person: Element, name_attribute: str, name: str, nesting: Nesting) -> None:
     """Make it what Office writes for someone who is not signed in."""
     person.set(name_attribute, name)
     if "userId" in person.attrib or "providerId" in person.attrib:
-        person.set("userId", name)
+        person.set("userId", nesting.replaced("Account", person.get("userId", ""), name))
         person.set("providerId", "None")

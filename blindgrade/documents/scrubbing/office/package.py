@@ -1,14 +1,16 @@
 """An Office file as a graph of parts. A part that nothing points to is not in it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.scrubbing import safe_xml
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.prefixes import with_usual_prefixes
 from blindgrade.documents.scrubbing.safe_xml import Element, local_name
 
@@ -22,6 +24,8 @@ _REFERENCES = etree.XPath(
 )
 # These elements mean something without the part that they point to.
 _STAND_ALONE = {"pageSetup", "hyperlink", "blip", "imagedata", "fill", "worksheetSource"}
+# The attributes of a removed element that are worth showing.
+_TELLING = {"url", "appName", "userId"}
 # These are invalid when empty.
 _WRAPPERS = {"ext", "extLst", "custDataLst", "customProperties", "Choice", "AlternateContent"}
 
@@ -44,6 +48,8 @@ class Part:
     content_type: str
     data: bytes
     relationships: list[Relationship] = field(default_factory=list)
+    file: Path | None = None
+    """Holds a large video or other embedded file, in place of `data`."""
 
     @cached_property
     def xml(self) -> Element | None:
@@ -70,15 +76,16 @@ class Part:
         free = next(f"rId{n}" for n in range(1, len(taken) + 2) if f"rId{n}" not in taken)
         self.relationships.append(Relationship(free, type, target))
 
-    def remove(self, *names: str) -> None:
-        """Remove elements by name, and the relationships that only they used."""
-        orphaned = set()
-        for element in self.find_all(*names):
+    def remove(self, *names: str) -> list[Element]:
+        """Remove and return elements by name. The relationships that only they used go too."""
+        orphaned, removed = set(), self.find_all(*names)
+        for element in removed:
             orphaned |= {str(reference) for reference in _REFERENCES(element)}
             _remove_with_wrappers(element)
         if orphaned and self.xml is not None:
             orphaned -= {str(reference) for reference in _REFERENCES(self.xml)}
             self.relationships = [link for link in self.relationships if link.id not in orphaned]
+        return removed
 
     def unrelate(self, links: Iterable[Relationship]) -> None:
         """Remove relationships, and the markup that would dangle without them."""
@@ -123,9 +130,12 @@ class Package:
         for part in self.parts():
             yield from part.find_all(*names)
 
-    def remove(self, *names: str) -> None:
+    def remove(self, labels: Mapping[str, str], nesting: Nesting) -> None:
+        """Remove elements by name, and note each under its label."""
         for part in self.parts():
-            part.remove(*names)
+            for element in part.remove(*labels):
+                shown = (value for key, value in element.items() if local_name(key) in _TELLING)
+                nesting.removed(labels[local_name(element)], next(shown, ""))
 
 
 def is_markup(content_type: str) -> bool:

@@ -9,6 +9,7 @@ import posixpath
 from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.package import Package, Part
 from blindgrade.documents.scrubbing.safe_xml import Element, qualified
 
@@ -30,7 +31,7 @@ class _Table:
         return self._indexes[key]
 
 
-def share_strings(package: Package) -> None:
+def share_strings(package: Package, nesting: Nesting) -> None:
     workbook = package.main
     namespace = etree.QName(workbook.find_all("workbook")[0]).namespace or ""
     cell_tag, value_tag, inline_tag, formula_tag = (
@@ -39,6 +40,7 @@ def share_strings(package: Package) -> None:
     old = [item for part in workbook.related("sharedStrings") for item in part.find_all("si")]
     table, uses = _Table(namespace), 0
     moved: dict[str, str] = {}
+    had_inline = False
     for part in package.parts():
         for cell in () if part.xml is None else part.xml.iter(cell_tag):
             kind = cell.get("t")
@@ -56,12 +58,17 @@ def share_strings(package: Package) -> None:
                 continue
             elif inline is not None:
                 _set_value(cell, inline, "s", table.index(inline))
+                had_inline = True
             elif value is not None and value.text:
                 _set_value(cell, value, "s", table.index(_plain_string(value)))
             else:
                 del cell.attrib["t"]
                 continue
             uses += 1
+    if had_inline:
+        nesting.removed("Text stored inline, as scripts write it")
+    if len(old) > len(moved):
+        nesting.removed("Text that no cell uses")
     _replace_table(package, table, uses)
 
 

@@ -7,24 +7,14 @@ reads, unless it names the author or the file.
 import re
 from dataclasses import dataclass, field
 
-from blindgrade.documents.scrubbing.names import has_local_path
+from blindgrade.documents.scrubbing.field_codes import (
+    FIELD_CODE,
+    FIELD_RESULT,
+    must_be_frozen,
+    stand_in_for,
+)
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.safe_xml import Element, detach, find_all, local_name, qualified
-
-_STAND_INS = {
-    "AUTHOR": "Author",
-    "LASTSAVEDBY": "Author",
-    "USERNAME": "Author",
-    "USERINITIALS": "A",
-    "USERADDRESS": "Address",
-    "FILENAME": "Document",
-    "TEMPLATE": "Normal",
-    "NAMEOFAPPLICATION": "Application",
-}
-_PROPERTY_FIELDS = {
-    *("DOCPROPERTY", "DOCVARIABLE", "INFO", "TITLE", "SUBJECT", "KEYWORDS", "COMMENTS"),
-    *("CREATEDATE", "SAVEDATE", "PRINTDATE", "EDITTIME", "REVNUM"),
-}
-_LINK_FIELDS = {"INCLUDEPICTURE", "INCLUDETEXT", "LINK", "HYPERLINK", "RD", "DDE", "DDEAUTO"}
 
 
 @dataclass
@@ -35,26 +25,27 @@ class _Field:
     in_result: bool = False
 
 
-def freeze_fields(root: Element) -> None:
+def freeze_fields(root: Element, nesting: Nesting) -> None:
     for simple in find_all(root, "fldSimple"):
-        if _neutralize(simple.get(qualified(simple, "instr"), ""), find_all(simple, "t")):
+        if _neutralize(simple.get(qualified(simple, "instr"), ""), find_all(simple, "t"), nesting):
             for child in list(simple):
                 if local_name(child) != "fldData":
                     simple.addprevious(child)
             detach(simple)
     for found in _complex_fields(root):
-        if _neutralize(found.instruction, found.result):
+        if _neutralize(found.instruction, found.result, nesting):
             for element in found.markup:
                 detach(element)
 
 
-def freeze_bound_controls(root: Element) -> None:
+def freeze_bound_controls(root: Element, nesting: Nesting) -> None:
     for binding in find_all(root, "dataBinding"):
         paths = " ".join(value for key, value in binding.items() if local_name(key) == "xpath")
         control = next(binding.iterancestors("{*}sdt"), None)
         shows_author = re.search(r":(creator|lastModifiedBy)\b", paths)
         if shows_author and control is not None and not find_all(control, "showingPlcHdr"):
-            _replace_text(find_all(control, "t"), _STAND_INS["AUTHOR"])
+            _replace_text(find_all(control, "t"), "Author", nesting)
+        nesting.removed("Links from text to properties")
         detach(binding)
 
 
@@ -82,16 +73,17 @@ def _complex_fields(root: Element) -> list[_Field]:
     return finished
 
 
-def _neutralize(instruction: str, result: list[Element]) -> bool:
+def _neutralize(instruction: str, result: list[Element], nesting: Nesting) -> bool:
     """Replace a result that names someone, and say whether the field must become plain text."""
-    kind, argument, *_ = [*re.findall(r"\w+", instruction.upper()), "", ""]
-    stand_in = _STAND_INS.get(argument if kind in {"DOCPROPERTY", "INFO"} else kind)
-    if stand_in:
-        _replace_text(result, stand_in)
-    links_to_disk = kind in _LINK_FIELDS and has_local_path(instruction)
-    return bool(stand_in) or kind in _PROPERTY_FIELDS or links_to_disk
+    if not must_be_frozen(instruction):
+        return False
+    nesting.removed(FIELD_CODE, instruction)
+    if stand_in := stand_in_for(instruction):
+        _replace_text(result, stand_in, nesting)
+    return True
 
 
-def _replace_text(texts: list[Element], replacement: str) -> None:
+def _replace_text(texts: list[Element], replacement: str, nesting: Nesting) -> None:
+    nesting.replaced(FIELD_RESULT, "".join(text.text or "" for text in texts), replacement)
     for index, text in enumerate(texts):
         text.text = None if index else replacement

@@ -9,11 +9,11 @@ from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, dr
 
 
 def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
-    listed = _unlist(pdf)
+    listed = _unlist(pdf, nesting)
     elsewhere = []
     for dictionary in dictionaries(pdf):
         if isinstance(dictionary.get("/AF"), Array | Dictionary):
-            kept = [file for file in as_list(dictionary.AF) if _is_work(file)]
+            kept = [file for file in as_list(dictionary.AF) if _is_work(file, nesting)]
             dictionary.AF = Array(kept)
             if not kept:
                 del dictionary.AF
@@ -33,21 +33,26 @@ def scrub_attachments(pdf: Pdf, nesting: Nesting) -> None:
         pdf.Root.Names.EmbeddedFiles = tree.obj
 
 
-def _unlist(pdf: Pdf) -> list[Object]:
+def _unlist(pdf: Pdf, nesting: Nesting) -> list[Object]:
     """Take down the list of attachments, whose keys are their names."""
     names = pdf.Root.get("/Names")
     if not isinstance(names, Dictionary) or "/EmbeddedFiles" not in names:
         return []
     tree = NameTree(pdf.make_indirect(names.EmbeddedFiles))
-    files = [file for file in tree.values() if _is_work(file)]
+    files = [file for file in tree.values() if _is_work(file, nesting)]
     del names.EmbeddedFiles
     drop(pdf.Root.get("/Collection"), "/D")
     return [file for file in files if isinstance(file.get("/EF"), Dictionary)]
 
 
-def _is_work(file: Object) -> bool:
+def _is_work(file: Object, nesting: Nesting) -> bool:
     """Content Credentials are an attachment that exists to say which tool made the file."""
-    return isinstance(file, Dictionary) and file.get("/AFRelationship") != Name.C2PA_Manifest
+    if not isinstance(file, Dictionary):
+        return False
+    if file.get("/AFRelationship") == Name.C2PA_Manifest:
+        nesting.removed("Content Credentials (C2PA)")
+        return False
+    return True
 
 
 def _name(file: Object) -> str:
@@ -58,8 +63,10 @@ def _scrub_attachment(pdf: Pdf, file: Object, stem: str, nesting: Nesting) -> No
     hint = _name(file)
     streams = [stream for _, stream in sorted(file.EF.items(), key=lambda item: item[0])]
     data = next((stream.read_bytes() for stream in streams if isinstance(stream, Stream)), b"")
-    data = nesting.scrub(data, hint)
+    data = nesting.scrub(data, hint, name=last_segment(hint))
     extension = identify_bytes(data, extension=hint).extension if data else ".txt"
+    nesting.replaced("Name of an attachment", hint, stem + extension)
+    nesting.replaced("Description of an attachment", str(file.get("/Desc", "")), "")
     keep_only(file, {"/AFRelationship"})
     file.Type = Name.Filespec
     file.F = file.UF = String(stem + extension)

@@ -39,13 +39,18 @@ def as_list(value: Object | None) -> list[Object]:
     return list(value) if isinstance(value, Array) else [value]
 
 
-def drop(dictionary: Object | None, *keys: str) -> None:
-    if isinstance(dictionary, Dictionary | Stream):
-        for key in keys:
-            if key in dictionary:
-                del dictionary[key]
+def drop(dictionary: Object | None, *keys: str) -> list[str]:
+    """Returns the keys that were there."""
+    if not isinstance(dictionary, Dictionary | Stream):
+        return []
+    present = [key for key in keys if key in dictionary]
+    for key in present:
+        del dictionary[key]
+    return present
 
 
-def keep_only(dictionary: Object | None, keys: set[str]) -> None:
-    if isinstance(dictionary, Dictionary):
-        drop(dictionary, *set(dictionary.keys()) - keys)
+def keep_only(dictionary: Object | None, keys: set[str]) -> list[str]:
+    """Returns the keys that went."""
+    if not isinstance(dictionary, Dictionary):
+        return []
+    return drop(dictionary, *sorted(set(dictionary.keys()) - keys))

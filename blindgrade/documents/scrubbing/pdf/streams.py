@@ -16,12 +16,12 @@ _STEP_BYTES = 4096  # inflates to 4 MB at most
 
 
 class _DropComments(pikepdf.TokenFilter):
-    found = False
+    found = b""
 
     def handle_token(self, token: Token) -> Token | None:
         if token.type_ != TokenType.comment:
             return token
-        self.found = True
+        self.found = self.found or token.raw_value
         return None
 
 
@@ -38,20 +38,21 @@ def check_unpacked_size(pdf: Pdf, nesting: Nesting) -> None:
                 _measure(_decoded(pdf, stream, position), nesting)
 
 
-def scrub_streams(pdf: Pdf) -> None:
+def scrub_streams(pdf: Pdf, nesting: Nesting) -> None:
     for found in list(reachable(pdf)):
         if isinstance(found, Array):
             if len(found) == 2 and found[0] == Name.ICCBased:
-                _scrub_colour_profile(found[1])
+                _scrub_colour_profile(found[1], nesting)
         elif "/DestOutputProfile" in found:
-            _scrub_colour_profile(found.DestOutputProfile)
+            _scrub_colour_profile(found.DestOutputProfile, nesting)
         elif isinstance(found, Stream) and found.get("/Subtype") == Name.Form:
-            if (commands := _without_comments(pikepdf.Page(found), [found])) is not None:
+            if (commands := _without_comments(pikepdf.Page(found), [found], nesting)) is not None:
                 found.write(commands)
         elif isinstance(found, Stream):
-            _scrub_picture(pdf, found)
+            _scrub_picture(pdf, found, nesting)
     for page in pdf.pages:
-        if (commands := _without_comments(page, as_list(page.obj.get("/Contents")))) is not None:
+        streams = as_list(page.obj.get("/Contents"))
+        if (commands := _without_comments(page, streams, nesting)) is not None:
             page.obj.Contents = pdf.make_stream(commands)
 
 
@@ -71,35 +72,44 @@ def _decoded(pdf: Pdf, stream: Object, count: int) -> bytes:
     partial = pdf.make_stream(stream.read_raw_bytes(), Filter=as_list(stream.Filter)[:count])
     if parameters := as_list(stream.get("/DecodeParms"))[:count]:
         partial.DecodeParms = Array(parameters)
-    return partial.read_bytes(pikepdf.StreamDecodeLevel.specialized)
+    decoded = partial.read_bytes(pikepdf.StreamDecodeLevel.specialized)
+    partial.write(b"")  # The PDF keeps every stream that was made in it.
+    return decoded
 
 
-def _scrub_picture(pdf: Pdf, stream: Object) -> None:
+def _scrub_picture(pdf: Pdf, stream: Object, nesting: Nesting) -> None:
     filters = as_list(stream.get("/Filter"))
     if not filters or str(filters[-1]) not in _PICTURE_SCRUBBERS:
         return
-    picture = _PICTURE_SCRUBBERS[str(filters[-1])](_decoded(pdf, stream, len(filters) - 1))
+    original = _decoded(pdf, stream, len(filters) - 1)
+    with nesting.inside("picture"):
+        picture = _PICTURE_SCRUBBERS[str(filters[-1])](original, nesting)
+    if picture == original and isinstance(stream.Filter, Name):
+        return  # What is written stays in memory until the PDF is saved.
     parameters = as_list(stream.get("/DecodeParms"))[len(filters) - 1 :]
     stream.write(picture, filter=Name(str(filters[-1])))
     if parameters and isinstance(parameters[0], Dictionary):
         stream.DecodeParms = parameters[0]
 
 
-def _scrub_colour_profile(stream: Object) -> None:
+def _scrub_colour_profile(stream: Object, nesting: Nesting) -> None:
     if not isinstance(stream, Stream):
         return
     profile = stream.read_bytes()
     # Viewers know this one by its bytes, and skip a conversion that would shift colours slightly.
     if len(profile) == _STANDARD_SRGB_BYTES and b"sRGB IEC61966-2.1" in profile:
         return
-    if scrubbed := scrub_profile(profile):
+    if scrubbed := scrub_profile(profile, nesting):
         stream.write(scrubbed)
 
 
-def _without_comments(page: pikepdf.Page, streams: list[Object]) -> bytes | None:
+def _without_comments(page: pikepdf.Page, streams: list[Object], nesting: Nesting) -> bytes | None:
     """The drawing commands, or None if they hold no comment."""
     if not any(isinstance(stream, Stream) and b"%" in stream.read_bytes() for stream in streams):
         return None
     comments = _DropComments()
     commands = page.get_filtered_contents(comments)
-    return commands if comments.found else None
+    if not comments.found:
+        return None
+    nesting.removed("Comment among the drawing commands", comments.found[1:].decode("latin-1"))
+    return commands

@@ -1,0 +1,85 @@
+"""Word, Excel and PowerPoint files from before 2007, binary or XML.
+
+Names lie all through their records and unused sectors, so they are converted, not cleaned.
+"""
+
+import struct
+from pathlib import Path
+
+import olefile
+
+from blindgrade.documents.errors import PASSWORD, DocumentError
+from blindgrade.documents.known_formats import BY_EXTENSION, Format
+from blindgrade.documents.office import LibreOfficeMissing, convert
+from blindgrade.documents.scrubbing.compound_files import note_properties
+from blindgrade.documents.scrubbing.field_codes import FIELD_CODE
+from blindgrade.documents.scrubbing.nesting import Nesting
+
+CARRIED_OVER = {
+    *("Author", "Last saved by", "Title", "Subject", "Description", "Keywords", "Company"),
+    *("Name of a commenter or editor", "Custom property", "Sensitivity label"),
+    *("Path of a linked file", "File name or automatic caption in alt text", FIELD_CODE),
+}
+"""What a converted file can hold only because its original did."""
+
+_MODERN = {
+    ".doc": (".docx", "MS Word 2007 XML"),
+    ".xls": (".xlsx", "Calc MS Excel 2007 XML"),
+    ".ppt": (".pptx", "Impress MS PowerPoint 2007 XML"),
+}
+_MACRO_STORAGES = ("Macros", "_VBA_PROJECT_CUR")
+_WORD_ENCRYPTED_FLAG, _EXCEL_PASSWORD_RECORD, _SLIDES_ENCRYPTED = 0x100, 0x2F, b"\xdf\xc4\xd1\xf3"
+
+
+def modernize(source: Path, format: Format, folder: Path, nesting: Nesting) -> tuple[Path, Format]:
+    """Convert `source`, in `folder`. The result is still to be scrubbed."""
+    extension, filter = _MODERN[format.extension]
+    # LibreOffice goes by the extension, and the source may have none or a wrong one.
+    is_xml = not olefile.isOleFile(str(source)) and _starts_as_xml(source)
+    named = folder / f"legacy{'.xml' if is_xml else format.extension}"
+    named.symlink_to(source.absolute())
+    nesting.removed(f"The {format.extension} format and its history", f"converted to {extension}")
+    is_locked = False
+    if olefile.isOleFile(str(source)):
+        with olefile.OleFileIO(str(source)) as compound:
+            note_properties(compound, nesting)
+            if any(map(compound.exists, _MACRO_STORAGES)):
+                nesting.removed("Macros, which conversion does not keep")
+            is_locked = _is_encrypted(compound)
+    # Excel also encrypts a workbook that is merely write-protected, with a password that all know.
+    if is_locked and format.extension != ".xls":
+        raise DocumentError(PASSWORD)
+    try:
+        (converted,) = convert(named, folder / f"modern{extension}", filter=filter)
+    except DocumentError as error:
+        if is_locked and not isinstance(error, LibreOfficeMissing):
+            raise DocumentError(PASSWORD) from error
+        raise
+    return converted, BY_EXTENSION[extension]
+
+
+def _starts_as_xml(source: Path) -> bool:
+    with source.open("rb") as file:
+        return file.read(1024).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+
+
+def _is_encrypted(compound: "olefile.OleFileIO[str]") -> bool:
+    def start_of(name: str) -> bytes:
+        stream = compound.openstream(name).read(64) if compound.exists(name) else b""
+        return stream.ljust(64, b"\0")
+
+    (word_flags,) = struct.unpack_from("<H", start_of("WordDocument"), 10)
+    return (
+        bool(word_flags & _WORD_ENCRYPTED_FLAG)
+        or start_of("Current User")[12:16] == _SLIDES_ENCRYPTED
+        or _EXCEL_PASSWORD_RECORD in _record_kinds(start_of("Workbook"))
+    )
+
+
+def _record_kinds(stream: bytes) -> list[int]:
+    kinds, position = [], 0
+    while position + 4 <= len(stream):
+        kind, size = struct.unpack_from("<HH", stream, position)
+        kinds.append(kind)
+        position += 4 + size
+    return kinds
