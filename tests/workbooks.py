@@ -1,10 +1,8 @@
 """Small workbooks, and their previews read back."""
 
-import json
-
 from openpyxl import Workbook
 
-from blindgrade.documents.previews.workbook import preview_workbook
+from blindgrade.documents.previews.workbook import StoredSheet, preview_workbook
 from blindgrade.documents.spreadsheetml.areas import cell_name
 
 
@@ -20,14 +18,16 @@ def preview_of(book, folder):
     return preview_workbook(folder / "book.xlsx", folder / "preview")
 
 
+def stored_sheet(preview, index=0):
+    part = preview.layout["sheets"][index]["part"]
+    return StoredSheet(lambda at: preview.parts[at].path.read_bytes(), part)
+
+
 def sheet_of(preview, index=0):
     """A sheet's description, with its `rows`, and its `cells` by name with styles filled in."""
-
-    def read(part):
-        return json.loads(preview.parts[part].path.read_bytes())
-
-    sheet = read(preview.layout["sheets"][index]["part"])
-    rows = [row for block in sheet["blocks"] for row in read(block["part"])["rows"]]
+    stored = stored_sheet(preview, index)
+    sheet = stored.description
+    rows = [row for block in range(len(sheet["blocks"])) for row in stored.rows(block)]
     cells = {}
     for row in rows:
         for cell in row["cells"]:

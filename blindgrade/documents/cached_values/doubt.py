@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from openpyxl.utils import FORMULAE
 
 from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW, Area, parse_area
-from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value
+from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value, read_cells, shared_strings
 from blindgrade.documents.spreadsheetml.dependencies import Address, CellSet, Input, circular
 from blindgrade.documents.spreadsheetml.formulas import functions_in, references_in
 from blindgrade.documents.spreadsheetml.package import Package
@@ -46,23 +46,30 @@ def doubtful_cells(
         for address in unnamed
         if not (resolver.has_unknown_name(formulas[address]) or sources.meets(inputs[address]))
     }
-    numerals = CellSet(
-        at
-        for at, text in values.items()
-        if isinstance(text, str) and _NUMBER_AS_TEXT.fullmatch(text)
-    )
-    doubtful |= {address for address in failed if numerals.meets(inputs[address])}
+    if failed:
+        numerals = CellSet(_numerals(package, values))
+        doubtful |= {address for address in failed if numerals.meets(inputs[address])}
     # LibreOffice saves a circular reference as #VALUE!, where Excel has no error.
     doubtful |= circular(failed | unnamed, inputs)
 
-    spoiled, count = CellSet(doubtful), 0
+    spoiled, count, order = CellSet(doubtful), 0, list(inputs)
     while count < len(doubtful):
         count = len(doubtful)
-        for address, areas in inputs.items():
-            if address not in doubtful and spoiled.meets(areas):
+        for address in order:
+            if address not in doubtful and spoiled.meets(inputs[address]):
                 doubtful.add(address)
                 spoiled.add(address)
+        order.reverse()
     return doubtful
+
+
+def _numerals(package: Package, calculated: Mapping[Address, Value]) -> Iterator[Address]:
+    strings = shared_strings(package)
+    for index, sheet in enumerate(package.sheets):
+        for position, cell, _ in read_cells(package, sheet.part, strings):
+            text = calculated.get((index, *position), cell.value)
+            if isinstance(text, str) and _NUMBER_AS_TEXT.fullmatch(text):
+                yield (index, *position)
 
 
 def _is_error(value: Value, name: str) -> bool:

@@ -1,25 +1,24 @@
 import re
 import tempfile
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from blindgrade.documents.formats import identify
 from blindgrade.documents.office import convert
 from blindgrade.documents.scrubbing import scrub
-from blindgrade.documents.spreadsheetml.areas import Area, parse_area
 from blindgrade.documents.spreadsheetml.cells import (
     CellReader,
     ErrorValue,
     Value,
-    read_cells,
     shared_strings,
 )
 from blindgrade.documents.spreadsheetml.dependencies import Address
 from blindgrade.documents.spreadsheetml.formulas import without_missing_sheets
-from blindgrade.documents.spreadsheetml.package import Element, Package, find, open_package
+from blindgrade.documents.spreadsheetml.package import Element, Package, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy, append, remove
 
 from .doubt import doubtful_cells
+from .formula_cells import FormulaCells, read_formula_cells
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -40,77 +39,65 @@ def fill_cached_values(path: Path) -> None:
 
 
 def _fill(package: Package, target: Path) -> bool:
-    formulas, stored = _read(package)
+    stored = read_formula_cells(package)
     # XlsxWriter stores a zero for every result.
-    all_zero = all(stored[address] in (None, 0) for address in formulas)
-    lacking = {at: formula for at, formula in formulas.items() if all_zero or stored[at] is None}
+    all_zero = all(stored.values[address] in (None, 0) for address in stored.formulas)
+    lacking = {
+        at: formula
+        for at, formula in stored.formulas.items()
+        if all_zero or stored.values[at] is None
+    }
     if not lacking:
         return False
-    copy = ScratchCopy(package)
-    cells = list(_result_cells(package, copy, lacking))
-    for _, _, element in cells:
-        _write(element, None)
+    owners = {at: at for at in lacking}
+    owners |= {at: owner for at, owner in stored.owners.items() if owner in lacking}
 
-    results = _calculate(copy.save(target), everything=all_zero)
-    values = stored | {address: results.get(address) for _, address, _ in cells}
+    emptied = _with_values(package, dict.fromkeys(owners), stored)
+    results = _calculate(package, emptied, target, everything=all_zero)
+    values = {address: results.get(address) for address in owners}
     doubtful = doubtful_cells(package, lacking, values)
-    for formula, address, element in cells:
-        if formula not in doubtful:
-            _write(element, values[address])
-    copy.save(target)
+    values |= {at: None for at, owner in owners.items() if owner in doubtful}
+    _with_values(package, values, stored).save(target)
     return True
 
 
-def _calculate(path: Path, *, everything: bool) -> dict[Address, Value]:
+def _calculate(
+    package: Package, copy: ScratchCopy, beside: Path, *, everything: bool
+) -> dict[Address, Value]:
     """LibreOffice always works out formulas with no value. Forcing the rest could spoil theirs."""
-    source, target = path.with_stem("question"), path.with_name("answer.xlsx")
-    with open_package(path) as package:
-        copy = ScratchCopy(package)
-        copy.flatten_pivot_tables()
+    names = {sheet.name.lower() for sheet in package.sheets}
+
+    def mark_missing_sheets(row: Element) -> None:
         # Excel gives #REF! for a sheet that is not there. LibreOffice fails to read the formula.
-        names = {sheet.name.lower() for sheet in package.sheets}
-        for sheet in package.sheets:
-            for formula in copy.edit(sheet.part).iterfind("{*}sheetData/*/*/{*}f"):
-                formula.text = formula.text and without_missing_sheets(formula.text, names)
-        copy.save(source)
+        for formula in row.iter("{*}f"):
+            if formula.text and "!" in formula.text:
+                formula.text = without_missing_sheets(formula.text, names)
+
+    copy.flatten_pivot_tables()
+    for sheet in package.sheets:
+        copy.sheet(sheet.part).rows.append(mark_missing_sheets)
+    source, target = copy.save(beside.with_stem("question")), beside.with_name("answer.xlsx")
     convert(source, target, filter="Calc MS Excel 2007 XML", recalculate=everything)
     with open_package(target) as result:
-        return _read(result)[1]
+        return read_formula_cells(result).values
 
 
-def _read(package: Package) -> tuple[dict[Address, str], dict[Address, Value]]:
-    formulas: dict[Address, str] = {}
-    values: dict[Address, Value] = {}
-    strings = shared_strings(package)
-    for index, sheet in enumerate(package.sheets):
-        for (row, column), cell, _ in read_cells(package, sheet.part, strings):
-            if cell.formula:
-                formulas[index, row, column] = cell.formula
-            if cell.formula or cell.value is not None:
-                values[index, row, column] = cell.value
-    return formulas, values
+def _with_values(
+    package: Package, values: dict[Address, Value], stored: FormulaCells
+) -> ScratchCopy:
+    strings, array_rows = shared_strings(package), {address[:2] for address in stored.owners}
 
+    def write_row(index: int, reader: CellReader, row: Element) -> None:
+        only_formulas = (index, int(row.get("r") or reader.row + 1)) not in array_rows
+        for position, _, element in reader.read_row(row, only_formulas=only_formulas):
+            if (address := (index, *position)) in values:
+                _write(element, values[address])
 
-def _result_cells(
-    package: Package, copy: ScratchCopy, formulas: dict[Address, str]
-) -> Iterator[tuple[Address, Address, Element]]:
-    """Each formula with each cell that holds its result: an array formula has several."""
-    strings = shared_strings(package)
-    for index in sorted({address[0] for address in formulas}):
-        reader, arrays = CellReader(strings), list[tuple[Address, Area]]()
-        for row in copy.edit(package.sheets[index].part).iterfind("{*}sheetData/{*}row"):
-            for (number, column), _, element in reader.read_row(row):
-                address = (index, number, column)
-                arrays = [(owner, area) for owner, area in arrays if area.bottom >= number]
-                if address in formulas:
-                    yield address, address, element
-                    array = find(element, "{*}f[@t='array']")
-                    if area := parse_area(array.get("ref", "")):
-                        arrays.append((address, area))
-                else:
-                    for owner, area in arrays:
-                        if area.left <= column <= area.right:
-                            yield owner, address, element
+    copy = ScratchCopy(package)
+    for index in {address[0] for address in values}:
+        changes = copy.sheet(package.sheets[index].part)
+        changes.rows.append(partial(write_row, index, CellReader(strings)))
+    return copy
 
 
 def _write(cell: Element, value: Value) -> None:

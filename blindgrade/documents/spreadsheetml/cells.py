@@ -1,8 +1,9 @@
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
 
 from lxml import etree
 from openpyxl.utils import column_index_from_string
@@ -38,29 +39,41 @@ class CellReader:
         self._shared: dict[str, tuple[str, Position]] = {}
         self.row = 0
 
-    def read_row(self, row: Element) -> Iterator[tuple[Position, Cell, Element]]:
-        self.row = int(row.get("r") or self.row + 1)
+    def read_row(
+        self, row: Element, *, only_formulas: bool = False
+    ) -> Iterator[tuple[Position, Cell, Element]]:
+        """With `only_formulas`, cells that have none may be passed over."""
+        self.row = number = int(row.get("r") or self.row + 1)
+        elements: Iterable[Element] = row.iterchildren("{*}c")
+        if only_formulas:
+            owners = [cell for f in row.iter("{*}f") if (cell := f.getparent()) is not None]
+            # A cell that does not give its address is placed by counting those before it.
+            if all(cell.get("r") for cell in owners):
+                elements = owners
         column = 0
-        for element in row.iterchildren("{*}c"):
-            letters = element.get("r", "").rstrip("0123456789")
-            column = column_index_from_string(letters) if letters else column + 1
-            if not (1 <= self.row <= LAST_ROW and column <= LAST_COLUMN):
+        for element in elements:
+            column = column_of(element) or column + 1
+            if not (1 <= number <= LAST_ROW and column <= LAST_COLUMN):
                 raise ValueError("a cell lies outside the sheet")
-            position = (self.row, column)
+            position = (number, column)
             yield position, self._read_cell(element, position), element
 
     def _read_cell(self, element: Element, position: Position) -> Cell:
-        cell = Cell(style=int(element.get("s") or 0))
-        kind = element.get("t", "n")
-        for child in element.iterchildren("*"):
-            name = str(child.tag).rpartition("}")[2]
-            if name == "f":
-                cell.formula = self._read_formula(child, position)
-            elif name == "is" or (name == "v" and kind == "s" and child.text):
-                text = read_text(child) if name == "is" else self._strings[int(child.text or 0)]
-                cell.value, cell.rich_text = text.value, text.rich_text
+        cell = Cell(None, None, int(element.get("s") or 0))
+        kind = element.get("t")
+        for child in element:
+            name = _local_name(child.tag)
+            if name == "v" and kind == "s":
+                if index := child.text:
+                    text = self._strings[int(index)]
+                    cell.value, cell.rich_text = text.value, text.rich_text
             elif name == "v" and kind != "inlineStr":
                 cell.value = _read_value(child.text or "", kind)
+            elif name == "f":
+                cell.formula = self._read_formula(child, position)
+            elif name == "is":
+                text = read_text(child)
+                cell.value, cell.rich_text = text.value, text.rich_text
         return cell
 
     def _read_formula(self, element: Element, position: Position) -> str | None:
@@ -73,7 +86,17 @@ class CellReader:
         return text.removeprefix("=") or None
 
 
-def _read_value(text: str, kind: str) -> Value:
+def column_of(cell: Element) -> int | None:
+    letters = cell.get("r", "").rstrip("0123456789")
+    return column_index_from_string(letters) if letters else None
+
+
+@lru_cache(maxsize=64)
+def _local_name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def _read_value(text: str, kind: str | None) -> Value:
     if kind == "str":
         return _unescape(text)
     if not text:
@@ -85,7 +108,7 @@ def _read_value(text: str, kind: str) -> Value:
     try:
         if kind == "d":
             return (datetime.fromisoformat(text).replace(tzinfo=None) - _DAY_ZERO) / timedelta(1)
-        return float(text) if math.isfinite(float(text)) else text
+        return number if math.isfinite(number := float(text)) else text
     except ValueError:
         return text
 
@@ -106,13 +129,25 @@ def read_text(element: Element) -> Cell:
 
 
 def shared_strings(package: Package) -> list[Cell]:
-    return [read_text(item) for item in package.read_related(package.main, "sharedStrings")]
+    strings = []
+    for part in package.related(package.main, "sharedStrings")[:1]:
+        with package.archive.open(part) as stream:
+            for _, item in etree.iterparse(stream, tag="{*}si", resolve_entities=False):
+                strings.append(read_text(item))
+                _drop_those_before(item)
+    return strings
+
+
+def _drop_those_before(element: Element) -> None:
+    parent = element.getparent()
+    while parent is not None and element.getprevious() is not None:
+        del parent[0]
 
 
 class RowStream:
-    """A sheet's rows, each dropped once read. `rest` is then the sheet without them."""
+    """A sheet's rows, each dropped once read. `root` is then the sheet without them."""
 
-    rest: Element
+    root: Element
 
     def __init__(self, package: Package, part: str) -> None:
         self._package, self._part = package, part
@@ -125,10 +160,16 @@ class RowStream:
                 # The anchors of form controls have an element of the same name.
                 if parent is not None and str(parent.tag).endswith("sheetData"):
                     yield row
-                    while row.getprevious() is not None:
-                        del parent[0]
+                    _drop_those_before(row)
             assert events.root is not None
-            self.rest = without_namespaces(events.root)
+            self.root = events.root
+            for data in self.root.iterfind("{*}sheetData"):
+                data.clear(keep_tail=True)
+
+    @cached_property
+    def rest(self) -> Element:
+        """`root`, rid of its namespaces."""
+        return without_namespaces(self.root)
 
 
 def read_cells(

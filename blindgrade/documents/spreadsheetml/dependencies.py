@@ -13,9 +13,11 @@ Input = tuple[int, Area]
 def circular(suspects: set[Address], inputs: Mapping[Address, list[Input]]) -> set[Address]:
     """The suspects that lie on a circular reference among themselves, or build on one."""
     pending, cells, count = set(suspects), CellSet(suspects), -1
+    upwards = True
     while count != len(pending):
-        count = len(pending)
-        for address in sorted(pending):
+        # Turning round settles a long chain in two passes, whichever way it runs.
+        count, upwards = len(pending), not upwards
+        for address in sorted(pending, reverse=upwards):
             if not cells.meets(inputs[address]):
                 pending.remove(address)
                 cells.remove(address)
@@ -32,7 +34,8 @@ class CellSet:
         insort(self._rows.setdefault((address[0], address[2]), []), address[1])
 
     def remove(self, address: Address) -> None:
-        self._rows[address[0], address[2]].remove(address[1])
+        rows = self._rows[address[0], address[2]]
+        del rows[bisect_left(rows, address[1])]
 
     def meets(self, inputs: list[Input]) -> bool:
         return any(

@@ -2,7 +2,7 @@ import math
 import posixpath
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from blindgrade.documents.errors import DocumentError
 
 Element = etree._Element
 
-LARGEST_UNPACKED = 1024**3
+LARGEST_UNPACKED = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Package:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
-            raise DocumentError("The workbook is too large: it unpacks to more than 1 GB.")
+            raise DocumentError("The workbook is too large: it unpacks to more than 2 GB.")
         self.archive = archive
         self._names = {name.lower(): name for name in archive.namelist()}
         mains = self.related("", "officeDocument")
@@ -65,6 +65,12 @@ class Package:
                 found[link.get("Id", "")] = Relationship(kind, target)
         return found
 
+    def outside_targets(self, part: str) -> dict[str, str]:
+        """By id, the addresses of the relationships that leave the package."""
+        listing = self._names.get(relationships_part(part).lower())
+        links = self.read(listing).iterfind("*[@TargetMode='External']") if listing else ()
+        return {link.get("Id", ""): link.get("Target", "") for link in links}
+
     def related(self, part: str, kind: str) -> list[str]:
         return [link.part for link in self.relationships(part).values() if link.kind == kind]
 
@@ -87,15 +93,6 @@ class Package:
         if not entries:
             raise DocumentError("The workbook has no sheets.")
         return entries
-
-    def save_copy(self, target: Path, changed: Mapping[str, Element]) -> None:
-        with zipfile.ZipFile(target, "w") as copy:
-            for name in self.archive.namelist():
-                if name not in changed:
-                    copy.writestr(name, self.archive.read(name))
-            for name, root in changed.items():
-                xml = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
-                copy.writestr(name, xml)
 
 
 @contextmanager

@@ -1,8 +1,16 @@
+import shutil
+import zipfile
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from lxml import etree
 
+from .areas import Area
+from .cells import column_of
+from .formulas import areas_read_by
 from .package import Element, Package, relationships_part
+from .rewriting import SheetChanges, rewrite_sheet, serialized
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -24,11 +32,16 @@ def remove(element: Element) -> None:
 
 
 class ScratchCopy:
-    """A workbook with sheets added, to put a question to LibreOffice. Graders never get it."""
+    """A changed workbook, mostly one with sheets added to put a question to LibreOffice."""
 
     def __init__(self, package: Package) -> None:
         self._package = package
         self._changed: dict[str, Element] = {}
+        self._sheets: dict[str, SheetChanges] = {}
+
+    def sheet(self, part: str) -> SheetChanges:
+        """What to do to one of the workbook's own sheets, on saving."""
+        return self._sheets.setdefault(part, SheetChanges())
 
     def edit(self, part: str) -> Element:
         if part not in self._changed:
@@ -43,15 +56,16 @@ class ScratchCopy:
                     if link.get("Type", "").endswith("/pivotTable"):
                         remove(link)
 
-    def keep_only_values(self) -> None:
-        """Drop the formulas, so that LibreOffice works from the values that the grid shows."""
+    def keep_only_values(self, formulas: Iterable[str]) -> None:
+        """Keep the values that `formulas` read, as the grid shows them, and no sheet's formulas."""
         self.flatten_pivot_tables()
+        areas = areas_read_by(formulas)
         for sheet in self._package.sheets:
-            root = self.edit(sheet.part)
-            for element in root.findall("{*}sheetData/*/*/{*}f"):
-                remove(element)
-            for element in root.findall("{*}conditionalFormatting") + root.findall("{*}drawing"):
-                remove(element)
+            changes = self.sheet(sheet.part)
+            if areas is not None:
+                changes.rows.append(partial(_keep_within, areas.get(sheet.name.lower())))
+            changes.rows.append(lambda row: etree.strip_elements(row, "{*}f"))
+            changes.dropped |= {"conditionalFormatting", "drawing"}
 
     def add_part(self, part: str, root: Element, *, kind: str | None = None) -> None:
         self._changed[part] = root
@@ -89,5 +103,25 @@ class ScratchCopy:
         return part, root
 
     def save(self, target: Path) -> Path:
-        self._package.save_copy(target, self._changed)
+        archive = self._package.archive
+        with zipfile.ZipFile(target, "w") as copy:
+            for name in dict.fromkeys([*archive.namelist(), *self._changed]):
+                with copy.open(name, "w") as member:
+                    if name in self._changed:
+                        member.write(serialized(self._changed[name]))
+                    elif name in self._sheets:
+                        rewrite_sheet(self._package, name, self._sheets[name], member)
+                    else:
+                        with archive.open(name) as original:
+                            shutil.copyfileobj(original, member)
         return target
+
+
+def _keep_within(area: Area | None, row: Element) -> None:
+    number = row.get("r")
+    if area is None or (number and not area.top <= int(number) <= area.bottom):
+        del row[:]
+    elif all(columns := [column_of(cell) or 0 for cell in row]):
+        for cell, column in zip(list(row), columns, strict=True):
+            if not area.left <= column <= area.right:
+                row.remove(cell)

@@ -2,5 +2,6 @@
 
 from .delimited import preview_table
 from .excel import preview_workbook
+from .stored import StoredSheet
 
-__all__ = ["preview_table", "preview_workbook"]
+__all__ = ["StoredSheet", "preview_table", "preview_workbook"]

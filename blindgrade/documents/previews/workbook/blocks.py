@@ -1,48 +1,20 @@
 """Lays a sheet out as rows, and stores them in blocks that a viewer can load one by one."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
 
-from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.previews.result import Part, Preview
-from blindgrade.documents.spreadsheetml.areas import Area, Position
+from blindgrade.documents.spreadsheetml.areas import Area
 from blindgrade.documents.spreadsheetml.package import find, flag
 
+from .by_row import ByRow
 from .display import Display, Json
-from .drawing_pictures import BLEED
 from .drawings import Drawing
 from .extent import Extent
+from .parts import BLOCK_WEIGHT, FIRST_BLOCK_WEIGHT, PartWriter, row_weight
 from .sheets import Sheet, has_content
 from .styles import Styles
 
-_LARGEST_GRID = 30_000_000
 _MOST_FROZEN_ROWS = 40
-# A block ends when it weighs this much, counted in cells. The first is part of the grading page.
-_FIRST_BLOCK_WEIGHT = 600
-_BLOCK_WEIGHT = 3000
-
-
-class PartWriter:
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._folder = folder
-        self.parts: list[Part] = []
-
-    def add(self, data: bytes, media_type: str) -> int:
-        path = self._folder / f"{len(self.parts)}.{media_type.partition('/')[2]}"
-        path.write_bytes(data)
-        self.parts.append(Part(path, media_type))
-        return len(self.parts) - 1
-
-    def add_json(self, data: Json) -> int:
-        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-        return self.add(text.encode(), "application/json")
-
-    def finish(self, sheets: list[Json]) -> Preview:
-        return Preview("workbook", {"version": 1, "sheets": sheets}, tuple(self.parts))
 
 
 def store_sheet(
@@ -55,17 +27,21 @@ def store_sheet(
     date1904: bool = False,
 ) -> Json:
     """Write a sheet's parts, and give its entry in the layout."""
-    if len(extent.rows) * len(extent.columns) > _LARGEST_GRID:
-        raise DocumentError(f"A sheet is too large to show: it spans over {_LARGEST_GRID:,} cells.")
     display = Display(sheet, styles, date1904=date1904)
     frozen_rows = sheet.frozen[0] if 0 < sheet.frozen[0] <= _MOST_FROZEN_ROWS else 0
     blocks = []
     if not sheet.entry.is_chart:
-        merges = _merges(sheet, extent, display)
-        for rows in _cut(_rows(sheet, extent, display, merges), frozen_rows):
+        merges = _merges(sheet, extent, styles)
+        slots = {column: slot for slot, column in enumerate(extent.columns)}
+        captions = ByRow[str]()
+        for drawing in drawings:
+            corner = drawing.area[:2]
+            captions[corner] = f"{captions.get(corner) or ''}\n{drawing.text}"
+        for rows in _cut(_rows(sheet, extent, display, merges), frozen_rows, len(slots)):
+            words = (_words(row, slots, captions.rows.get(row["row"], {})) for row in rows)
             blocks.append(
-                {
-                    "part": writer.add_json({"rows": rows}),
+                writer.add_block({"rows": rows}, words)
+                | {
                     "first": rows[0]["row"],
                     "last": rows[-1]["row"],
                     "height": sum(row["height"] for row in rows if "hidden" not in row),
@@ -73,11 +49,12 @@ def store_sheet(
                 }
             )
     display.widen_columns()
-    without_value = sum(bool(cell.formula) and cell.value is None for cell in sheet.cells.values())
-    circular = sum("circular" in marks for marks in sheet.marks.values())
+    circular = sum("circular" in marks for _, marks in sheet.marks.items())
+    view = find(sheet.settings, "sheetViews/sheetView")
     description = {
         "font": styles.font,
-        "gridlines": flag(find(sheet.settings, "sheetViews/sheetView"), "showGridLines", True),
+        "gridlines": flag(view, "showGridLines", True),
+        "leftwards": flag(view, "rightToLeft"),
         "frozen": [frozen_rows, max(0, sheet.frozen[1])],
         "columns": [
             {"column": number, "width": sheet.column(number).size}
@@ -88,8 +65,10 @@ def store_sheet(
         "blocks": blocks,
         "drawings": [_store_drawing(drawing, writer) for drawing in drawings],
         "omitted": sorted(sheet.notices),
-        "uncalculated": without_value - circular,
+        "uncalculated": len(sheet.formulas_without_values) - circular,
         "circular": circular,
+        "lists": sheet.lists,
+        "cut": sheet.cut,
     }
     entry: Json = {"name": sheet.entry.name, "part": writer.add_json(description)}
     if color := styles.palette.read(sheet.settings.find("sheetPr/tabColor")):
@@ -101,54 +80,51 @@ def _switches(**switches: bool) -> Json:
     return {name: True for name, is_on in switches.items() if is_on}
 
 
-def _merges(sheet: Sheet, extent: Extent, display: Display) -> dict[Position, Area]:
+def _merges(sheet: Sheet, extent: Extent, styles: Styles) -> ByRow[Area]:
     """The merge over each merged cell. Text centred across cells is drawn as a merge."""
-    areas = list(sheet.merges)
-    for (row, column), cell in sheet.cells.items():
+    areas, centred = list(sheet.merges), styles.centred_across
+    for (row, column), cell in sheet.cells.items() if centred else ():
         right = column
-        while has_content(cell) and (following := sheet.cells.get((row, right + 1))):
-            centred = (display.style_at((row, at)).get("align") for at in (column, right + 1))
-            if has_content(following) or set(centred) != {"centerContinuous"}:
+        while cell.style in centred and has_content(cell):
+            following = sheet.cells.get((row, right + 1))
+            if not following or has_content(following) or following.style not in centred:
                 break
             right += 1
         if right > column:
             areas.append(Area(row, column, row, right))
-    merges: dict[Position, Area] = {}
+    merges = ByRow[Area]()
     for area in areas:
         positions = list(extent.positions(area))
-        if len(positions) > 1 and merges.keys().isdisjoint(positions):
-            merges |= dict.fromkeys(positions, Area(*positions[0], *positions[-1]))
+        if len(positions) > 1 and not any(map(merges.get, positions)):
+            shown = Area(*positions[0], *positions[-1])
+            for position in positions:
+                merges[position] = shown
     return merges
 
 
-def _rows(
-    sheet: Sheet, extent: Extent, display: Display, merges: dict[Position, Area]
-) -> Iterator[Json]:
-    occupied: dict[int, set[int]] = {}
-    for layer in (sheet.cells, sheet.notes, sheet.marks, sheet.below, sheet.above, merges):
-        for row, column in layer:
-            occupied.setdefault(row, set()).add(column)
+def _rows(sheet: Sheet, extent: Extent, display: Display, merges: ByRow[Area]) -> Iterator[Json]:
+    layers = [layer.rows for layer in (sheet.cells, sheet.marks, sheet.below, sheet.above, merges)]
     all_columns = set(extent.columns)
     styled_columns = {column for column in extent.columns if sheet.column(column).style}
     for number in extent.rows:
-        line = sheet.row(number)
-        columns = all_columns if line.style else occupied.get(number, set()) | styled_columns
+        line, merged = sheet.row(number), merges.rows.get(number, {})
+        occupied = styled_columns.union(*(layer.get(number, ()) for layer in layers))
         cells = []
-        for column in sorted(columns & all_columns):
-            merge = merges.get((number, column))
+        for column in extent.columns if line.style else sorted(occupied & all_columns):
+            merge = merged.get(column)
             if merge and merge[:2] != (number, column):
                 continue
-            if shown := display.describe((number, column), merge):
-                cells.append({"column": column} | shown)
+            if shown := display.describe(number, column, merge):
+                cells.append(shown)
         switches = _switches(fixed=line.fixed, hidden=line.hidden)
         yield {"row": number, "height": line.size, **switches, "cells": cells}
 
 
-def _cut(rows: Iterator[Json], frozen_rows: int) -> Iterator[list[Json]]:
+def _cut(rows: Iterator[Json], frozen_rows: int, columns: int) -> Iterator[list[Json]]:
     """Frozen rows are a block of their own, and a gap ends one. Merges stay whole if they can."""
     block: list[Json] = []
     open_merges: list[Json] = []
-    weight, budget = 0, _FIRST_BLOCK_WEIGHT
+    weight, budget = 0, FIRST_BLOCK_WEIGHT
     for row in rows:
         number = row["row"]
         open_merges = [cell for cell in open_merges if cell["merge"][0] >= number]
@@ -156,7 +132,7 @@ def _cut(rows: Iterator[Json], frozen_rows: int) -> Iterator[list[Json]]:
         if block and (is_full or number == frozen_rows + 1 or number > block[-1]["row"] + 1):
             yield block
             block, weight = [], 0
-            budget = _BLOCK_WEIGHT if number > frozen_rows + 1 else budget
+            budget = BLOCK_WEIGHT if number > frozen_rows + 1 else budget
             # The rest of a merge that had to be cut keeps its look, without its content.
             keys = ("column", "merge", "style")
             row["cells"] += [
@@ -166,28 +142,37 @@ def _cut(rows: Iterator[Json], frozen_rows: int) -> Iterator[list[Json]]:
             open_merges = []
         block.append(row)
         open_merges += [cell for cell in row["cells"] if "merge" in cell]
-        weight += 8 + len(row["cells"])
+        weight += row_weight(len(row["cells"]), columns)
     yield block
+
+
+def _words(row: Json, slots: dict[int, int], captions: dict[int, str]) -> list[str]:
+    """By column, all that a grader can read in the cell or in the bar when it is selected."""
+    words = [""] * len(slots)
+    for cell in row["cells"]:
+        text = cell.get("text", "")
+        if (entered := str(cell.get("date") or cell.get("value", text))) != text:
+            text += f"\n{entered}"
+        if "formula" in cell or "note" in cell:
+            text += f"\n{cell.get('formula', '')}\n{cell.get('note', '')}"
+        words[slots[cell["column"]]] = text
+    for column, caption in captions.items():
+        words[slots[column]] += caption
+    return words
 
 
 def _store_drawing(drawing: Drawing, writer: PartWriter) -> Json:
     stored: Json = {"kind": drawing.kind, "text": drawing.text}
+    bleed = drawing.bleed if drawing.picture else 0
     if drawing.picture:
         data = BytesIO()
         drawing.picture.save(data, "WEBP", quality=90, method=2)
         stored["part"] = writer.add(data.getvalue(), "image/webp")
-        drawing = replace(
-            drawing,
-            left=drawing.left - BLEED,
-            top=drawing.top - BLEED,
-            width=drawing.width + 2 * BLEED,
-            height=drawing.height + 2 * BLEED,
-        )
     return stored | {
         "row": drawing.area.top,
         "column": drawing.area.left,
-        "left": drawing.left,
-        "top": drawing.top,
-        "width": drawing.width,
-        "height": drawing.height,
+        "left": drawing.left - bleed,
+        "top": drawing.top - bleed,
+        "width": drawing.width + 2 * bleed,
+        "height": drawing.height + 2 * bleed,
     }

@@ -12,15 +12,11 @@ def mark_circular_references(sheets: list[Sheet]) -> None:
     indexes = {sheet.entry.name.lower(): index for index, sheet in enumerate(sheets)}
     inputs: dict[Address, list[Input]] = {}
     for index, sheet in enumerate(sheets):
-        for (row, column), cell in sheet.cells.items():
-            if (
-                cell.formula
-                and cell.value is None
-                and functions_in(cell.formula) <= _EAGER_FUNCTIONS
-            ):
+        for (row, column), formula in sheet.formulas_without_values.items():
+            if functions_in(formula) <= _EAGER_FUNCTIONS:
                 inputs[index, row, column] = [
                     (indexes.get(owner.lower(), -1) if owner else index, area)
-                    for owner, _, area in references_in(cell.formula)
+                    for owner, _, area in references_in(formula)
                     if area
                 ]
     for index, row, column in circular(set(inputs), inputs):

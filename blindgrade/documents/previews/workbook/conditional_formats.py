@@ -5,9 +5,11 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from blindgrade.documents.spreadsheetml.areas import Position, cell_name, parse_areas
 from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value
+from blindgrade.documents.spreadsheetml.formulas import functions_in, shift_formula
 from blindgrade.documents.spreadsheetml.package import Element, find, flag, integer
 
 from .extent import Extent
@@ -45,7 +47,7 @@ class Rule:
     origin: Position
     positions: list[Position]
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return self.element.get("type", "")
 
@@ -62,13 +64,27 @@ class Rule:
         return [formula for formula in given if formula]
 
     def question(self, formula: str, position: Position) -> Question:
-        return Question(self.sheet.entry.name, formula, self.origin, position)
+        """Cells for which the formula comes out the same ask the same question."""
+        by_row, by_column = _varies(formula)
+        row = position[0] if by_row else self.origin[0]
+        column = position[1] if by_column else self.origin[1]
+        return Question(self.sheet.entry.name, formula, self.origin, (row, column))
 
     def questions(self) -> Iterator[Question]:
         for formula in self.formulas:
-            if not _CONSTANT.fullmatch(formula):
-                for position in [self.origin] if self.kind in _GRADED else self.positions:
-                    yield self.question(formula, position)
+            if _constant(formula) is None:
+                positions = [self.origin] if self.kind in _GRADED else self.positions
+                yield from dict.fromkeys(self.question(formula, at) for at in positions)
+
+
+@lru_cache(maxsize=1024)
+def _varies(formula: str) -> tuple[bool, bool]:
+    """Whether it changes from row to row, and from column to column."""
+    functions = functions_in(formula)
+    return (
+        "ROW" in functions or shift_formula(formula, 1, 0) != formula,
+        "COLUMN" in functions or shift_formula(formula, 0, 1) != formula,
+    )
 
 
 def read_rules(sheet: Sheet, extent: Extent) -> list[Rule]:
@@ -76,7 +92,7 @@ def read_rules(sheet: Sheet, extent: Extent) -> list[Rule]:
     rules = []
     for group in sheet.settings.iter("conditionalFormatting"):
         areas = parse_areas(group.get("sqref") or group.findtext("sqref") or "")
-        positions = sorted({position for area in areas for position in extent.positions(area)})
+        positions = list(dict.fromkeys(at for area in areas for at in extent.positions(area)))
         for element in group.iterfind("cfRule") if positions else ():
             # A data bar is stored twice, and its newer half has no priority.
             if "priority" in element.attrib or "id" not in element.attrib:
@@ -85,6 +101,7 @@ def read_rules(sheet: Sheet, extent: Extent) -> list[Rule]:
 
 
 def apply_rules(rules: list[Rule], styles: Styles, answers: Mapping[Question, Value]) -> None:
+    """The rules are those of one sheet."""
     stopped: set[Position] = set()
     for rule in rules:
         sheet = rule.sheet
@@ -109,14 +126,20 @@ def apply_rules(rules: list[Rule], styles: Styles, answers: Mapping[Question, Va
         # Excel lets a rule change neither the font nor its size.
         style = {key: value for key, value in style.items() if key not in ("font", "size")}
         for position in set(matches) - stopped:
-            sheet.above[position] = style | sheet.above.get(position, {})
+            sheet.above.lay_under(position, style)
         if flag(rule.element, "stopIfTrue"):
             stopped.update(matches)
 
 
+@lru_cache(maxsize=1024)
+def _constant(formula: str) -> Value:
+    match = _CONSTANT.fullmatch(formula)
+    return match and (float(match[1]) if match[1] else match[2].replace('""', '"'))
+
+
 def _operand(rule: Rule, formula: str, at: Position, answers: Mapping[Question, Value]) -> Value:
-    if constant := _CONSTANT.fullmatch(formula):
-        return float(constant[1]) if constant[1] else constant[2].replace('""', '"')
+    if (constant := _constant(formula)) is not None:
+        return constant
     value = answers.get(rule.question(formula, at), ErrorValue("#NAME?"))
     if isinstance(value, ErrorValue) and value == "#NAME?":
         rule.sheet.notices.add("conditional formats")

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 _DATE_TOKEN = re.compile(r"y+|m+|d+|h+|s+|am/pm|a/p|\[(?:h+|m+|s+)\]", re.IGNORECASE)
 # Not from `calendar`, whose names follow the server's locale.
@@ -14,6 +15,7 @@ _YEAR_10000 = 2_958_466
 _DAYS_1900_TO_1904 = 1462
 
 
+@lru_cache(maxsize=1024)
 def is_date_token(token: str) -> bool:
     return bool(_DATE_TOKEN.fullmatch(token))
 

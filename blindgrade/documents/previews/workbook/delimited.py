@@ -1,66 +1,120 @@
+"""CSV and TSV files. They are read as a stream, so memory does not grow with their size."""
+
 import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
-
-from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.previews.result import Preview
-from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW
-from blindgrade.documents.spreadsheetml.cells import Cell
-from blindgrade.documents.spreadsheetml.package import SheetEntry
+from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN
 from blindgrade.documents.text_encoding import decode_text
 
-from .blocks import PartWriter, store_sheet
-from .extent import find_extent
-from .sheets import Line, Sheet, check_size
-from .styles import Styles
-from .text_width import text_width
+from .extent import LEAST_COLUMNS, LEAST_ROWS
+from .parts import BLOCK_WEIGHT, FIRST_BLOCK_WEIGHT, PartWriter, row_weight
+from .sheets import USUAL_COLUMN_WIDTH
+from .stored import FIELD_STYLES, USUAL_ROW_HEIGHT, Json
+from .styles import DEFAULT_FONT
+from .text_width import text_measure
 
-_NUMBER = re.compile(r"\s*[-+(]?[$€£]?\d[\d,]*(\.\d+)?([eE][-+]?\d+)?%?\)?\s*")
+MOST_ROWS = 5_000_000
+MOST_FIELDS = 100_000_000
+
 _DECLARED_DELIMITER = re.compile(r"sep=([,;|\t])\r?\n")  # Excel obeys this line, and hides it
 _WIDEST_COLUMN = 420
-_FORMATS = """<styleSheet><cellXfs>
-    <xf/><xf><alignment horizontal="right"/></xf><xf><alignment wrapText="1" vertical="top"/></xf>
-</cellXfs></styleSheet>"""
-_PLAIN, _RIGHT, _WRAPPED = range(3)
+_SAMPLE = 65_536
+_ENCODINGS = ("utf-8-sig", "cp1252", "utf-32", "utf-16", "utf-16-le", "utf-16-be")
+
+Record = list[str]
 
 
 def preview_table(path: Path, folder: Path) -> Preview:
     """Write a CSV or TSV file into `folder` as a workbook of one sheet. Fields stay as written."""
-    styles = Styles(etree.fromstring(_FORMATS), etree.Element("theme"))
-    sheet = Sheet(SheetEntry("Table", "", hidden=False, is_chart=False), frozen=(1, 0))
-    text = decode_text(path.read_bytes())
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    if declared := _DECLARED_DELIMITER.match(text):
-        text = text[declared.end() :]
-    delimiter = declared[1] if declared else _delimiter(text, path.suffix)
-    records = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    for row, record in enumerate(records, 1):
-        if row > LAST_ROW or len(record) > LAST_COLUMN:
-            raise DocumentError("The table has more rows or columns than a spreadsheet can hold.")
-        for column, field in enumerate(record, 1):
-            if not field:
-                continue
-            width = round(text_width(field[:200], styles.font)) + 16
-            style = _RIGHT if _NUMBER.fullmatch(field) else _PLAIN
-            wraps = width > _WIDEST_COLUMN or "\n" in field
-            sheet.cells[row, column] = Cell(field, style=_WRAPPED if wraps else style)
-            if width > sheet.column(column).size:
-                sheet.columns[column] = Line(min(width, _WIDEST_COLUMN))
-        check_size(len(sheet.cells))
-    writer = PartWriter(folder)
-    return writer.finish([store_sheet(sheet, find_extent(sheet, styles), [], styles, writer)])
+    writer, measure = PartWriter(folder), text_measure(DEFAULT_FONT)
+    widths = dict.fromkeys(range(1, LEAST_COLUMNS + 1), USUAL_COLUMN_WIDTH)
+    blocks: list[Json] = []
+    records, rows, fields, cut = _records(path), 0, 0, None
+    for block in _blocks(records):
+        for column, texts in enumerate(zip_longest(*block, fillvalue=""), 1):
+            width = min(_WIDEST_COLUMN, round(measure(max(texts, key=len)[:200])) + 16)
+            widths[column] = max(width, widths.get(column, USUAL_COLUMN_WIDTH))
+        if len(widths) > LAST_COLUMN:
+            raise DocumentError(f"The table has more than {LAST_COLUMN:,} columns.")
+        place = {"first": rows + 1, "last": rows + len(block), "hidden": 0}
+        place["height"] = USUAL_ROW_HEIGHT * len(block)
+        blocks.append(writer.add_block({"records": block}, block) | place)
+        rows, fields = rows + len(block), fields + sum(map(len, block))
+        if (rows >= MOST_ROWS or fields >= MOST_FIELDS) and (rest := sum(1 for _ in records)):
+            cut = [rows, rows + rest]
+            break
+    description = {
+        "font": DEFAULT_FONT,
+        "gridlines": True,
+        "frozen": [1, 0],
+        "columns": [{"column": column, "width": width} for column, width in widths.items()],
+        "styles": FIELD_STYLES,
+        "blocks": blocks,
+        "drawings": [],
+        "cut": cut,
+    }
+    return writer.finish([{"name": "Table", "part": writer.add_json(description)}])
 
 
-def _delimiter(text: str, suffix: str) -> str:
+def _blocks(records: Iterator[Record]) -> Iterator[list[Record]]:
+    """The first record is a block of its own, to be frozen."""
+    budgets = chain([1, FIRST_BLOCK_WEIGHT], repeat(BLOCK_WEIGHT))
+    block, room = [], next(budgets)
+    for record in records:
+        block.append(record)
+        room -= row_weight(len(record), LEAST_COLUMNS)
+        if room <= 0:
+            yield block
+            block, room = [], next(budgets)
+    if block:
+        yield block
+
+
+def _records(path: Path) -> Iterator[Record]:
+    """A short table is followed by empty records, to fill the view."""
+    csv.field_size_limit(max(csv.field_size_limit(), min(path.stat().st_size, 2**31 - 1)))
+    with path.open(encoding=_encoding(path), errors="replace", newline="") as lines:
+        start = lines.read(_SAMPLE)
+        lines.seek(0)
+        if declared := _DECLARED_DELIMITER.match(start):
+            lines.readline()
+        delimiter = declared[1] if declared else _delimiter(start, path.suffix)
+        records = csv.reader(lines, delimiter=delimiter)
+        yield from islice(chain(records, repeat(Record())), LEAST_ROWS)
+        yield from records
+
+
+def _encoding(path: Path) -> str:
+    """The one that `decode_text` takes for the file's start and its stretches beyond ASCII."""
+    with path.open("rb") as file:
+        start = file.read(_SAMPLE)
+        telling = (chunk for chunk in iter(lambda: file.read(_SAMPLE), b"") if not chunk.isascii())
+        sample = b"".join([start, *islice(telling, 16)])
+    text = decode_text(sample)
+    alike = (name for name in _ENCODINGS if _reads_as(sample, name, text))
+    return next(alike, "utf-8-sig")
+
+
+def _reads_as(sample: bytes, encoding: str, text: str) -> bool:
+    try:
+        return io.TextIOWrapper(io.BytesIO(sample), encoding, "replace", newline="").read() == text
+    except UnicodeError:
+        # The encoding wants a byte order mark.
+        return False
+
+
+def _delimiter(start: str, suffix: str) -> str:
     """The one that splits the most of the first records into the same number of fields."""
 
     def agreement(delimiter: str) -> int:
-        records = csv.reader(io.StringIO(text[:65536], newline=""), delimiter=delimiter)
+        records = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter)
         lengths = Counter(len(record) for record in islice(records, 50) if len(record) > 1)
         return max(lengths.values(), default=0)
 

@@ -2,6 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import cache
 
 _PLACES = {"0": "0", "?": "\N{FIGURE SPACE}", "#": ""}
 _ROOMY = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -9,6 +10,9 @@ _ROOMY = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 def format_general(value: float, width: int = 11) -> str:
     """The General format, which gives up decimals to fit `width` characters."""
+    plain = f"{value or 0:.15g}"
+    if len(plain) <= width and "e" not in plain:
+        return plain
     sign, size = "-" * (value < 0), abs(value)
     if size >= 1e11 or (0 < size < 1e-4 and len(f"{_exact(size):f}") > 11):
         mantissa, _, exponent = f"{size:.5E}".partition("E")
@@ -59,13 +63,24 @@ def format_digits(value: float, tokens: list[str]) -> dict[int, str]:
     return filled
 
 
+def plain_number(value: float, decimals: int, *, grouped: bool, percent: bool) -> str:
+    """What `format_digits` gives for the likes of #,##0.00, only much sooner."""
+    amount = _exact(value).scaleb(2) if percent else _exact(value)
+    return format(amount.quantize(_step(decimals), context=_ROOMY), ",f" if grouped else "f")
+
+
+@cache
+def _step(decimals: int) -> Decimal:
+    return Decimal(1).scaleb(-decimals)
+
+
 def _exact(value: float) -> Decimal:
     # Excel keeps 15 digits, so 1.005 is a true half and rounds up.
     return Decimal(f"{value:.15g}")
 
 
 def _round(amount: Decimal, decimals: int) -> tuple[str, str]:
-    rounded = amount.quantize(Decimal(1).scaleb(-decimals), context=_ROOMY)
+    rounded = amount.quantize(_step(decimals), context=_ROOMY)
     whole, _, fraction = f"{rounded:f}".partition(".")
     return whole.lstrip("0"), fraction
 

@@ -21,19 +21,18 @@ from .text_width import PIXELS_PER_POINT
 BLEED = 8
 """Pixels kept on each side of a drawing, for thick outlines and arrowheads."""
 
-_MOST_DRAWINGS = 500
-_SHARPNESS = 2
+MOST_DRAWINGS = 500
+SHARPNESS = 2
 _ROOM_ON_A3 = (1500, 1040)
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing"
 
 
 def draw(package: Package, drawings: list[Drawing]) -> None:
     """Give each drawing its picture. One that LibreOffice leaves blank gets none."""
-    drawable = [drawing for drawing in drawings if drawing.content is not None][:_MOST_DRAWINGS]
+    drawable = [drawing for drawing in drawings if drawing.content is not None][:MOST_DRAWINGS]
     if not drawable:
         return
     copy = ScratchCopy(package)
-    copy.keep_only_values()
     book = copy.edit(package.main)
     for sheet in book.iterfind("{*}sheets/*"):
         sheet.set("state", "hidden")
@@ -42,9 +41,11 @@ def draw(package: Package, drawings: list[Drawing]) -> None:
     for name in book.findall("{*}definedNames/*"):
         if name.get("name", "").startswith("_xlnm.Print"):
             remove(name)
-    for part in {drawing.part for drawing in drawable}:
-        for chart in package.related(part, "chart"):
-            _prefer_stored_points(copy.edit(chart))
+    parts = sorted({drawing.part for drawing in drawable})
+    charts = [copy.edit(chart) for part in parts for chart in package.related(part, "chart")]
+    for chart in charts:
+        _prefer_stored_points(chart)
+    copy.keep_only_values(formula.text or "" for chart in charts for formula in chart.iter("{*}f"))
     for index, drawing in enumerate(drawable):
         _stage(package, copy, drawing, index)
 
@@ -55,7 +56,7 @@ def draw(package: Package, drawings: list[Drawing]) -> None:
             # With a page too many or too few, pictures would land in each other's places.
             if len(document) == len(drawable):
                 for drawing, page in zip(drawable, document, strict=True):
-                    drawing.picture = _cut_out(page, drawing)
+                    drawing.picture, drawing.bleed = _cut_out(page, drawing), BLEED
 
 
 def _prefer_stored_points(chart: Element) -> None:
@@ -107,7 +108,7 @@ def _cut_out(page: pypdfium2.PdfPage, drawing: Drawing) -> Image | None:
     scale = _print_percent(drawing) / 100 / PIXELS_PER_POINT
     width, height = (side * scale for side in _padded_size(drawing))
     bitmap = page.render(
-        scale=_SHARPNESS * PIXELS_PER_POINT,
+        scale=SHARPNESS * PIXELS_PER_POINT,
         crop=(0, max(0, page.get_height() - height), max(0, page.get_width() - width), 0),
         fill_color=(255, 255, 255, 0),
     )

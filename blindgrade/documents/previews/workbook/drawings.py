@@ -39,17 +39,18 @@ class Drawing:
     content: Element | None
     """Its XML, or None where LibreOffice would draw only Excel's apology to older versions."""
     picture: Image | None = None
+    bleed: int = 0
+    """How far the picture reaches past the drawing, on each side."""
 
 
 def read_drawings(package: Package, sheet: Sheet) -> list[Drawing]:
     drawings = []
     for part in package.related(sheet.entry.part, "drawing"):
         for anchor in package.parse(part).iterchildren("*"):
-            # Alternatives at this level are mostly form controls, which are not drawn.
+            # Alternatives at this level are mostly form controls, which controls.py reads.
             if str(anchor.tag).endswith("AlternateContent"):
                 choice = anchor.find("{*}Choice/*")
                 if choice is None or choice.find(".//{*}compatExt") is not None:
-                    sheet.notices.add("form controls")
                     continue
                 anchor = choice
             if drawing := _read_drawing(package, sheet, part, anchor):
@@ -74,15 +75,20 @@ def _read_drawing(package: Package, sheet: Sheet, part: str, anchor: Element) ->
         words = find(package.read(link.part), "chart/title")
     lines = ("".join(run.text or "" for run in line.iter("t")) for line in words.iter("p"))
 
-    column, left, right, width = _span(plain, "col", "x", sheet.column, LAST_COLUMN)
-    row, top, bottom, height = _span(plain, "row", "y", sheet.row, LAST_ROW)
+    area, left, top, width, height = place(plain, sheet)
     if sheet.entry.is_chart:
         # The chart fills its sheet, whatever size the file gives it.
         left, top, (width, height) = 0, 0, _CHART_SHEET_SIZE
     if not (width or height) or (kind != "shape" and not (width and height)):
         return None
-    area = Area(row, column, bottom, right)
     return Drawing(kind, "\n".join(lines).strip(), area, left, top, width, height, part, content)
+
+
+def place(anchor: Element, sheet: Sheet) -> tuple[Area, int, int, int, int]:
+    """The cells under a drawing, its offsets from the first of them, and its size."""
+    column, left, right, width = _span(anchor, "col", "x", sheet.column, LAST_COLUMN)
+    row, top, bottom, height = _span(anchor, "row", "y", sheet.row, LAST_ROW)
+    return Area(row, column, bottom, right), left, top, width, height
 
 
 def _span(

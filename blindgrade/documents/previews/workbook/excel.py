@@ -1,3 +1,6 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -6,18 +9,24 @@ from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.spreadsheetml.cells import shared_strings
 from blindgrade.documents.spreadsheetml.package import Package, find, flag, open_package
 
-from .blocks import PartWriter, store_sheet
+from .blocks import store_sheet
+from .cell_hints import mark_links, read_lists
+from .cell_pictures import read_cell_pictures
 from .circular_references import mark_circular_references
 from .conditional_formats import apply_rules, read_rules
+from .controls import read_controls
 from .drawing_pictures import draw
 from .drawings import read_drawings
 from .extent import find_extent
+from .parts import PartWriter
 from .rule_formulas import answer
-from .sheets import check_size, read_sheet
+from .sheets import Sheet, read_sheet
 from .sparklines import mark_sparklines
 from .styles import read_styles
 from .table_styles import apply_table_styles
 
+MOST_CELLS = 15_000_000
+_CELLS_FOR_ANY_SHEET = 100_000
 _CONVERTED = (".ods", ".xls")
 
 
@@ -31,24 +40,39 @@ def preview_workbook(path: Path, folder: Path) -> Preview:
         if path.suffix.lower() in _CONVERTED:
             # On loading, LibreOffice calculates the formulas that have no value, and no others.
             [path] = convert(path, Path(scratch, "file.xlsx"), filter="Calc MS Excel 2007 XML")
-        with open_package(path) as package:
+        with open_package(path) as package, _without_garbage_collection():
             return _preview(package, PartWriter(folder))
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """It would walk over millions of cells again and again, and find no cycle among them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _preview(package: Package, writer: PartWriter) -> Preview:
     styles, strings = read_styles(package), shared_strings(package)
-    sheets = []
+    sheets: list[Sheet] = []
     for entry in package.sheets:
-        sheets.append(read_sheet(package, entry, strings, styles))
-        check_size(sum(len(sheet.cells) for sheet in sheets))
+        room = max(MOST_CELLS - sum(sheet.size for sheet in sheets), _CELLS_FOR_ANY_SHEET)
+        sheets.append(read_sheet(package, entry, strings, styles, most_cells=room))
     mark_circular_references(sheets)
     by_name = {sheet.entry.name.lower(): sheet for sheet in sheets}
 
     plans = []
     for sheet in sheets:
-        drawings = read_drawings(package, sheet)
+        drawings = read_cell_pictures(package, sheet) + read_drawings(package, sheet)
+        drawings += read_controls(package, sheet, by_name)
+        sheet.lists = read_lists(package, sheet, by_name)
         mark_sparklines(sheet, by_name, styles.palette)
         extent = find_extent(sheet, styles, [drawing.area for drawing in drawings])
+        mark_links(package, sheet, extent)
         apply_table_styles(package, sheet, styles, extent)
         plans.append((sheet, extent, drawings, read_rules(sheet, extent)))
     draw(package, [drawing for _, _, drawings, _ in plans for drawing in drawings])

@@ -63,7 +63,7 @@ def apply_graded_format(
     for position, value in numbers.items():
         if settings.tag == "colorScale" and len(colors) == len(limits):
             fill = _scale_color(value, limits, colors)
-            sheet.above[position] = {"fill": fill} | sheet.above.get(position, {})
+            sheet.above.lay_under(position, {"fill": fill})
         elif settings.tag == "dataBar":
             sheet.mark(
                 position, bar=_bar(value, limits, thresholds[0], colors[0] if colors else _BLUE)
@@ -71,7 +71,7 @@ def apply_graded_format(
         elif settings.tag == "iconSet" and (icon := _icon(settings, value, limits)):
             sheet.mark(position, icon=icon)
         if not flag(settings, "showValue", True):
-            sheet.above.setdefault(position, {})["format"] = ";;;"
+            sheet.above.lay_under(position, {"format": ";;;"})
 
 
 def _limit(threshold: Element, operand: Value, ordered: list[float]) -> float:

@@ -3,13 +3,13 @@
 import operator
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value
 
 from .date_formats import format_date, is_date_token
-from .digit_formats import format_digits, format_general
+from .digit_formats import format_digits, format_general, plain_number
 
 _TOKEN = re.compile(
     r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.I | re.S
@@ -25,6 +25,8 @@ COMPARISONS = {
 }
 _COLOR_NAMES = ("black", "white", "red", "green", "blue", "yellow", "magenta", "cyan")
 _GAP = "\0"
+_SHAPING = {*"0#?.,%/", "E+", "E-", "e+", "e-"}
+_PLAIN_SHAPE = re.compile(r"_*((?:#,##)?0(?:\.(0+))?)%?_*")
 
 
 class Shown(NamedTuple):
@@ -41,7 +43,19 @@ class _Section:
     color: int | None = None
     condition: tuple[str, float] | None = None
 
+    @cached_property
+    def plain(self) -> tuple[str, int, bool, str] | None:
+        """For the commonest formats: the text before, the decimals, the commas, the text after."""
+        shape = "".join(token if token in _SHAPING else "_" for token in self.tokens)
+        match = _PLAIN_SHAPE.fullmatch(shape)
+        if not match or any(map(is_date_token, self.tokens)) or _has_general(self.tokens):
+            return None
+        before, after = self.tokens[: match.start(1)], self.tokens[match.end(1) :]
+        lead, tail = ("".join(map(_literal, tokens)) for tokens in (before, after))
+        return lead, len(match[2] or ""), "," in shape, tail
 
+
+@lru_cache(maxsize=16_384, typed=True)
 def format_value(value: Value, code: str = "General", *, date1904: bool = False) -> Shown:
     if value is None or isinstance(value, ErrorValue):
         return Shown(str(value or ""))
@@ -58,7 +72,11 @@ def format_value(value: Value, code: str = "General", *, date1904: bool = False)
     numeric = [section for section in sections[:3] if "@" not in section.tokens]
     section, signed = _choose(numeric, value)
     tokens, negative = section.tokens, signed and value < 0
-    if any(token.lower() == "general" for token in tokens):
+    if section.plain:
+        lead, decimals, grouped, tail = section.plain
+        figure = plain_number(abs(value), decimals, grouped=grouped, percent="%" in tokens)
+        pieces, negative = [lead, figure, tail], negative and bool(figure.strip("0."))
+    elif _has_general(tokens):
         general = format_general(abs(value))
         pieces = [general if token.lower() == "general" else _literal(token) for token in tokens]
     elif any(map(is_date_token, tokens)):
@@ -76,6 +94,10 @@ def format_value(value: Value, code: str = "General", *, date1904: bool = False)
 
 def is_date_format(code: str) -> bool:
     return any(map(is_date_token, _parse(code)[0].tokens))
+
+
+def _has_general(tokens: list[str]) -> bool:
+    return any(token.lower() == "general" for token in tokens)
 
 
 def _merge(tokens: list[str], filled: dict[int, str]) -> list[str]:

@@ -15,7 +15,7 @@ from blindgrade.documents.spreadsheetml.formulas import shift_formula
 from blindgrade.documents.spreadsheetml.package import Package, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy
 
-MOST_QUESTIONS = 200_000
+MOST_QUESTIONS = 500_000
 
 
 class Question(NamedTuple):
@@ -44,7 +44,7 @@ def answer(package: Package, questions: Iterable[Question]) -> dict[Question, Va
         return {}
     rows = {formula: row for row, formula in enumerate(dict.fromkeys(formulas.values()), 1)}
     copy = ScratchCopy(package)
-    copy.keep_only_values()
+    copy.keep_only_values(rows)
     cells = (
         f'<row r="{row}"><c r="{cell_name((row, 1))}"><f>{escape(formula)}</f></c></row>'
         for formula, row in rows.items()

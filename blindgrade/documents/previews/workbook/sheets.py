@@ -1,13 +1,19 @@
 """A sheet as its file describes it, before it is laid out."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from lxml import etree
 
-from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, Area, Position, parse_area
-from blindgrade.documents.spreadsheetml.cells import Cell, CellReader, RowStream, read_text
+from blindgrade.documents.spreadsheetml.cells import (
+    Cell,
+    CellReader,
+    ErrorValue,
+    RowStream,
+    read_text,
+)
 from blindgrade.documents.spreadsheetml.package import (
     Element,
     Package,
@@ -18,10 +24,12 @@ from blindgrade.documents.spreadsheetml.package import (
     number,
 )
 
-from .styles import Style, Styles
-from .text_width import PIXELS_PER_POINT, text_width
+from .by_row import ByRow
+from .looks import Layer
+from .styles import Styles
+from .text_width import PIXELS_PER_POINT, text_measure
 
-MOST_CELLS = 3_000_000
+USUAL_COLUMN_WIDTH = 68
 # How far formatting alone is followed beyond the last content.
 ROW_REACH = 200
 COLUMN_REACH = 60
@@ -42,22 +50,37 @@ class Sheet:
     entry: SheetEntry
     settings: Element = field(default_factory=lambda: etree.Element("worksheet"))
     """The sheet's XML, without its cells."""
-    cells: dict[Position, Cell] = field(default_factory=dict)
+    cells: ByRow[Cell] = field(default_factory=ByRow)
+    size: int = 0
+    """How many cells were read."""
+    cut: tuple[int, int] | None = None
+    """If there were too many: the last row that was read, and the last that has content."""
+    rich_values: dict[Position, int] = field(default_factory=dict)
     rows: dict[int, Line] = field(default_factory=dict)
     columns: dict[int, Line] = field(default_factory=dict)
     default_row: Line = Line(20)
-    default_column: Line = Line(68)
+    default_column: Line = Line(USUAL_COLUMN_WIDTH)
     merges: list[Area] = field(default_factory=list)
-    notes: dict[Position, str] = field(default_factory=dict)
+    lists: list[dict[str, Any]] = field(default_factory=list)
+    shows_zeros: bool = True
     frozen: Position = (0, 0)
-    below: dict[Position, Style] = field(default_factory=dict)
+    below: Layer = field(default_factory=Layer)
     """Table styles, which a cell's own format covers."""
-    above: dict[Position, Style] = field(default_factory=dict)
+    above: Layer = field(default_factory=Layer)
     """Conditional formats, which cover a cell's own format."""
-    marks: dict[Position, dict[str, Any]] = field(default_factory=dict)
-    """Data bars, icons, sparklines, filter buttons and circular references."""
+    marks: ByRow[dict[str, Any]] = field(default_factory=ByRow)
+    """Notes, links, data bars, icons, sparklines, filter buttons and circular references."""
     notices: set[str] = field(default_factory=set)
     """What the sheet has and the grid lacks."""
+
+    @cached_property
+    def formulas_without_values(self) -> dict[Position, str]:
+        return {
+            (row, column): cell.formula
+            for row, cells in self.cells.rows.items()
+            for column, cell in cells.items()
+            if cell.formula and cell.value is None
+        }
 
     def row(self, number: int) -> Line:
         return self.rows.get(number, self.default_row)
@@ -66,30 +89,37 @@ class Sheet:
         return self.columns.get(number, self.default_column)
 
     def mark(self, position: Position, **marks: Any) -> None:
-        self.marks[position] = marks | self.marks.get(position, {})
+        self.marks[position] = marks | (self.marks.get(position) or {})
 
 
 def has_content(cell: Cell) -> bool:
-    return cell.value not in (None, "") or cell.formula is not None
+    return (cell.value is not None and cell.value != "") or cell.formula is not None
 
 
-def check_size(cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise DocumentError(f"There are too many cells to show: more than {MOST_CELLS:,}.")
-
-
-def read_sheet(package: Package, entry: SheetEntry, strings: list[Cell], styles: Styles) -> Sheet:
+def read_sheet(
+    package: Package, entry: SheetEntry, strings: list[Cell], styles: Styles, *, most_cells: int
+) -> Sheet:
     sheet = Sheet(entry)
     stream, reader = RowStream(package, entry.part), CellReader(strings)
     last_row = last_column = 0
     for row in stream:
-        for position, cell, _ in reader.read_row(row):
+        if sheet.size >= most_cells:
+            reader.row = integer(row, "r", reader.row + 1)
+            if next(row.iter("{*}v", "{*}f", "{*}is"), None) is not None:
+                sheet.cut = (last_row, reader.row)
+            continue
+        cells = {}
+        for (index, column), cell, element in reader.read_row(row):
             if has_content(cell):
-                last_row, last_column = position[0], max(last_column, position[1])
-            elif position[0] > last_row + ROW_REACH or position[1] > last_column + COLUMN_REACH:
+                last_row, last_column = index, column if column > last_column else last_column
+                if type(cell.value) is ErrorValue and element.get("vm"):
+                    sheet.rich_values[index, column] = integer(element, "vm")
+            elif index > last_row + ROW_REACH or column > last_column + COLUMN_REACH:
                 continue
-            sheet.cells[position] = cell
-        check_size(len(sheet.cells))
+            cells[column] = cell
+        if cells:
+            sheet.cells.rows.setdefault(reader.row, {}).update(cells)
+            sheet.size += len(cells)
         if reader.row <= last_row + ROW_REACH:
             sheet.rows[reader.row] = _read_row(row)
     sheet.settings = stream.rest
@@ -99,7 +129,9 @@ def read_sheet(package: Package, entry: SheetEntry, strings: list[Cell], styles:
     pane = find(sheet.settings, "sheetViews/sheetView/pane")
     if pane.get("state", "").startswith("frozen"):
         sheet.frozen = (integer(pane, "ySplit"), integer(pane, "xSplit"))
-    sheet.notes = _read_notes(package, entry)
+    sheet.shows_zeros = flag(find(sheet.settings, "sheetViews/sheetView"), "showZeros", True)
+    for position, note in _read_notes(package, entry).items():
+        sheet.mark(position, note=note)
     return sheet
 
 
@@ -125,7 +157,7 @@ def _read_sizes(sheet: Sheet, styles: Styles) -> None:
             sheet.rows[index] = Line(height, row.hidden, False, row.style)
 
     # Widths count digits of the workbook's default font.
-    digit = text_width("0", styles.font)
+    digit = text_measure(styles.font)("0")
     usual = number(defaults, "defaultColWidth") or number(defaults, "baseColWidth", 8) + 1.14
     usual = max(1, min(255, usual))
     sheet.default_column = Line(round(usual * digit))

@@ -20,6 +20,7 @@ _BUILTIN_FORMATS = {
     44: '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)',
     47: "mm:ss.0",
 }
+_DIAGONALS = ("diagonalUp", "diagonalDown")
 _INK_SHARES = {"gray0625": 0.0625, "gray125": 0.125, "mediumGray": 0.5, "darkGray": 0.75}
 
 
@@ -45,6 +46,11 @@ class Styles:
             "borderId": [self._border(border) for border in _entries(root, "borders", "border")],
         }
         self._cells = dict(enumerate(map(self._cell_format, _entries(root, "cellXfs", "xf"))))
+        self.centred_across = {
+            index
+            for index, style in self._cells.items()
+            if style.get("align") == "centerContinuous"
+        }
         self.differences = dict(enumerate(map(self.difference, _entries(root, "dxfs", "dxf"))))
         self.custom_table_styles = {
             style.get("name", ""): {
@@ -59,7 +65,7 @@ class Styles:
 
     def is_visible(self, index: int) -> bool:
         """Whether an empty cell shows this format."""
-        return not self.of_cell(index).keys().isdisjoint(("fill", *SIDES))
+        return not self.of_cell(index).keys().isdisjoint(("fill", "diagonal", *SIDES))
 
     def difference(self, element: Element) -> Style:
         style = self._font(find(element, "font")) | self._border(find(element, "border"))
@@ -136,11 +142,15 @@ class Styles:
         return {"fill": blend(paper, ink or BLACK, share)}
 
     def _border(self, element: Element) -> Style:
-        return {
+        style: Style = {
             str(side.tag): (side.get("style"), self.palette.read(side.find("color")) or BLACK)
             for side in element.iterchildren(*SIDES, "horizontal", "vertical")
             if side.get("style", "none") != "none"
         }
+        diagonal, up, down = find(element, "diagonal"), *(flag(element, at) for at in _DIAGONALS)
+        if (up or down) and diagonal.get("style", "none") != "none":
+            style["diagonal"] = (up, down, self.palette.read(diagonal.find("color")) or BLACK)
+        return style
 
 
 def read_styles(package: Package) -> Styles:

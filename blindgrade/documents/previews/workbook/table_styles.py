@@ -10,8 +10,12 @@ from .extent import Extent
 from .sheets import Sheet
 from .styles import Style, Styles
 
-Look = dict[str, Style]
+TableLook = dict[str, Style]
 """Styles by the part of the table, named as in a workbook's own table styles."""
+
+_Row = dict[int, Style]
+_Painted = dict[tuple[int, ...], tuple[_Row | None, _Row]]
+"""A row before and after. The first is kept so that its id, which is in the key, stays its own."""
 
 _BOLD: Style = {"bold": True}
 
@@ -29,8 +33,9 @@ def apply_table_styles(package: Package, sheet: Sheet, styles: Styles, extent: E
         else:
             regions = _table_regions(root)
             filters += root.findall("autoFilter")
+        painted: _Painted = {}
         for region, area in regions:
-            _paint(sheet, extent, area, look.get(region, {}))
+            _paint(sheet, extent, area, look.get(region, {}), painted)
     for element in filters:
         if filtered := parse_area(element.get("ref", "")):
             columns = element.iter("filterColumn")
@@ -42,17 +47,26 @@ def apply_table_styles(package: Package, sheet: Sheet, styles: Styles, extent: E
                     sheet.mark((row, column), filter=True)
 
 
-def _paint(sheet: Sheet, extent: Extent, area: Area, style: Style) -> None:
-    plain = {key: value for key, value in style.items() if not isinstance(value, tuple)}
-    for row, column in extent.positions(area) if style else ():
-        borders = {
-            "top": style.get("top") if row == area.top else None,
-            "left": style.get("left") if column == area.left else None,
-            "bottom": style.get("bottom" if row == area.bottom else "horizontal"),
-            "right": style.get("right" if column == area.right else "vertical"),
-        }
-        layer = sheet.below.setdefault((row, column), {})
-        layer |= plain | {side: border for side, border in borders.items() if border}
+def _paint(sheet: Sheet, extent: Extent, area: Area, style: Style, painted: _Painted) -> None:
+    """Rows that are painted alike share the result, so a long table costs little."""
+    below = sheet.below
+    for row in extent.rows_in(area) if style else ():
+        old, is_top, is_bottom = below.rows.get(row), row == area.top, row == area.bottom
+        key = (id(old), id(style), area.left, area.right, is_top, is_bottom)
+        if key not in painted:
+            new = dict(old or {})
+            plain = {key: value for key, value in style.items() if not isinstance(value, tuple)}
+            for column in extent.columns_in(area):
+                borders = {
+                    "top": style.get("top") if is_top else None,
+                    "left": style.get("left") if column == area.left else None,
+                    "bottom": style.get("bottom" if is_bottom else "horizontal"),
+                    "right": style.get("right" if column == area.right else "vertical"),
+                }
+                drawn = {side: border for side, border in borders.items() if border}
+                new[column] = below.shared(new.get(column, {}) | plain | drawn)
+            painted[key] = (old, new)
+        below.rows[row] = painted[key][1]
 
 
 def _table_regions(table: Element) -> list[tuple[str, Area]]:
@@ -99,7 +113,7 @@ def _pivot_regions(pivot: Element) -> list[tuple[str, Area]]:
     return regions
 
 
-def _built_in(name: str, palette: Palette) -> Look:
+def _built_in(name: str, palette: Palette) -> TableLook:
     """Each family of Excel's gallery comes in black and the six accents."""
     match = re.fullmatch(r"(Table|Pivot)Style(Light|Medium|Dark)([1-9]\d?)", name)
     if not match:
@@ -123,7 +137,7 @@ def _lines(color: str, *sides: str, kind: str = "thin") -> Style:
     return dict.fromkeys(sides, (kind, color))
 
 
-def _table_looks(color: str, ink: str) -> dict[tuple[str, int], Look]:
+def _table_looks(color: str, ink: str) -> dict[tuple[str, int], TableLook]:
     pale, light, soft = tint(color, 0.8), tint(color, 0.6), tint(color, 0.4)
     box, grid = ("top", "right", "bottom", "left"), ("horizontal", "vertical")
     total = _BOLD | _lines(color, "top", kind="double")
@@ -170,7 +184,7 @@ def _table_looks(color: str, ink: str) -> dict[tuple[str, int], Look]:
     }
 
 
-def _pivot_look(weight: str, color: str) -> Look:
+def _pivot_look(weight: str, color: str) -> TableLook:
     pale = _BOLD | {"fill": tint(color, 0.8)}
     rule = tint(color, 0.4)
     if weight == "Light":

@@ -1,7 +1,7 @@
 """Estimates of how wide text is, in CSS pixels. They do not depend on the fonts installed."""
 
-from functools import cache
-from unicodedata import east_asian_width
+from collections.abc import Callable
+from unicodedata import bidirectional, east_asian_width
 
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
@@ -21,17 +21,34 @@ _RELATIVE_WIDTHS = {
 }
 
 
-def text_width(text: str, style: Style) -> float:
-    bold = bool(style.get("bold"))
-    ems = sum(_character_width(character, bold) for character in text)
-    return float(ems * _relative_width(style["font"]) * style["size"] * PIXELS_PER_POINT)
+class _Widths(dict[str, float]):
+    """Of characters, in ems."""
+
+    def __init__(self, font: str) -> None:
+        self._font = font
+
+    def __missing__(self, character: str) -> float:
+        if character.isascii():
+            self[character] = stringWidth(character, self._font, 1)
+        else:
+            self[character] = 1.2 if east_asian_width(character) in "WF" else 0.6
+        return self[character]
 
 
-@cache
-def _character_width(character: str, bold: bool) -> float:
-    if not character.isascii():
-        return 1.2 if east_asian_width(character) in "WF" else 0.6
-    return float(stringWidth(character, "Helvetica-Bold" if bold else "Helvetica", 1))
+_REGULAR, _BOLD = _Widths("Helvetica"), _Widths("Helvetica-Bold")
+
+
+def text_measure(style: Style) -> Callable[[str], float]:
+    width_of = (_BOLD if style.get("bold") else _REGULAR).__getitem__
+    scale = _relative_width(style["font"]) * float(style["size"]) * PIXELS_PER_POINT
+    return lambda text: sum(map(width_of, text)) * scale
+
+
+def reads_leftwards(text: str) -> bool:
+    """Whether its first letter is of a right-to-left script."""
+    if text.isascii():
+        return False
+    return next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L") != "L"
 
 
 def _relative_width(font: str) -> float:

@@ -1,6 +1,8 @@
 """The inside of one cell. Built here, since a template is too slow for thousands of them."""
 
-from django.utils.html import format_html, format_html_join
+from functools import cache
+from html import escape
+
 from django.utils.safestring import SafeString
 
 from . import css
@@ -9,13 +11,23 @@ from .css import Json
 
 def element(tag: str, content: str = "", /, **attributes: object) -> SafeString:
     """Empty attributes are left out. `data_x` stands for `data-x`, and `class_` for `class`."""
-    pairs = ((name.strip("_").replace("_", "-"), value) for name, value in attributes.items())
-    written = format_html_join("", ' {}="{}"', (pair for pair in pairs if pair[1]))
-    return format_html("<{0}{1}>{2}</{0}>", tag, written, content)
+    written = [
+        f' {_name(key)}="{escape(str(value))}"' for key, value in attributes.items() if value
+    ]
+    return SafeString(f"<{tag}{''.join(written)}>{_markup(content)}</{tag}>")
 
 
 def joined(*pieces: str) -> SafeString:
-    return format_html_join("", "{}", ((piece,) for piece in pieces))
+    return SafeString("".join(map(_markup, pieces)))
+
+
+def _markup(piece: str) -> str:
+    return piece if isinstance(piece, SafeString) else escape(piece)
+
+
+@cache
+def _name(key: str) -> str:
+    return key.strip("_").replace("_", "-")
 
 
 def as_entered(cell: Json) -> str:
@@ -43,6 +55,8 @@ def content(cell: Json, styles: list[Json], spill: tuple[int, int]) -> str:
     elif "gap" in cell:
         text = joined(element("span", text[: cell["gap"]]), element("span", text[cell["gap"] :]))
         names.append("apart")
+    if "leftwards" in style:
+        text = element("span", text, dir="rtl")
     if turn := css.rotation(style):
         text = element("span", text, class_="turned", style=turn)
         names.append("loose")

@@ -31,6 +31,8 @@ _FALLBACKS = {
     "times|cambria|georgia|garamond|book|palatino|century$": "'Times New Roman',serif",
     "courier|consolas|mono": "monospace",
 }
+_MIRRORED = {"left": "right", "right": "left"}
+_SHADOW_OFFSETS = {"top": "0 -{}px", "left": "-{}px 0", "right": "{}px 0"}
 _STACKED = 255
 
 
@@ -51,7 +53,8 @@ def classes(style: Json) -> list[str]:
     return names + ["plain"] * ("plain" in style)
 
 
-def declarations(style: Json) -> list[str]:
+def declarations(style: Json, *, mirrored: bool = False) -> list[str]:
+    """In a sheet that runs from the right, a "left" border faces the first column."""
     css = []
     if "font" in style:
         css.append(f"font-family:{font_family(style['font'])}")
@@ -67,18 +70,28 @@ def declarations(style: Json) -> list[str]:
         css.append(f"text-decoration:{' '.join(lines)}{double}")
     if "indent" in style:
         css.append(f"--indent:{9 * style['indent']:d}px")
-    return css + _borders(style)
+    if "diagonal" in style:
+        css.append(_diagonals(*style["diagonal"]))
+    if mirrored:
+        style = {_MIRRORED.get(side, side): value for side, value in style.items()}
+    return css + _borders(style, "right" if mirrored else "left")
 
 
-def _borders(style: Json) -> list[str]:
+def _diagonals(up: bool, down: bool, ink: str) -> str:
+    line = f"#0000 calc(50% - .7px),{color(ink)} 50%,#0000 calc(50% + .7px)"
+    corners = ["left"] * up + ["right"] * down
+    return "background-image:" + ",".join(f"linear-gradient(to top {at},{line})" for at in corners)
+
+
+def _borders(style: Json, start: str) -> list[str]:
     css, shadows = [], []
     for side in ("top", "right", "bottom", "left"):
         if side not in style:
             continue
         (width, line), ink = _BORDERS.get(style[side][0], (1, "solid")), color(style[side][1])
-        # A cell owns its right and bottom gridlines. A shadow paints over the other two.
-        if line == "solid" and side in ("top", "left"):
-            shadows.append(f"0 -{width}px {ink}" if side == "top" else f"-{width}px 0 {ink}")
+        # A cell owns the gridlines after and below it. A shadow paints over the other two.
+        if line == "solid" and side in ("top", start):
+            shadows.append(f"{_SHADOW_OFFSETS[side].format(width)} {ink}")
         else:
             css.append(f"border-{side}:{width}px {line} {ink}")
     return css + ([f"box-shadow:{','.join(shadows)}"] if shadows else [])

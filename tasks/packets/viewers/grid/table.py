@@ -1,18 +1,18 @@
-import json
 from bisect import bisect_left, bisect_right
+from functools import cache
 from itertools import accumulate
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from openpyxl.utils import get_column_letter
 
+from blindgrade.documents.previews.workbook.stored import USUAL_ROW_HEIGHT, StoredSheet
 from tasks.packets.viewers.source import PreviewSource
 
 from . import css
 from .cells import as_entered, bar_background, content, element, joined
 from .css import Json
 
-_USUAL_ROW_HEIGHT = 20
 _ABOVE_FROZEN_COLUMNS = 2000
 _EMPTY_CELL = SafeString("<td></td>")
 _CELL_MARKS = {"note": "noted", "filter": "filtered", "uncalculated": "uncalculated", "bar": "bar"}
@@ -21,17 +21,20 @@ _CELL_MARKS = {"note": "noted", "filter": "filtered", "uncalculated": "uncalcula
 class Grid:
     """One sheet, with its hidden rows and columns either closed up or revealed."""
 
-    def __init__(self, source: PreviewSource, sheet: Json, *, reveal: bool) -> None:
-        self._source, self._sheet, self._reveal = source, sheet, reveal
+    def __init__(self, source: PreviewSource, stored: StoredSheet, *, reveal: bool) -> None:
+        self._source, self._stored, self._reveal = source, stored, reveal
+        self._sheet = sheet = stored.description
+        self._mirrored = bool(sheet.get("leftwards"))
         self.columns = [column for column in sheet["columns"] if reveal or "hidden" not in column]
         self._numbers = [column["column"] for column in self.columns]
+        self._slots = {number: at for at, number in enumerate(self._numbers)}
         self.gutter = 14 + 7 * max(
             3, len(str(sheet["blocks"][-1]["last"] if sheet["blocks"] else 0))
         )
         self._edges = list(accumulate((c["width"] for c in self.columns), initial=self.gutter))
         self.width = self._edges[-1]
         self._frozen = bisect_right(self._numbers, sheet["frozen"][1])
-        self._looks = [(css.classes(style), css.declarations(style)) for style in sheet["styles"]]
+        self._looks = cache(self._look)
         self.font = ";".join(css.declarations(sheet["font"]))
 
     def letters(self) -> SafeString:
@@ -44,19 +47,8 @@ class Grid:
             headings.append(element("th", letter, class_=" ".join(names), style=";".join(pin)))
         return joined(*headings)
 
-    def outline(self, index: int) -> Json:
-        """What can be said of a block without reading it."""
-        blocks = self._sheet["blocks"]
-        block, follows = blocks[index], blocks[index - 1]["last"] + 1 if index else 1
-        return {
-            "first": block["first"],
-            "last": block["last"],
-            "height": block["height"] + self._reveal * block["hidden"] * _USUAL_ROW_HEIGHT,
-            "empty": (follows, block["first"] - 1) if follows < block["first"] else None,
-        }
-
     def rows(self, index: int) -> SafeString:
-        stored = json.loads(self._source.read_part(self._sheet["blocks"][index]["part"]))["rows"]
+        stored = self._stored.rows(index)
         rows = [row for row in stored if self._reveal or "hidden" not in row]
         placed = self._place(stored, rows)
         drawings = self._drawings_by_row(index, rows)
@@ -71,7 +63,7 @@ class Grid:
                     "tr",
                     joined(heading, self._cells(placed[at]), layer),
                     class_="fixed" * ("fixed" in row),
-                    style=f"--h:{row['height']:d}px" * (row["height"] != _USUAL_ROW_HEIGHT),
+                    style=f"--h:{row['height']:d}px" * (row["height"] != USUAL_ROW_HEIGHT),
                 )
             )
         return joined(*html)
@@ -80,6 +72,10 @@ class Grid:
         """The drawings of a chart sheet, which has no cells to hang them on."""
         return joined(*(self._drawing(drawing, "") for drawing in self._sheet["drawings"]))
 
+    def _look(self, index: int) -> tuple[list[str], list[str]]:
+        style = self._sheet["styles"][index]
+        return css.classes(style), css.declarations(style, mirrored=self._mirrored)
+
     def _place(self, stored: list[Json], rows: list[Json]) -> list[dict[int, Json | None]]:
         """Each visible row's cells by visible column. None stands under a merge."""
         numbers = [row["row"] for row in rows]
@@ -87,7 +83,12 @@ class Grid:
         for row in stored:
             top = bisect_left(numbers, row["row"])
             for cell in row["cells"]:
-                last_row, last_column = cell.get("merge", (row["row"], cell["column"]))
+                if "merge" not in cell:
+                    slot = self._slots.get(cell["column"])
+                    if slot is not None and (self._reveal or "hidden" not in row):
+                        placed[top][slot] = cell
+                    continue
+                last_row, last_column = cell["merge"]
                 left = bisect_left(self._numbers, cell["column"])
                 down = range(top, bisect_right(numbers, last_row))
                 across = range(left, bisect_right(self._numbers, last_column))
@@ -126,15 +127,15 @@ class Grid:
             return end
 
         cell = cells[at] or {}
-        names = self._looks[cell.get("style", 0)][0]
+        names = self._looks(cell.get("style", 0))[0]
         # The width is an estimate, and the grader's font may be wider.
         excess = cell["width"] * 1.1 - self.columns[at]["width"]
-        leftward = 0.5 if "c" in names else float("r" in names)
-        return reach(-1, excess * leftward), reach(1, excess * (1 - leftward))
+        backward = 0.5 if "c" in names else float(("r" in names) != self._mirrored)
+        return reach(-1, excess * backward), reach(1, excess * (1 - backward))
 
     def _cell(self, cell: Json, at: int, spill: tuple[int, int], crossed: bool) -> SafeString:
         down, across, height = cell.get("span", (1, 1, 0))
-        look_names, look = self._looks[cell.get("style", 0)]
+        look_names, look = self._looks(cell.get("style", 0))
         pin_names, pin = self._pin(at, at + across)
         names = look_names + pin_names + [name for key, name in _CELL_MARKS.items() if key in cell]
         declarations = look + pin
@@ -147,6 +148,8 @@ class Grid:
             declarations.append(bar_background(cell))
         edges = self._edges
         margins = edges[at] - edges[spill[0]], edges[spill[1] + 1] - edges[at + 1]
+        if self._mirrored:
+            margins = margins[::-1]
         if "c" in names and any(margins):
             # Centred text keeps its centre, and is cut off on a side that has no room.
             declarations.append(f"--shift:{margins[0] - margins[1]}px")
@@ -159,6 +162,7 @@ class Grid:
             colspan=across > 1 and across,
             data_entered=as_entered(cell),
             data_note=cell.get("note"),
+            data_link=cell.get("link"),
         )
 
     def _pin(self, start: int, stop: int) -> tuple[list[str], list[str]]:
@@ -175,7 +179,7 @@ class Grid:
             top = drawing["top"]
             if index == 1 and drawing["row"] <= self._sheet["frozen"][0]:
                 # The frozen rows cut a drawing off, and the rest of it scrolls with the sheet.
-                frozen = json.loads(self._source.read_part(blocks[0]["part"]))["rows"]
+                frozen = self._stored.rows(0)
                 below = frozen[drawing["row"] - 1 :]
                 top -= sum(row["height"] for row in below if self._reveal or "hidden" not in row)
                 if top + drawing["height"] <= 0:
@@ -185,7 +189,7 @@ class Grid:
             column = bisect_left(self._numbers, drawing["column"])
             left = self._edges[column] + drawing["left"] - self.width
             depth = min(order, 999) + _ABOVE_FROZEN_COLUMNS * (column < self._frozen)
-            place = f"left:{left:d}px;top:{top:d}px;z-index:{depth};"
+            place = f"inset-inline-start:{left:d}px;top:{top:d}px;z-index:{depth};"
             at = min(bisect_left(numbers, drawing["row"]), len(rows) - 1)
             hung.setdefault(at, []).append(self._drawing(drawing, place))
         return hung
@@ -195,5 +199,9 @@ class Grid:
         if "part" in drawing:
             url, text = self._source.part_url(drawing["part"]), drawing["text"] or drawing["kind"]
             return format_html('<img src="{}" alt="{}" style="{}">', url, text, style)
+        if drawing["kind"] in ("label", "button"):
+            return element(
+                "span", drawing["text"], class_=f"control-{drawing['kind']}", style=style
+            )
         apology = f"This preview cannot draw the {drawing['kind']} that is here. {drawing['text']}"
         return element("p", apology.strip(), style=style)

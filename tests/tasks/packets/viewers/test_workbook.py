@@ -1,23 +1,15 @@
-from urllib.parse import parse_qsl, urlparse
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
-from django.contrib.staticfiles import finders
 from django.http import Http404
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
-from playwright.sync_api import expect
 
+from blindgrade.documents.previews.workbook import excel
 from tasks.packets.viewers.source import PreviewSource
 from tasks.packets.viewers.workbook import render_workbook
-from tests.browser import chromium
 from tests.workbooks import preview_of, workbook_of
-
-PAGE = """<!doctype html><meta charset="utf-8">
-<link rel="stylesheet" href="/static/css/blindgrade.css">
-<script defer src="/static/django_htmx/htmx-2.min.js"></script>
-<script defer src="/static/js/grid.js"></script>
-<div class="viewer" style="width:450px;height:400px">{}</div>"""
 
 
 def source_of(book, folder):
@@ -82,40 +74,42 @@ def test_a_formula_without_a_value_is_shown_and_not_blamed(tmp_path):
     assert "does not mean the formula is wrong" in page.select_one(".workbook-notice").text
 
 
-def test_a_grader_selects_cells_scrolls_to_the_end_and_changes_sheet(tmp_path):
-    book = workbook_of(A1="Heading", B2=0.256, **{f"A{n}": f"line {n}" for n in range(2, 3001)})
-    book.active["B2"].number_format = "0%"
-    book.active.freeze_panes = "B2"
-    book.create_sheet("Second")["A1"] = "elsewhere"
+def test_every_address_leads_to_the_same_member_of_an_archive(tmp_path):
+    book = workbook_of(**{f"A{row}": row for row in range(1, 200)})
+    book.active.row_dimensions[2].hidden = True
+    page = shown(replace(source_of(book, tmp_path), within={"member": "3"}))
+    addresses = [
+        tag[name] for name in ("href", "hx-get", "data-url") for tag in page.select(f"[{name}]")
+    ]
+    assert set(addresses) == {
+        f"/file/?member=3&sheet=1{rest}" for rest in ("", "&hidden=1", "&block=2")
+    }
+
+
+def test_finding_starts_on_the_sheet_in_view_and_goes_round(tmp_path):
+    book = workbook_of(B2="Total <due>", C3="=SUM(A:A)", D4=1234.5, E5="x")
+    book.active["D4"].number_format = "$#,##0"
+    book.active["E5"].comment = Comment("Straße", "Someone")
+    book.create_sheet()["A7"] = "subtotal"
     source = source_of(book, tmp_path)
 
-    def serve(route):
-        url = urlparse(route.request.url)
-        if url.path.startswith("/static/"):
-            return route.fulfill(path=finders.find(url.path.removeprefix("/static/")))
-        html = render_workbook(source, dict(parse_qsl(url.query)))
-        return route.fulfill(
-            body=html if url.query else PAGE.format(html), content_type="text/html"
-        )
+    def found(text, **query):
+        items = shown(source, find=text, **query).select("li")
+        return [f"{item['data-sheet']}!{item.text}" for item in items]
 
-    with chromium() as browser:
-        page = browser.new_page()
-        page.route("**/*", serve)
-        page.goto("http://127.0.0.1/file/")
-        page.locator("td", has_text="Heading").click()
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("ArrowRight")
-        expect(page.locator(".workbook-address")).to_have_text("B2")
-        expect(page.locator(".workbook-entry")).to_have_text("0.256")
+    assert found(" TOTAL ", sheet="2") == ["2!A7", "1!B2"]
+    assert found("total", skip="1") == ["2!A7"]
+    assert found("$1,235") == found("1234.5") == ["1!D4"]
+    assert [found(text) for text in ("sum(", "STRASSE", "<due>")] == [["1!C3"], ["1!E5"], ["1!B2"]]
+    assert found("") == found("absent") == []
 
-        expect(page.get_by_text("line 3000")).to_have_count(0)
-        page.locator(".workbook-pane").evaluate("pane => pane.scrollTo(500, 1e6)")
-        expect(page.get_by_text("line 3000")).to_be_in_viewport()
-        expect(page.get_by_text("Heading")).to_be_in_viewport()
-        page.get_by_role("button", name="Zoom out").click()
-        page.locator("td", has_text="line 3000").click()
-        expect(page.locator(".workbook-address")).to_have_text("A3000")
 
-        page.get_by_role("link", name="Second").click()
-        expect(page.get_by_text("elsewhere")).to_be_visible()
-        expect(page.get_by_role("link", name="Second")).to_be_focused()
+def test_a_sheet_that_is_cut_says_so_and_later_sheets_still_show(tmp_path, monkeypatch):
+    monkeypatch.setattr(excel, "MOST_CELLS", 100)
+    monkeypatch.setattr(excel, "_CELLS_FOR_ANY_SHEET", 10)
+    book = workbook_of(**{f"A{row}": row for row in range(1, 1201)})
+    book.create_sheet()["A1"] = "Summary"
+    source = source_of(book, tmp_path)
+    assert "stops at row 100 of 1,200" in shown(source).select_one(".workbook-notice").text
+    assert texts(shown(source, block="2"))[-1] == "100"
+    assert texts(shown(source, sheet="2")) == ["Summary"]

@@ -40,7 +40,7 @@ def test_the_layout_only_lists_the_sheets(tmp_path):
     book.create_sheet("Workings").sheet_state = "veryHidden"
     assert preview_of(book, tmp_path).layout == {
         "version": 1,
-        "sheets": [{"name": "Sheet", "part": 1}, {"name": "Workings", "part": 3, "hidden": True}],
+        "sheets": [{"name": "Sheet", "part": 2}, {"name": "Workings", "part": 3, "hidden": True}],
     }
 
 
@@ -109,7 +109,7 @@ def test_a_column_widens_rather_than_hide_a_number(tmp_path):
 
 def test_every_row_of_a_long_sheet_is_stored_and_merges_stay_whole(tmp_path):
     book = workbook_of(**{f"B{row}": row for row in range(1, 2001)})
-    book.active.merge_cells("A60:A80")
+    book.active.merge_cells("A30:A80")
     sheet = sheet_of(preview_of(book, tmp_path))
     assert [sheet["cells"][f"B{row}"]["value"] for row in range(1, 2001)] == list(range(1, 2001))
     assert sheet["blocks"][0]["last"] == 80
