@@ -5,9 +5,9 @@ import binascii
 import re
 from urllib.parse import quote, unquote_to_bytes
 
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import DocumentError, UnsafeFile
 from blindgrade.documents.scrubbing.names import last_segment
-from blindgrade.documents.scrubbing.nesting import Nesting, _LimitExceeded
+from blindgrade.documents.scrubbing.nesting import Nesting
 
 # `/images/a.png` and `../a.png` are links within a site, and so part of the work.
 _ON_A_MACHINE = re.compile(
@@ -78,7 +78,7 @@ def scrub_embedded(data: bytes, extension: str, nesting: Nesting) -> bytes:
     """A broken picture is a flaw in the work for graders to see, not a reason to refuse it."""
     try:
         return nesting.scrub(data, extension)
-    except _LimitExceeded:
+    except UnsafeFile:
         raise
     except DocumentError as error:
         nesting.left("Embedded file that cannot be read", str(error))
