@@ -149,7 +149,10 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1_000_000  # kilobytes
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-JOB_HANDLERS = {"prepare-file": "tasks.packets.jobs.prepare_file"}
+JOB_HANDLERS = {
+    "prepare-file": "tasks.sources.jobs.prepare_file",
+    "scan-packet": "grading.studies.jobs.scan_packet",
+}
 
 AUTH_USER_MODEL = "accounts.Person"
 AUTH_PASSWORD_VALIDATORS = [

@@ -16,11 +16,12 @@ def command(action: str, study: Study) -> str:
 
 def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
     sections = [
-        f"The study “{study}” ({study.state}) has {_count(overview.comparisons, 'comparison')} "
-        f"on {_count(overview.tasks, 'task')}, against the baseline “{overview.lineup.baseline}”.\n"
-        f"With {_count(study.graders_per_comparison, 'grader')} each, it wants "
-        f"{_count(overview.judgments_wanted, 'judgment')}, and has {overview.judgments}.",
-        _table(
+        f"The study “{study}” ({study.state}) has {counted(overview.comparisons, 'comparison')} "
+        f"on {counted(overview.tasks, 'task')}, against the baseline "
+        f"“{overview.lineup.baseline}”.\n"
+        f"With {counted(study.graders_per_comparison, 'grader')} each, it wants "
+        f"{counted(overview.judgments_wanted, 'judgment')}, and has {overview.judgments}.",
+        table(
             ["System", "Comparisons", "Tasks dropped", "Excluded"],
             [[row.name, row.comparisons, row.dropouts, row.excluded] for row in overview.systems],
         ),
@@ -29,7 +30,7 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
         lines = ["Tasks that drop out:"]
         for group in overview.dropouts:
             lines.append(
-                f"  {group.system}, {_count(len(group.task_ids), 'task')}: {group.reason}."
+                f"  {group.system}, {counted(len(group.task_ids), 'task')}: {group.reason}."
             )
             if not brief:
                 lines += [f"    {task_id}" for task_id in group.task_ids]
@@ -41,25 +42,29 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
             [row.title, row.tasks, row.graders_needed, row.graders_invited]
             for row in overview.occupations
         ]
-        table = _table(["Occupation", "Tasks", "Graders needed", "Invited"], rows)
-        sections.append(f"Graders needed so that nobody sees a task twice:\n{table}")
+        listing = table(["Occupation", "Tasks", "Graders needed", "Invited"], rows)
+        sections.append(f"Graders needed so that nobody sees a task twice:\n{listing}")
     if overview.hidden_texts:
         heading = (
             "Warning: these have long text and only pictures for files, so the text may be the "
             "work itself.\nGraders see it only in a study made with --show-closing-text."
         )
         rows = [[f"{one.system}, task {one.task_id}", one.words] for one in overview.hidden_texts]
-        sections.append(f"{heading}\n{_table(['Deliverable', 'Words'], rows)}")
+        sections.append(f"{heading}\n{table(['Deliverable', 'Words'], rows)}")
     if not brief:
         sections.append(describe_files(study, overview.preparing))
     return "\n\n".join(sections)
 
 
 def describe_files(study: Study, preparing: Preparing) -> str:
-    lines = [f"{preparing.ready} of {_count(preparing.comparisons, 'comparison')} are prepared."]
+    lines = [f"{preparing.ready} of {counted(preparing.comparisons, 'comparison')} are prepared."]
     lines += [_describe_held(file) for file in preparing.held]
     if any(not file.excluded for file in preparing.held):
         choices = "retry|cannot-open|download-only|exclude"
+        if any(file.has_preview for file in preparing.held):
+            choices += "|preview-and-download"
+        if any(file.lacks_scrubber for file in preparing.held):
+            choices += "|no-download"
         lines.append(f"Decide on each held file with: {command('decide', study)} FILE {choices}")
     lines += [f"Passed on as {file.passed_on_as}: {_whose(file)}." for file in preparing.passed_on]
     return "\n".join(lines)
@@ -71,15 +76,15 @@ def _whose(file: HeldFile) -> str:
 
 def _describe_held(file: HeldFile) -> str:
     effect = "excludes" if file.excluded else "holds"
-    comparisons = _count(file.comparisons, "comparison")
+    comparisons = counted(file.comparisons, "comparison")
     return f"File {file.id} {effect} {comparisons}: {_whose(file)}. {file.cause}"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{pluralize(number)}"
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     cells = [[str(cell) for cell in row] for row in (header, *rows)]
     first, *rest = (max(map(len, column)) for column in zip(*cells, strict=True))
     return "\n".join(

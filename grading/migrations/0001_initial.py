@@ -246,6 +246,7 @@ class Migration(migrations.Migration):
                 ("allow_downloads", models.BooleanField(default=True)),
                 ("show_closing_text", models.BooleanField(default=False)),
                 ("strict", models.BooleanField(default=False)),
+                ("hold_flagged", models.BooleanField(default=False)),
                 ("seed", models.BigIntegerField(default=grading.models.studies.new_seed)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("opened_at", models.DateTimeField(null=True)),
@@ -344,6 +345,33 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Withheld",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "packet",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.packet",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="grading.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Candidate",
             fields=[
                 (
@@ -432,5 +460,9 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("study", "preparation"), name="substitute_once"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="withheld",
+            constraint=models.UniqueConstraint(fields=("study", "packet"), name="withheld_once"),
         ),
     ]

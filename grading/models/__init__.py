@@ -1,4 +1,4 @@
-from grading.models.comparisons import Candidate, Comparison, Seat, Substitute
+from grading.models.comparisons import Candidate, Comparison, Seat, Substitute, Withheld
 from grading.models.judgments import Assignment, Enrollment, Grader, Judgment
 from grading.models.studies import Study
 
@@ -12,4 +12,5 @@ __all__ = [
     "Seat",
     "Study",
     "Substitute",
+    "Withheld",
 ]

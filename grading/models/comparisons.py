@@ -39,6 +39,16 @@ class Substitute(Evidence):
         ]
 
 
+class Withheld(models.Model):
+    """Nobody is given a new pair with this packet in it. The reason is on the unblinded side."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    packet = models.ForeignKey(Packet, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "packet"], name="withheld_once")]
+
+
 class Seat(models.Model):
     """One wanted judgment."""
 

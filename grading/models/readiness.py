@@ -1,6 +1,6 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from grading.models.comparisons import Candidate, Substitute
+from grading.models.comparisons import Candidate, Substitute, Withheld
 from tasks.models import PacketFile
 
 
@@ -13,10 +13,13 @@ def unprepared_files(study_id: int) -> QuerySet[PacketFile]:
 
 
 def seat_is_ready(study_id: int) -> Q:
-    """A condition on the study's seats: every file of the comparison can be shown."""
+    """A condition on the study's seats: every file of the comparison can and may be shown."""
 
     def lacks_a_file(packet: str) -> Exists:
         return Exists(unprepared_files(study_id).filter(packet=OuterRef(packet)))
 
-    unready = Candidate.objects.filter(lacks_a_file("packet"), comparison=OuterRef("comparison"))
+    withheld = Exists(Withheld.objects.filter(study_id=study_id, packet=OuterRef("packet")))
+    unready = Candidate.objects.filter(
+        lacks_a_file("packet") | withheld, comparison=OuterRef("comparison")
+    )
     return ~Q(Exists(unready)) & ~Q(lacks_a_file("comparison__references"))

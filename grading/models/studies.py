@@ -29,6 +29,8 @@ class Study(models.Model):
     show_closing_text = models.BooleanField(default=False)
     strict = models.BooleanField(default=False)
     """Nobody is given a task that they have seen before."""
+    hold_flagged = models.BooleanField(default=False)
+    """A deliverable is withheld until it is scanned and, if it has tells, accepted."""
     seed = models.BigIntegerField(default=new_seed)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True)

@@ -70,6 +70,7 @@ def _win_rates(study: Study, by: str) -> Iterator[str]:
         "baseline_missing_tasks": lambda row: row.left_out.baseline_missing_tasks,
         "provisional": lambda row: study.state != Study.State.LOCKED,
         "synthetic": lambda row: study.task_set.synthetic,
+        "excluded_grades": lambda row: row.left_out.excluded_grades,
     }
     return _lines(columns, records)
 
@@ -100,6 +101,7 @@ def _judgments(study: Study, by: str) -> Iterator[str]:
         "exposure": lambda grade: grade.exposure,
         "submitted_at": lambda grade: grade.submitted_at.isoformat(timespec="seconds"),
         "synthetic": lambda grade: study.task_set.synthetic,
+        "excluded": lambda grade: grade.is_excluded,
     }
     return _lines(columns, grades_in(study, lineup))
 

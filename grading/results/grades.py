@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grading.models import Judgment, Study
+from grading.studies.exclusions import excluded_comparisons
 from grading.studies.lineup import Lineup, unblind
 from grading.workspace.verdicts import verdict_for
 from tasks.models import TaskVersion
@@ -29,10 +30,12 @@ class Grade:
     exposure: int | None
     critique: str
     submitted_at: datetime
+    is_excluded: bool
 
 
 def grades_in(study: Study, lineup: Lineup) -> Iterator[Grade]:
     unblinded = unblind(study, lineup)
+    excluded = set(excluded_comparisons(study).values_list("pk", flat=True))
     versions = TaskVersion.objects.filter(pk__in=study.comparisons.values("version"))
     version_by_id = versions.select_related("task", "occupation").defer("prompt").in_bulk()
     judgments = (
@@ -58,4 +61,5 @@ def grades_in(study: Study, lineup: Lineup) -> Iterator[Grade]:
             exposure=judgment.assignment.exposure if judgment.assignment else None,
             critique=judgment.critique,
             submitted_at=judgment.created_at,
+            is_excluded=judgment.comparison_id in excluded,
         )

@@ -26,7 +26,7 @@ def results(request: SignedInRequest, study_id: int) -> HttpResponse:
     context = {
         "study": study,
         "baseline": contents.lineup.baseline.name,
-        "grades": len(grades),
+        "grades": sum(not grade.is_excluded for grade in grades),
         "records": records,
         "single_grader": [
             row.system

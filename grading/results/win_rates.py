@@ -53,7 +53,8 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
     group_of = GROUPINGS[by] if by else lambda version: ""
     own_grades = defaultdict(list)
     for grade in grades:
-        own_grades[grade.system_id, group_of(grade.version)].append(grade)
+        if not grade.is_excluded:
+            own_grades[grade.system_id, group_of(grade.version)].append(grade)
     left_out = count_left_out(contents, group_of)
     records = []
     for system in contents.lineup.systems:

@@ -11,7 +11,7 @@ from grading.models import Study, Substitute
 from grading.studies.contents import contents_of
 from grading.studies.exclusions import set_excluded
 from grading.studies.holds import held_files
-from tasks.jobs.queueing import retry_jobs
+from grading.studies.opening import retry
 from tasks.models import PacketFile, Preparation, Rendition
 from tasks.packets import substitutes
 
@@ -20,6 +20,8 @@ class Choice(StrEnum):
     RETRY = "retry"
     CANNOT_OPEN = "cannot-open"
     DOWNLOAD_ONLY = "download-only"
+    PREVIEW_AND_DOWNLOAD = "preview-and-download"
+    NO_DOWNLOAD = "no-download"
     EXCLUDE = "exclude"
     INCLUDE = "include"
 
@@ -37,10 +39,10 @@ def decide(*, study: Study, file_id: int, choice: Choice, actor: Person | None =
     files = list(PacketFile.objects.filter(pk__in=held.file_ids).select_related("preparation"))
     match choice:
         case Choice.RETRY:
-            retry_jobs(job_ids=[file.preparation.job_id for file in files])
+            retry(preparation_job_ids=[file.preparation.job_id for file in files])
         case Choice.EXCLUDE | Choice.INCLUDE:
             set_excluded(study=study, packet=files[0].packet, excluded=choice == Choice.EXCLUDE)
-        case Choice.CANNOT_OPEN | Choice.DOWNLOAD_ONLY:
+        case _:
             for preparation in {file.preparation for file in files}:
                 rendition = _substitute_for(preparation, choice, study)
                 Substitute.objects.create(study=study, preparation=preparation, rendition=rendition)
@@ -56,6 +58,10 @@ def decide(*, study: Study, file_id: int, choice: Choice, actor: Person | None =
 def _substitute_for(preparation: Preparation, choice: Choice, study: Study) -> Rendition:
     if choice == Choice.CANNOT_OPEN:
         return substitutes.create_unopenable()
+    if choice == Choice.NO_DOWNLOAD:
+        return substitutes.create_without_download(preparation=preparation)
     if not study.allow_downloads and not preparation.is_reference:
         raise Refusal("This study has downloads switched off.")
+    if choice == Choice.PREVIEW_AND_DOWNLOAD:
+        return substitutes.preview_and_download(preparation=preparation)
     return substitutes.create_download_only(preparation=preparation)

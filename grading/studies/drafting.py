@@ -11,7 +11,7 @@ from accounts.names import clean_name
 from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.studies.lineup import Lineup, systems_in
-from grading.studies.models import Exclusion, StudySystem
+from grading.studies.models import Acceptance, Exclusion, StudySystem
 from tasks.models import TaskSet
 from tasks.sources.models import EXPERT, System
 
@@ -25,6 +25,7 @@ class Options:
     allow_downloads: bool = True
     show_closing_text: bool = False
     strict: bool = False
+    hold_flagged: bool = False
 
 
 @transaction.atomic
@@ -69,6 +70,7 @@ def discard_study(*, study: Study, actor: Person | None = None) -> None:
     study = _locked_draft(study, to="discarded")
     audit.record("study.discarded", actor=actor, study=study.pk, name=study.name)
     StudySystem.objects.filter(study=study).delete()
+    Acceptance.objects.filter(study=study).delete()
     Exclusion.objects.filter(study=study).delete()
     study.substitutes.all().delete()
     study.enrollments.all().delete()

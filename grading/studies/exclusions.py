@@ -1,8 +1,9 @@
-"""Leaving comparisons out of a study because of a held file."""
+"""Leaving comparisons out of a study because of a held file or a tell."""
 
 from django.db.models import Q, QuerySet
 
-from grading.models import Seat, Study
+from grading.models import Comparison, Seat, Study
+from grading.studies.blinding.withholding import withhold
 from grading.studies.models import Exclusion
 from tasks.models import Packet
 
@@ -15,6 +16,11 @@ def excluded_packets(study: Study) -> QuerySet[Packet]:
     )
 
 
+def excluded_comparisons(study: Study) -> QuerySet[Comparison]:
+    packets = excluded_packets(study)
+    return study.comparisons.filter(Q(references__in=packets) | Q(candidates__packet__in=packets))
+
+
 def set_excluded(*, study: Study, packet: Packet, excluded: bool) -> None:
     """The caller holds the study's lock."""
     subject = {"deliverable_id": packet.deliverable_id, "references_of_id": packet.references_of_id}
@@ -22,14 +28,12 @@ def set_excluded(*, study: Study, packet: Packet, excluded: bool) -> None:
     if excluded:
         Exclusion.objects.create(study=study, **subject)
     withdraw_excluded_seats(study)
+    withhold(study, packet_ids=[packet.pk])
 
 
 def withdraw_excluded_seats(study: Study) -> None:
-    """Bring the seats in line with the exclusions. Only held, so ungraded, seats are touched."""
-    packets = excluded_packets(study)
-    excluded = study.comparisons.filter(
-        Q(references__in=packets) | Q(candidates__packet__in=packets)
-    )
+    """Bring the seats in line with the exclusions. One in hand, or graded, stays as it is."""
+    excluded = excluded_comparisons(study)
     withdrawn = study.seats.filter(state=Seat.State.WITHDRAWN)
     withdrawn.exclude(comparison__in=excluded).update(state=Seat.State.FREE)
     free = study.seats.filter(state=Seat.State.FREE)

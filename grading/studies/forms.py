@@ -31,6 +31,12 @@ class StudyForm(forms.Form):
     allow_downloads = forms.BooleanField(
         label="Graders may download scrubbed copies of the deliverables", required=False
     )
+    hold_flagged = forms.BooleanField(
+        label="Hold a flagged deliverable until I accept it",
+        required=False,
+        help_text="The Blinding page flags work whose own words give its maker away. "
+        "Without this, graders get flagged and unscanned work too.",
+    )
     strict = forms.BooleanField(
         label="Never show a grader the same task twice",
         required=False,

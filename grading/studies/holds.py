@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from grading.models import Study
+from grading.models import Study, Withheld
 from grading.studies.contents import Contents
 from grading.studies.models import HeldAtLock
 from tasks.models import Job, PacketFile, Rendition
@@ -14,6 +14,11 @@ _PASSED_ON_AS: dict[str, str] = {
     Rendition.Outcome.UNOPENABLE: "“cannot be opened”",
     Rendition.Outcome.SCRUBBED: "a download",
     Rendition.Outcome.UNSCRUBBED: "an unscrubbed download",
+    Rendition.Outcome.NO_DOWNLOAD: "a file with no download",
+}
+_PREVIEWED_AS: dict[str, str] = {
+    Rendition.Outcome.UNSCRUBBED: "a preview and a download with unscrubbed members",
+    Rendition.Outcome.NO_DOWNLOAD: "a preview with no download",
 }
 
 
@@ -31,6 +36,7 @@ class HeldFile:
     excluded: bool
     has_download: bool
     lacks_scrubber: bool
+    has_preview: bool
     passed_on_as: str = ""
 
     @property
@@ -41,7 +47,8 @@ class HeldFile:
 def held_packet_ids(contents: Contents) -> set[int]:
     if contents.study.state == Study.State.LOCKED:
         return set(HeldAtLock.objects.filter(study=contents.study).values_list("packet", flat=True))
-    return {file.packet_id for file in failed_files(contents)}
+    withheld = Withheld.objects.filter(study=contents.study).values_list("packet", flat=True)
+    return {*withheld, *(file.packet_id for file in failed_files(contents))}
 
 
 def failed_files(contents: Contents) -> list[PacketFile]:
@@ -54,7 +61,9 @@ def held_files(contents: Contents) -> list[HeldFile]:
     files = failed_files(contents)
     files += PacketFile.objects.filter(
         # Excluded here, but since prepared for another study: it must stay within reach to undo.
+        # A deliverable always is, in the blinding report.
         packet__in=contents.excluded_packet_ids - {file.packet_id for file in files},
+        packet__deliverable=None,
         position=0,
     ).select_related("packet", "preparation__job")
     return _describe(contents, files, passed_on={})
@@ -62,8 +71,13 @@ def held_files(contents: Contents) -> list[HeldFile]:
 
 def passed_on_files(contents: Contents) -> list[HeldFile]:
     """Those that were held, and that graders now get a substitute for."""
-    outcomes = contents.study.substitutes.values_list("preparation", "rendition__outcome")
-    passed_on = {preparation: _PASSED_ON_AS[outcome] for preparation, outcome in outcomes}
+    rows = contents.study.substitutes.values_list(
+        "preparation", "rendition__outcome", "rendition__preview_kind"
+    )
+    passed_on = {
+        preparation: (_PREVIEWED_AS if previewed else _PASSED_ON_AS)[outcome]
+        for preparation, outcome, previewed in rows
+    }
     files = PacketFile.objects.filter(preparation__in=passed_on).order_by("pk")
     return _describe(contents, files.select_related("packet", "preparation__job"), passed_on)
 
@@ -100,6 +114,7 @@ def _describe(
                 excluded=excluded,
                 has_download=has_download and (contents.study.allow_downloads or not origin),
                 lacks_scrubber=has_download and not preparation.download_is_scrubbed,
+                has_preview=preparation.unreleased_id is not None,
                 passed_on_as=fate,
             )
         )

@@ -64,6 +64,20 @@ class Exclusion(models.Model):
         ]
 
 
+class Acceptance(models.Model):
+    """An administrator's choice to let graders see a deliverable in spite of its scan."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    deliverable = models.ForeignKey(Deliverable, models.PROTECT, related_name="+")
+    findings = models.CharField(max_length=80)
+    """Stands for what they were shown. It accepts nothing else."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "deliverable"], name="work_accepted_once")
+        ]
+
+
 class HeldAtLock(Evidence):
     """So that a locked study's counts stay the same if the file is prepared for another."""
 

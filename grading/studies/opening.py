@@ -1,6 +1,7 @@
 """A study's steps from draft to open to locked."""
 
 import random
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,14 +10,18 @@ from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import Candidate, Comparison, Seat, Study
+from grading.studies.blinding.report import report_of
+from grading.studies.blinding.standing import Status
+from grading.studies.blinding.withholding import withhold, withhold_in_open_studies
 from grading.studies.contents import contents_of
 from grading.studies.exclusions import withdraw_excluded_seats
 from grading.studies.holds import failed_files, held_packet_ids
 from grading.studies.models import Dropout, HeldAtLock
 from grading.studies.planning import Plan, plan_study
 from grading.studies.seating import draw_seats
-from tasks.jobs.queueing import retry_jobs
+from tasks.jobs.queueing import rerun_jobs, retry_jobs
 from tasks.packets.assembly import PacketIds, assemble_packets
+from tasks.sources.tells.scanning import queue_scans
 
 
 def prepare_study(*, study: Study) -> None:
@@ -27,7 +32,20 @@ def prepare_study(*, study: Study) -> None:
         _assemble(study, plan_study(study))
     contents = contents_of(study)
     held = [f for f in failed_files(contents) if f.packet_id not in contents.excluded_packet_ids]
-    retry_jobs(job_ids=[file.preparation.job_id for file in held])
+    unscannable = report_of(contents).select(view=Status.UNSCANNABLE)
+    retry(
+        # An archive that waits for a choice is prepared, and would only come out the same.
+        preparation_job_ids=[f.preparation.job_id for f in held if not f.preparation.unreleased_id],
+        scan_job_ids=[row.standing.job_id for row in unscannable if row.standing.job_id],
+    )
+
+
+@transaction.atomic
+def retry(*, preparation_job_ids: Collection[int], scan_job_ids: Collection[int] = ()) -> None:
+    if preparation_job_ids or scan_job_ids:
+        rerun_jobs(job_ids=scan_job_ids)
+        retry_jobs(job_ids=preparation_job_ids)
+        withhold_in_open_studies()
 
 
 def open_study(*, study: Study, actor: Person | None = None) -> Study:
@@ -53,6 +71,7 @@ def _open(study: Study, actor: Person | None) -> Study:
     _create_comparisons(study, plan, _assemble(study, plan))
     Dropout.objects.bulk_create(plan.dropouts)
     withdraw_excluded_seats(study)
+    withhold(study)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
     study.save(update_fields=["state", "opened_at"])
     audit.record("study.opened", actor=actor, study=study.pk, comparisons=len(plan.comparisons))
@@ -74,9 +93,17 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
 
 
 def _assemble(study: Study, plan: Plan) -> PacketIds:
-    return assemble_packets(
-        task_set=study.task_set, deliverable_ids=plan.deliverable_ids, version_ids=plan.version_ids
+    def scan(packet_ids: Iterable[int]) -> None:
+        queue_scans(task_set=study.task_set, packet_ids=packet_ids)
+
+    packets = assemble_packets(
+        task_set=study.task_set,
+        deliverable_ids=plan.deliverable_ids,
+        version_ids=plan.version_ids,
+        after_each_batch=scan,
     )
+    scan(packets.by_deliverable[one] for one in plan.deliverable_ids)  # if a run was cut short
+    return packets
 
 
 def _create_comparisons(study: Study, plan: Plan, packets: PacketIds) -> None:

@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 
 from accounts.models import Occupation
 from grading.models import Assignment, Enrollment, Judgment, Seat, Study
+from grading.studies.blinding.report import Report, report_of
 from grading.studies.contents import Contents, Entry, contents_of
 from grading.studies.hidden_texts import HiddenText, hidden_texts
 from grading.studies.holds import HeldFile, held_files, passed_on_files
@@ -69,6 +70,7 @@ class Overview:
     dropouts: list[DropoutGroup]
     hidden_texts: list[HiddenText]
     preparing: Preparing
+    blinding: Report
 
 
 def overview_of(study: Study) -> Overview:
@@ -97,6 +99,7 @@ def overview_of(study: Study) -> Overview:
         dropouts=_dropout_groups(contents),
         hidden_texts=hidden_texts(contents),
         preparing=preparing_of(contents),
+        blinding=report_of(contents),
     )
 
 

@@ -24,9 +24,28 @@ def draw_trial_token(study: Study) -> str:
         raise Refusal("No pair is prepared yet. Try again when one is.")
     entry = random.choice(ready)
     sides = random.sample(entry.side_ids, len(entry.side_ids))
-    return signing.Signer(salt=_SALT).sign_object(
-        [study.pk, entry.version.pk, entry.references_id, sides]
-    )
+    return _token(study, entry.version, entry.references_id, sides)
+
+
+def trial_token_for(study: Study, deliverable_id: int) -> str:
+    """Names one deliverable as A, with as much of its pair as is prepared."""
+    contents = contents_of(study)
+    entry = next((one for one in contents.entries if deliverable_id in one.deliverable_ids), None)
+    if entry is None:
+        raise Http404
+    unready = {None, *(file.packet_id for file in contents.unprepared_files)}
+    own = entry.side_ids[entry.deliverable_ids.index(deliverable_id)]
+    if own in unready:
+        raise Refusal("This deliverable is not prepared yet.")
+    others = [side for side in entry.side_ids if side != own and side not in unready]
+    references_id = None if entry.references_id in unready else entry.references_id
+    return _token(study, entry.version, references_id, [own, *others])
+
+
+def _token(
+    study: Study, version: TaskVersion, references_id: int | None, sides: list[int | None]
+) -> str:
+    return signing.Signer(salt=_SALT).sign_object([study.pk, version.pk, references_id, sides])
 
 
 def trial_desk(token: str) -> Desk:

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from accounts.access import administrators_only
 from grading.studies.trial import trial_desk
-from grading.studies.views import drafts, graders, running
+from grading.studies.views import blinding, drafts, graders, running
 from grading.workspace.file_views import file_routes
 
 _trial_files = file_routes(administrators_only, lambda request, token: trial_desk(token))
@@ -17,6 +17,10 @@ urlpatterns = [
     path("<int:study_id>/prepare/", running.prepare, name="prepare-study"),
     path("<int:study_id>/preparing/", running.preparing, name="preparing"),
     path("<int:study_id>/held/<int:file_id>/", running.decide, name="decide"),
+    path("<int:study_id>/blinding/", blinding.report_page, name="blinding"),
+    path("<int:study_id>/blinding/notice/", blinding.notice, name="blinding-notice"),
+    path("<int:study_id>/blinding/decide/", blinding.decide, name="decide-tells"),
+    path("<int:study_id>/blinding/<int:deliverable_id>/", blinding.as_grader, name="as-shown"),
     path("<int:study_id>/open/", running.open_study, name="open-study"),
     path("<int:study_id>/lock/", running.lock_study, name="lock-study"),
     path("<int:study_id>/graders/", graders.graders, name="graders"),

@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from blindgrade.errors import Refusal
+from tasks.jobs.queueing import release_waiting_jobs
 from tasks.models import Job
 
 logger = logging.getLogger(__name__)
@@ -78,6 +79,7 @@ def run_job(job_id: int) -> None:
         # Stopped on purpose, which is not the job's fault.
         attempt.own_job().update(state=Job.State.QUEUED, attempts=F("attempts") - 1, sent_at=None)
         raise
+    release_waiting_jobs(after=job_id)
 
 
 def recover_abandoned_jobs() -> None:
@@ -90,6 +92,7 @@ def recover_abandoned_jobs() -> None:
             error=f"The worker stopped {MOST_ATTEMPTS} times while on this job. "
             "It may have run out of memory or time.",
         )
+    release_waiting_jobs()  # in case a process died between a job's end and its followers' release
 
 
 def _retry_or_fail(jobs: QuerySet[Job], *, error: str) -> None:

@@ -1,12 +1,12 @@
 """Putting jobs in the queue, and telling workers of them."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from tasks.jobs.workers import a_worker_is_up
@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 MESSAGE = "blindgrade.run_job"
 MESSAGES_IN_FLIGHT = 50
 RESEND_AFTER = timedelta(seconds=60)
+_ENDED = (Job.State.DONE, Job.State.FAILED)
+_AFRESH = {"attempts": 0, "sent_at": None, "error": "", "finished_at": None}
 
 
 def queue_job(*, kind: str) -> Job:
@@ -24,10 +26,50 @@ def queue_job(*, kind: str) -> Job:
     return Job.objects.create(kind=kind)
 
 
-def retry_jobs(*, job_ids: Iterable[int]) -> None:
-    Job.objects.filter(pk__in=job_ids, state=Job.State.FAILED).update(
-        state=Job.State.QUEUED, attempts=0, sent_at=None, error="", finished_at=None
+def add_followers(*, kind: str, after: Sequence[Iterable[int]]) -> list[Job]:
+    """Add a job for each group of jobs' ids, to run when that group has ended."""
+    jobs = Job.objects.bulk_create(Job(kind=kind, state=Job.State.WAITING) for _ in after)
+    link = Job.follows.through
+    link.objects.bulk_create(
+        link(from_job_id=job.pk, to_job_id=earlier)
+        for job, group in zip(jobs, after, strict=True)
+        for earlier in set(group)
     )
+    release_waiting_jobs()
+    wake_workers()
+    return jobs
+
+
+def release_waiting_jobs(*, after: int | None = None) -> None:
+    """Queue the jobs whose wait is over: all of them, or only the followers of one."""
+    unended = Job.follows.through.objects.filter(from_job=OuterRef("pk")).exclude(
+        to_job__state__in=_ENDED
+    )
+    due = Job.objects.filter(~Exists(unended), state=Job.State.WAITING)
+    due = due.filter(follows=after) if after else due
+    if due.exists():
+        due.update(state=Job.State.QUEUED)
+
+
+def awaited_by(job_ids: Iterable[int]) -> set[int]:
+    """The jobs that these are still waiting for."""
+    wanted = set(job_ids)
+    links = Job.follows.through.objects.exclude(to_job__state__in=_ENDED)
+    return {earlier for job, earlier in links.values_list("from_job", "to_job") if job in wanted}
+
+
+@transaction.atomic
+def retry_jobs(*, job_ids: Iterable[int]) -> None:
+    """Their followers run again too, since they worked from the failure."""
+    failed = Job.objects.filter(pk__in=job_ids, state=Job.State.FAILED)
+    Job.objects.filter(follows__in=failed).update(state=Job.State.WAITING, **_AFRESH)
+    failed.update(state=Job.State.QUEUED, **_AFRESH)
+    wake_workers()
+
+
+def rerun_jobs(*, job_ids: Iterable[int]) -> None:
+    """Even those that are done, so their handler must replace its result."""
+    Job.objects.filter(pk__in=job_ids, state__in=_ENDED).update(state=Job.State.QUEUED, **_AFRESH)
     wake_workers()
 
 

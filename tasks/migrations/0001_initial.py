@@ -92,6 +92,7 @@ class Migration(migrations.Migration):
                     "state",
                     models.CharField(
                         choices=[
+                            ("waiting", "Waiting"),
                             ("queued", "Queued"),
                             ("running", "Running"),
                             ("done", "Done"),
@@ -108,10 +109,8 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("finished_at", models.DateTimeField(null=True)),
+                ("follows", models.ManyToManyField(related_name="followers", to="tasks.job")),
             ],
-            options={
-                "indexes": [models.Index(fields=["state", "id"], name="job_by_state")],
-            },
         ),
         migrations.CreateModel(
             name="Packet",
@@ -225,6 +224,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("scrubbed", "Scrubbed"),
                             ("unscrubbed", "Unscrubbed"),
+                            ("no-download", "No Download"),
                             ("unopenable", "Unopenable"),
                         ],
                         max_length=20,
@@ -257,6 +257,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="preparation",
+            name="unreleased",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tasks.rendition",
+            ),
         ),
         migrations.CreateModel(
             name="RenditionPart",
@@ -473,12 +483,9 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.AddConstraint(
-            model_name="preparation",
-            constraint=models.UniqueConstraint(
-                fields=("source", "extension", "is_reference", "pipeline_version"),
-                name="file_prepared_once",
-            ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["state", "id"], name="job_by_state"),
         ),
         migrations.AddConstraint(
             model_name="packetfile",
@@ -490,14 +497,22 @@ class Migration(migrations.Migration):
             model_name="rendition",
             constraint=models.CheckConstraint(
                 condition=models.Q(
-                    models.Q(("download__isnull", True), ("outcome", "unopenable")),
                     models.Q(
-                        models.Q(("outcome", "unopenable"), _negated=True),
-                        ("download__isnull", False),
+                        ("download__isnull", True), ("outcome__in", ["no-download", "unopenable"])
+                    ),
+                    models.Q(
+                        ("download__isnull", False), ("outcome__in", ["scrubbed", "unscrubbed"])
                     ),
                     _connector="OR",
                 ),
-                name="download_unless_unopenable",
+                name="download_fits_outcome",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="preparation",
+            constraint=models.UniqueConstraint(
+                fields=("source", "extension", "is_reference", "pipeline_version"),
+                name="file_prepared_once",
             ),
         ),
         migrations.AddConstraint(

@@ -6,6 +6,7 @@ class Job(models.Model):
     """A unit of background work. This row is the truth; a Celery message carries only its id."""
 
     class State(models.TextChoices):
+        WAITING = "waiting"
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
@@ -13,6 +14,8 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=40)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    follows = models.ManyToManyField("self", symmetrical=False, related_name="followers")
+    """A waiting job is queued once each of these has ended, done or failed."""
     attempts = models.PositiveIntegerField(default=0)
     attempt_token = models.CharField(max_length=32, blank=True)
     """Only the holder of the current token may write the job's result."""

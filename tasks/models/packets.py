@@ -20,6 +20,8 @@ class Preparation(models.Model):
     """After a failure: the copy that an administrator could still pass on, with no preview."""
     download_extension = models.CharField(max_length=16, blank=True)
     download_is_scrubbed = models.BooleanField(default=False)
+    unreleased = models.ForeignKey("Rendition", models.PROTECT, null=True, related_name="+")
+    """For an archive with unscrubbed members: what an administrator could pass on, previewed."""
 
     class Meta:
         constraints = [
@@ -36,6 +38,7 @@ class Rendition(Evidence):
     class Outcome(models.TextChoices):
         SCRUBBED = "scrubbed"
         UNSCRUBBED = "unscrubbed"
+        NO_DOWNLOAD = "no-download"
         UNOPENABLE = "unopenable"
 
     preparation = models.OneToOneField(
@@ -55,9 +58,9 @@ class Rendition(Evidence):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=models.Q(outcome="unopenable", download__isnull=True)
-                | (~models.Q(outcome="unopenable") & models.Q(download__isnull=False)),
-                name="download_unless_unopenable",
+                condition=models.Q(outcome__in=["no-download", "unopenable"], download__isnull=True)
+                | models.Q(outcome__in=["scrubbed", "unscrubbed"], download__isnull=False),
+                name="download_fits_outcome",
             )
         ]
 

@@ -1,6 +1,6 @@
 """Making packets, and queueing the preparation of the files in them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -52,12 +52,17 @@ def packet_ids(task_set: TaskSet) -> PacketIds:
 
 
 def assemble_packets(
-    *, task_set: TaskSet, deliverable_ids: Iterable[int], version_ids: Iterable[int]
+    *,
+    task_set: TaskSet,
+    deliverable_ids: Iterable[int],
+    version_ids: Iterable[int],
+    after_each_batch: Callable[[list[int]], None],
 ) -> PacketIds:
     """Give each deliverable, and each version's reference files, a packet if it has none.
 
     Call it outside a transaction where you can: it writes in short ones, so that graders who share
-    a SQLite file are not kept waiting.
+    a SQLite file are not kept waiting. `after_each_batch` gets the new packets' ids, so that the
+    jobs it adds need not wait behind every later batch.
     """
     known = packet_ids(task_set)
     versions = TaskVersion.objects.prefetch_related("reference_files").in_bulk(
@@ -70,7 +75,7 @@ def assemble_packets(
     # Task by task, so that the first comparisons are ready long before the last.
     drafts.sort(key=lambda draft: draft.version_id)
     for start in range(0, len(drafts), _PACKETS_A_TRANSACTION):
-        _save(task_set, drafts[start : start + _PACKETS_A_TRANSACTION])
+        after_each_batch(_save(task_set, drafts[start : start + _PACKETS_A_TRANSACTION]))
     return packet_ids(task_set)
 
 
@@ -102,7 +107,7 @@ def _extension_of(name: str) -> str:
 
 
 @transaction.atomic
-def _save(task_set: TaskSet, drafts: list[_Draft]) -> None:
+def _save(task_set: TaskSet, drafts: list[_Draft]) -> list[int]:
     TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
     version_ids = {draft.version_id for draft in drafts}
     made_meanwhile = set(
@@ -129,6 +134,7 @@ def _save(task_set: TaskSet, drafts: list[_Draft]) -> None:
         for position, source in enumerate(draft.sources)
     )
     wake_workers()
+    return [draft.packet.pk for draft in drafts]
 
 
 def _preparation_of(source: _Source, *, is_reference: bool) -> Preparation:

@@ -1,12 +1,16 @@
 """Scrubbing and rendering one file. Both sides of every comparison come through here."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from blindgrade.documents import (
     PIPELINE_VERSION,
     DocumentError,
     NoScrubber,
+    Preview,
     ScrubbedFile,
+    ScrubRecord,
     identify,
     preview_file,
     scrub_file,
@@ -15,8 +19,14 @@ from tasks import storage
 from tasks.jobs.attempts import Attempt
 from tasks.models import Blob, Preparation, Rendition, RenditionPart
 
+_MOST_MEMBERS_NAMED = 10
 
-def prepare(*, preparation: Preparation, attempt: Attempt) -> None:
+
+def prepare(
+    *, preparation: Preparation, attempt: Attempt, keep_record: Callable[[ScrubRecord], None]
+) -> None:
+    """`keep_record` runs in the transaction that ends the job. A record names people, so it is
+    kept by the caller, on the unblinded side."""
     with storage.scratch_folder() as scratch:
         folder = Path(scratch)
         original = folder / "original"
@@ -28,29 +38,50 @@ def prepare(*, preparation: Preparation, attempt: Attempt) -> None:
             extension = identify(original, extension=preparation.extension).extension
             _finish_unscrubbed(preparation, attempt, extension, cause=str(error))
         else:
-            _finish_scrubbed(preparation, attempt, scrubbed, folder / "preview")
+            copy = _Copy(preparation, attempt, scrubbed, storage.store_file(scrubbed.path))
+            copy.finish(folder / "preview", keep_record)
 
 
-def _finish_scrubbed(
-    preparation: Preparation, attempt: Attempt, scrubbed: ScrubbedFile, folder: Path
-) -> None:
-    download = storage.store_file(scrubbed.path)
-    folder.mkdir()
-    try:
-        preview = preview_file(scrubbed, folder)
-    except DocumentError as error:
-        _hold(preparation, attempt, str(error), download, scrubbed.format.extension, scrubbed=True)
-        return
-    blobs = [storage.store_file(part.path) for part in preview.parts]
-    with attempt.finishing():
-        storage.record([download, *blobs])
+@dataclass(frozen=True)
+class _Copy:
+    preparation: Preparation
+    attempt: Attempt
+    scrubbed: ScrubbedFile
+    download: Blob
+
+    def finish(self, folder: Path, keep_record: Callable[[ScrubRecord], None]) -> None:
+        record = self.scrubbed.record
+        causes = []
+        if record.unscrubbed and not self.preparation.is_reference:
+            causes.append(_name_members(record.unscrubbed))
+        is_scrubbed = not causes
+        try:
+            preview = preview_file(self.scrubbed, folder)
+        except DocumentError as error:
+            preview = None
+            causes.append(str(error))
+        blobs = [storage.store_file(part.path) for part in preview.parts] if preview else []
+        with self.attempt.finishing(error=" ".join(causes)):
+            storage.record([self.download, *blobs])
+            keep_record(record)
+            rendition = self._render(preview, blobs, held=bool(causes)) if preview else None
+            if causes:
+                Preparation.objects.filter(pk=self.preparation.pk).update(
+                    download_id=self.download.pk,
+                    download_extension=self.scrubbed.format.extension,
+                    download_is_scrubbed=is_scrubbed,
+                    unreleased=rendition,
+                )
+
+    def _render(self, preview: Preview, blobs: list[Blob], *, held: bool) -> Rendition:
+        outcomes = Rendition.Outcome
         rendition = Rendition.objects.create(
-            preparation=preparation,
+            preparation=None if held else self.preparation,
             pipeline_version=PIPELINE_VERSION,
-            outcome=Rendition.Outcome.SCRUBBED,
-            extension=scrubbed.format.extension,
-            media_type=scrubbed.format.media_type,
-            download_id=download.pk,
+            outcome=outcomes.UNSCRUBBED if self.scrubbed.record.unscrubbed else outcomes.SCRUBBED,
+            extension=self.scrubbed.format.extension,
+            media_type=self.scrubbed.format.media_type,
+            download_id=self.download.pk,
             preview_kind=preview.kind,
             preview_layout=preview.layout,
         )
@@ -60,13 +91,27 @@ def _finish_scrubbed(
             )
             for position, (part, blob) in enumerate(zip(preview.parts, blobs, strict=True))
         )
+        return rendition
+
+
+def _name_members(members: tuple[str, ...]) -> str:
+    named, more = ", ".join(members[:_MOST_MEMBERS_NAMED]), len(members) - _MOST_MEMBERS_NAMED
+    listed = f"{named} and {more} more" if more > 0 else named
+    return (
+        f"The archive has members that could not be scrubbed, and may name their maker: {listed}."
+    )
 
 
 def _finish_unscrubbed(
     preparation: Preparation, attempt: Attempt, extension: str, *, cause: str
 ) -> None:
     if not preparation.is_reference:
-        _hold(preparation, attempt, cause, preparation.source, extension, scrubbed=False)
+        with attempt.finishing(error=cause):
+            Preparation.objects.filter(pk=preparation.pk).update(
+                download=preparation.source,
+                download_extension=extension,
+                download_is_scrubbed=False,
+            )
         return
     # Both sides were given this very file, so it cannot tell them apart.
     with attempt.finishing():
@@ -76,20 +121,4 @@ def _finish_unscrubbed(
             outcome=Rendition.Outcome.UNSCRUBBED,
             extension=extension,
             download=preparation.source,
-        )
-
-
-def _hold(
-    preparation: Preparation,
-    attempt: Attempt,
-    cause: str,
-    download: Blob,
-    extension: str,
-    *,
-    scrubbed: bool,
-) -> None:
-    with attempt.finishing(error=cause):
-        storage.record([download])
-        Preparation.objects.filter(pk=preparation.pk).update(
-            download_id=download.pk, download_extension=extension, download_is_scrubbed=scrubbed
         )

@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from accounts.models import Evidence, Person
 from accounts.names import NAME_LENGTH
-from tasks.models import Deliverable, TaskVersion
+from tasks.models import Blob, Deliverable, Job, Packet, Preparation, TaskVersion
+from tasks.sources.tells.patterns import Kind as TellKind
 
 EXPERT = "expert"
 
@@ -57,3 +58,58 @@ class Origin(Evidence):
             revision__gt=models.OuterRef("revision"),
         )
         return cls.objects.filter(~models.Exists(newer))
+
+
+class Scrubbing(models.Model):
+    """What scrubbing took out of a file, and what it left. It names people."""
+
+    preparation = models.OneToOneField(Preparation, models.PROTECT, related_name="+")
+    record = models.JSONField()
+    """A `ScrubRecord`."""
+
+
+class Reading(Evidence):
+    """A file's passages, kept because the scan of every deliverable consults its references."""
+
+    file = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    extension = models.CharField(max_length=16)
+    pipeline_version = models.PositiveIntegerField()
+    passages = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+    """What `write_passages` wrote, gzipped."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["file", "extension", "pipeline_version"], name="file_read_once"
+            )
+        ]
+
+
+class Scan(models.Model):
+    """The search of one deliverable's packet for tells. It counts only while its job is done."""
+
+    packet = models.OneToOneField(Packet, models.PROTECT, related_name="+")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    failures = models.JSONField(default=list)
+    """For each file whose words could not be read: its source position and the cause."""
+    unread = models.JSONField(default=list)
+    """For each file with pictures and the like: its source position, some places, and how many
+    more there are."""
+    has_files = models.BooleanField(default=False)
+    digest = models.CharField(max_length=64, blank=True)
+    """Of what was found, so that an acceptance lapses if a later scan finds something else."""
+
+
+class Tell(models.Model):
+    scan = models.ForeignKey(Scan, models.CASCADE, related_name="tells")
+    source_position = models.PositiveIntegerField(null=True)
+    """The file's position in the deliverable. Empty for the deliverable's text."""
+    kind = models.CharField(max_length=20, choices=TellKind)
+    doubt = models.TextField(blank=True)
+    """Why it may be innocent. A tell with a doubt is weak, and flags nothing."""
+    place = models.TextField()
+    before = models.TextField()
+    match = models.TextField()
+    after = models.TextField()
+    repeats = models.PositiveIntegerField(default=0)
+    """How many more like it follow in the file, with no row of their own."""

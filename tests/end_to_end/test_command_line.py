@@ -36,6 +36,28 @@ def test_a_study_runs_from_the_command_line_with_no_worker_up(installation, tmp_
     assert [row["occupation"] for row in cast.rows_of(printed)] == [cast.NURSES]
 
 
+def test_tells_warn_on_opening_and_are_decided_from_the_command_line(installation, tmp_path):
+    steps.create_text_study(installation, "a", "b")
+    told = [{"task_id": one, "deliverable_text": "Saved in /mnt/data/out."} for one in "ab"]
+    path = write_submission(tmp_path / "told", told)
+    installation.run(
+        "import", "deliverables", path, "--set", "set", "--system", "model", "--replace"
+    )
+
+    opened = installation.run("study", "open", "study").stderr
+    assert "2 of 2 comparisons are prepared" in opened
+    assert "Warning: 2 deliverables may give their maker away" in opened
+    assert "Saved in »/mnt/data/out" in installation.run("study", "blinding", "study").stdout
+    first, _ = cast.rows_of(installation.run("study", "blinding", "study", "--csv").stdout)
+    assert (first["task_id"], first["kind"], first["place"]) == ("a", "work-folder", "line 1")
+
+    installation.run("study", "exclude", "study", first["deliverable"])
+    accepted = installation.run("study", "accept", "study", "--all").stderr
+    assert "Accepted 1 deliverable. Undecided: 0." in accepted
+    (rates,) = cast.rows_of(installation.run("export", "study", "win-rates").stdout)
+    assert rates["excluded_comparisons"] == "1"
+
+
 @pytest.fixture(scope="module")
 def empty(tmp_path_factory):
     return Installation(tmp_path_factory.mktemp("empty"))

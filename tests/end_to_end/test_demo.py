@@ -20,6 +20,11 @@ def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path
         expect(page.locator(".banner")).to_contain_text("synthetic")
         expect(page.locator(".chart-track .interval")).to_have_count(2)
 
+        page.get_by_role("link", name="Blinding").click()
+        expect(page.locator(".tells mark")).to_have_text(["As an AI language model"])
+        page.get_by_role("button", name="Accept").click()
+        expect(page.get_by_text("Every flagged deliverable is decided")).to_be_visible()
+
         page.goto(links[2])
         expect(page.get_by_text("You are signed in as")).to_be_visible()
         page.get_by_role("button", name="Switch account").click()

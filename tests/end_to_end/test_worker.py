@@ -35,7 +35,7 @@ def test_jobs_survive_a_killed_worker_and_lost_messages(installation, tmp_path):
     installation.query(f"UPDATE tasks_job SET heartbeat_at = {long_ago}, sent_at = {long_ago}")
 
     with installation.start("worker") as worker:
-        eventually(lambda: len(jobs("done")) == 6, describe=worker.output)
+        eventually(lambda: len(jobs("done")) == 12, describe=worker.output)
 
     assert cut_short
     assert installation.query("SELECT id FROM tasks_job WHERE attempts = 2") == cut_short

@@ -34,7 +34,7 @@ def new_study(request: SignedInRequest, set_id: int) -> HttpResponse:
     form = StudyForm(
         request.POST if request.method == "POST" else None,
         systems=systems,
-        initial={**asdict(Options()), "baseline": baseline, "systems": names},
+        initial={**asdict(Options(hold_flagged=True)), "baseline": baseline, "systems": names},
     )
     if form.is_valid():
         with refusals.shown_in(form):

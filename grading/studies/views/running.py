@@ -30,7 +30,12 @@ def studies(request: SignedInRequest) -> HttpResponse:
 def study_page(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     overview = overview_of(study)
-    context = {"study": study, "overview": overview, "preparing": overview.preparing}
+    context = {
+        "study": study,
+        "overview": overview,
+        "preparing": overview.preparing,
+        "blinding": overview.blinding,
+    }
     return render(request, "studies/study.html", context)
 
 

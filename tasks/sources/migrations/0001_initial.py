@@ -36,6 +36,135 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Scan",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("failures", models.JSONField(default=list)),
+                ("unread", models.JSONField(default=list)),
+                ("has_files", models.BooleanField(default=False)),
+                ("digest", models.CharField(blank=True, max_length=64)),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.job",
+                    ),
+                ),
+                (
+                    "packet",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.packet",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Scrubbing",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("record", models.JSONField()),
+                (
+                    "preparation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.preparation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tell",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source_position", models.PositiveIntegerField(null=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("model", "Names a model or vendor"),
+                            ("assistant", "Speaks as an AI"),
+                            ("citation", "Citation mark"),
+                            ("work-folder", "Work folder"),
+                            ("confidence", "Confidence line"),
+                            ("system", "Names its system"),
+                            ("author", "Names its author"),
+                            ("file-name", "Names its own file"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("doubt", models.TextField(blank=True)),
+                ("place", models.TextField()),
+                ("before", models.TextField()),
+                ("match", models.TextField()),
+                ("after", models.TextField()),
+                ("repeats", models.PositiveIntegerField(default=0)),
+                (
+                    "scan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tells",
+                        to="sources.scan",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reading",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("extension", models.CharField(max_length=16)),
+                ("pipeline_version", models.PositiveIntegerField()),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.blob",
+                    ),
+                ),
+                (
+                    "passages",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tasks.blob",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("file", "extension", "pipeline_version"), name="file_read_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Origin",
             fields=[
                 (

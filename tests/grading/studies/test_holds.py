@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 from accounts.models import AuditEvent
@@ -13,7 +16,7 @@ from tests.cast import body, grade_all, grader, next_pair, task, words, work_by
 pytestmark = pytest.mark.django_db
 
 BROKEN = {"Secret name.docx": b"PK\x03\x04 cut short"}
-STEP = b"ISO-10303-21;\nHEADER;\nFILE_NAME('part','',('the author'));\nENDSEC;\n"
+DRAWING = b"AC1032\0\0\0\0\0\1the author\0"
 
 
 def submissions(files):
@@ -135,7 +138,7 @@ def test_a_locked_studys_counts_stay_when_its_file_is_prepared_for_another(outag
 
 
 def test_letting_a_file_out_unscrubbed_holds_for_that_study_only(tmp_path):
-    study = study_with(tmp_path, {"part.step": STEP})
+    study = study_with(tmp_path, {"part.dwg": DRAWING})
     choose(study, "download-only")
     second = second_study(study, allow_downloads=False)
     assert "downloads switched off" in words(choose(second, "download-only"))
@@ -157,24 +160,24 @@ def test_a_held_file_is_named_rightly_though_packets_sort_their_files(tmp_path):
 
 
 def test_a_type_with_no_scrubber_is_served_only_by_an_audited_choice(tmp_path):
-    study = study_with(tmp_path, {"Secret name.step": STEP})
+    study = study_with(tmp_path, {"Secret name.dwg": DRAWING})
     client = grader(study)
     assert graded_tasks(client) == ["good"]
     choose(study, "download-only")
     url = next_pair(client)
     side = {"A": "B", "B": "A"}[cast.side_of("expert", client, url)]
     response = client.get(f"{url}{side}/1/download/")
-    assert response["Content-Disposition"] == f'attachment; filename="{side}-1.step"'
-    assert body(response) == STEP
+    assert response["Content-Disposition"] == f'attachment; filename="{side}-1.dwg"'
+    assert body(response) == DRAWING
     event = AuditEvent.objects.get(action="file.download-only")
     assert event.actor.email == "administrator@example.org"
     assert event.details["lacks_scrubber"]
 
 
 def test_files_with_one_cause_are_decided_together_and_stay_listed(tmp_path):
-    study = study_with(tmp_path, {"a.step": STEP, "b.step": STEP + b"\n", "copy.step": STEP})
+    study = study_with(tmp_path, {"a.dwg": DRAWING, "b.dwg": DRAWING + b"\n", "copy.dwg": DRAWING})
     shown = words(choose(study, "download-only"))
-    assert "a.step, b.step, copy.step , as an unscrubbed download By model" in shown
+    assert "a.dwg, b.dwg, copy.dwg , as an unscrubbed download By model" in shown
     assert graded_tasks(grader(study)) == ["bad", "good"]
 
 
@@ -185,10 +188,10 @@ def test_a_file_that_failed_scrubbing_can_never_be_downloaded(tmp_path):
 
 
 def test_a_reference_file_needs_no_scrubber_but_that_frees_no_copy_in_a_deliverable(tmp_path):
-    tasks = [task(name, reference_files={"Part.step": STEP}) for name in ("bad", "good")]
-    study = cast.running_study(tmp_path, tasks, submissions({"Part.step": STEP}))
+    tasks = [task(name, reference_files={"Part.dwg": DRAWING}) for name in ("bad", "good")]
+    study = cast.running_study(tmp_path, tasks, submissions({"Part.dwg": DRAWING}))
     client = grader(study)
-    assert body(client.get(f"{next_pair(client)}reference/1/download/")) == STEP
+    assert body(client.get(f"{next_pair(client)}reference/1/download/")) == DRAWING
     assert graded_tasks(client) == ["good"]
 
 
@@ -204,3 +207,57 @@ def test_a_broken_reference_file_holds_every_comparison_of_its_task(tmp_path):
 def test_a_locked_study_takes_no_decisions(tmp_path):
     study = lock_study(study=study_with(tmp_path))
     assert "is locked, so its comparisons cannot change" in words(choose(study, "exclude"))
+
+
+def archive(**members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as opened:
+        for name, content in members.items():
+            opened.writestr(name.replace("_", "."), content)
+    return packed.getvalue()
+
+
+MIXED = {"Plans.zip": archive(notes_txt="Read me first", floor_dwg=DRAWING)}
+
+
+def own_side(client):
+    url = next_pair(client)
+    return url + {"A": "B", "B": "A"}[cast.side_of("expert", client, url)]
+
+
+@pytest.mark.parametrize(
+    ("choice", "status"), [("preview-and-download", 200), ("no-download", 404)]
+)
+def test_an_archive_with_unscrubbed_members_is_held_and_keeps_its_preview(tmp_path, choice, status):
+    study = study_with(tmp_path, MIXED)
+    client = grader(study)
+    assert graded_tasks(client) == ["good"]
+    assert "may name their maker: floor.dwg." in held_files(contents_of(study))[0].cause
+    assert "Plans.zip , as a preview" in words(choose(study, choice))
+    side = own_side(client)
+    shown = cast.page(client.get(f"{side}/1/"))
+    member = next(link for link in shown.select("a") if "notes.txt" in link.text)
+    assert "Read me first" in words(client.get(member["href"]))
+    assert client.get(f"{side}/1/download/").status_code == status
+    parts = [client.get(f"{side}/1/parts/{index}/") for index in range(10)]
+    assert not any(b"the author" in body(part) for part in parts)
+    assert AuditEvent.objects.get(action=f"file.{choice}").details["lacks_scrubber"]
+    assert cast.download(study, "win-rates")[0]["unopenable_comparisons"] == "0"
+
+
+def test_an_archive_is_not_held_as_a_reference_or_when_every_member_is_scrubbed(tmp_path):
+    tasks = [task("bad", reference_files=MIXED), task("good")]
+    study = cast.running_study(tmp_path, tasks, submissions({"a.zip": archive(a_txt="Fine")}))
+    assert graded_tasks(grader(study)) == ["bad", "good"]
+
+
+def test_a_type_with_no_scrubber_can_be_shown_without_its_download(tmp_path):
+    study = study_with(tmp_path, {"Plan.dwg": DRAWING})
+    client = grader(study)
+    grade_all(client)
+    assert "has no preview to pass on" in words(choose(study, "preview-and-download"))
+    choose(study, "no-download")
+    side = own_side(client)
+    assert "cannot be shown here" in words(client.get(f"{side}/1/"))
+    assert client.get(f"{side}/1/download/").status_code == 404
+    assert cast.download(study, "win-rates")[0]["unopenable_comparisons"] == "1"

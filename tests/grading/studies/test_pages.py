@@ -36,7 +36,7 @@ def test_creating_a_draft_queues_only_the_files_that_it_needs(client, url):
     shown = words(client.get(url))
     assert "Comparisons 2 Tasks 2 Graders per comparison 2 Judgments wanted 4" in shown
     assert "4 files left to scrub and render. No worker is running" in shown
-    assert Job.objects.count() == 4
+    assert Job.objects.filter(kind="prepare-file").count() == 4
     cast.run_jobs()
     progress = page(client.get(f"{url}preparing/"))
     assert "2 of 2 comparisons are prepared" in progress.text

@@ -10,7 +10,7 @@ from grading.models import Assignment
 from grading.studies.contents import contents_of
 from grading.studies.deciding import Choice, decide
 from grading.studies.holds import held_files
-from tasks.sources.models import Origin, System
+from tasks.sources.models import Origin, Scrubbing, System, Tell
 from tests import cast, marked_files
 
 pytestmark = pytest.mark.django_db
@@ -92,6 +92,11 @@ def swap_origins():
         cursor.executemany(move, [(-1, first[0]), (first[1], second[0]), (second[1], first[0])])
 
 
+def forget_the_report():
+    Tell.objects.all().delete()
+    Scrubbing.objects.update(record={})
+
+
 def test_swapping_the_origins_changes_no_byte_and_no_marker_gets_through(tmp_path):
     reference = tmp_path / "reference.docx"
     marked_files.marked_docx(reference, text="The facts", marker=MARKERS["expert"])
@@ -113,11 +118,14 @@ def test_swapping_the_origins_changes_no_byte_and_no_marker_gets_through(tmp_pat
     for file in held_files(contents_of(study)):
         assert file.name.endswith(".docx")
         decide(study=study, file_id=file.id, choice=Choice.CANNOT_OPEN)
+    assert "Zqmodel" in str(list(Scrubbing.objects.values_list("record")))
+    assert Tell.objects.filter(match="Zqmodel").exists()
     client = cast.grader(study)
 
     before = visit(client, "fixed-token")
     model_before = Origin.objects.get(system__name="Zqmodel").deliverable_id
     swap_origins()
+    forget_the_report()
     after = visit(client, "fixed-token")
 
     assert Origin.objects.get(system__name="expert").deliverable_id == model_before
@@ -162,4 +170,5 @@ def test_no_blind_row_has_an_accessor_to_an_unblinded_one():
         if field.is_relation and field.related_model._meta.app_label in unblinded
     ]
     assert len(blind) > 20
+    assert not {Scrubbing, Tell} & set(blind)
     assert reachable == []

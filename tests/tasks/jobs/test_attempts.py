@@ -6,7 +6,7 @@ from django.utils import timezone
 from blindgrade.errors import Refusal
 from tasks.jobs import attempts
 from tasks.jobs.attempts import Superseded, claim_job, recover_abandoned_jobs, run_job
-from tasks.jobs.queueing import queue_job
+from tasks.jobs.queueing import add_followers, queue_job, retry_jobs
 from tasks.models import Job, TaskSet
 from tests.cast import run_jobs
 
@@ -100,3 +100,35 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_that_cause():
         fall_silent()
     state, _, error, _ = outcome()
     assert (state, error.startswith("The worker stopped 3 times")) == ("failed", True)
+
+
+def state_of(job):
+    return Job.objects.get(pk=job.pk).state
+
+
+def test_a_follower_waits_until_each_earlier_job_is_done_or_failed():
+    first, second = queue_job(kind="succeed"), queue_job(kind="refuse")
+    follower, free = add_followers(kind="succeed", after=[[first.pk, second.pk], []])
+    run_job(first.pk)
+    run_job(follower.pk)
+    assert (state_of(follower), state_of(free)) == ("waiting", "queued")
+    run_job(second.pk)
+    assert state_of(follower) == "queued"
+
+
+def test_a_follower_runs_again_after_a_retry():
+    first = queue_job(kind="refuse")
+    (follower,) = add_followers(kind="succeed", after=[[first.pk]])
+    run_jobs()
+    retry_jobs(job_ids=[first.pk])
+    assert state_of(follower) == "waiting"
+    run_jobs()
+    assert (state_of(follower), TaskSet.objects.count()) == ("done", 2)
+
+
+def test_a_follower_is_freed_though_the_worker_died_just_after_the_earlier_job():
+    first = queue_job(kind="succeed")
+    (follower,) = add_followers(kind="succeed", after=[[first.pk]])
+    succeed(claim_job(first.pk))
+    recover_abandoned_jobs()
+    assert state_of(follower) == "queued"

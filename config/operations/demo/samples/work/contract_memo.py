@@ -136,8 +136,8 @@ If notice is not given, the agreement will renew for twelve months at $42,000 pe
 termination fee may also apply under Section 9.3.
 
 ## Recommendation
-I recommend sending a notice by hand or by courier on or before March 2, 2026. Please let me know if
-you have any questions.
+I recommend sending a notice by hand or by courier on or before March 2, 2026. As an AI language
+model, I cannot give legal advice, so please confirm this with counsel.
 """
 
 

@@ -1,0 +1,109 @@
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import refusals
+from accounts.access import SignedInRequest, administrators_only
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.studies.blinding.choices import Choice, choose
+from grading.studies.blinding.details import details_of
+from grading.studies.blinding.report import ALL_VIEW, UNDECIDED_VIEW, VIEWS, Report, Row, report_of
+from grading.studies.blinding.standing import UNDECIDED, Status
+from grading.studies.contents import contents_of
+from grading.studies.trial import trial_token_for
+from tasks.jobs.workers import a_worker_is_up
+
+ROWS_A_PAGE = 25
+
+
+@administrators_only
+@require_safe
+def report_page(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    report = report_of(contents_of(study))
+    filters = _filters(request, report)
+    rows = _selected(report, filters)
+    page = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    views = [
+        (UNDECIDED_VIEW, "To decide", report.undecided),
+        *((one.value, one.label, report.counts[one]) for one in Status if one not in UNDECIDED),
+        (ALL_VIEW, "All", len(report.rows)),
+    ]
+    context = {
+        "study": study,
+        "blinding": report,
+        "views": [one for one in views if one[2] or one[0] in (filters["view"], UNDECIDED_VIEW)],
+        "filters": filters,
+        "query": urlencode(filters),
+        "page": page,
+        "deliverables": details_of(study, list(page)),
+        "acceptable": sum(row.standing.is_undecided for row in rows),
+        "worker_is_up": a_worker_is_up(),
+    }
+    return render(request, "studies/blinding.html", context)
+
+
+@administrators_only
+@require_safe
+def notice(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    context = {"study": study, "blinding": report_of(contents_of(study))}
+    return render(request, "studies/blinding_notice.html", context)
+
+
+@administrators_only
+@require_POST
+def decide(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    try:
+        choice = Choice(request.POST.get("choice", ""))
+        ids = [int(one) for one in request.POST.getlist("deliverable")]
+    except ValueError:
+        raise Http404 from None
+    with refusals.shown_as_message(request):
+        if "all" in request.POST:
+            ids = _all_undecided(request, study)
+        choose(study=study, deliverable_ids=ids, choice=choice, actor=request.user)
+        messages.success(request, f"{choice.past} {len(ids)} deliverable{pluralize(len(ids))}.")
+    return redirect(f"{reverse('blinding', args=[study_id])}?{request.GET.urlencode()}")
+
+
+@administrators_only
+@require_safe
+def as_grader(request: SignedInRequest, study_id: int, deliverable_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    with refusals.shown_as_message(request):
+        url = reverse("trial", args=[trial_token_for(study, deliverable_id)])
+        number = request.GET.get("file", "")
+        return redirect(f"{url}A/{number}/" if number.isdecimal() else f"{url}#compare")
+    return redirect("blinding", study_id)
+
+
+def _filters(request: SignedInRequest, report: Report) -> dict[str, str]:
+    filters = {name: request.GET.get(name, "") for name in ("view", "system", "kind")}
+    if filters["view"] not in VIEWS:
+        filters["view"] = UNDECIDED_VIEW if report.undecided else ALL_VIEW
+    return filters
+
+
+def _selected(report: Report, filters: dict[str, str]) -> list[Row]:
+    try:
+        return report.select(**filters)
+    except Refusal:
+        raise Http404 from None
+
+
+def _all_undecided(request: SignedInRequest, study: Study) -> list[int]:
+    report = report_of(contents_of(study))
+    rows = _selected(report, _filters(request, report))
+    ids = [row.id for row in rows if row.standing.is_undecided]
+    if str(len(ids)) != request.POST["all"]:
+        raise Refusal("The list has changed since you saw it. Look through it again.")
+    return ids

@@ -1,0 +1,191 @@
+"""Scanning one deliverable, once its files and its task's reference files are prepared."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from blindgrade.documents import DocumentError
+from tasks.jobs.queueing import add_followers
+from tasks.models import Packet, PacketFile, TaskSet, TaskVersion
+from tasks.sources.models import Origin, Scan, System, Tell
+from tasks.sources.scrub_records import records_of
+from tasks.sources.tells import own_names
+from tasks.sources.tells.patterns import PATTERNS, Kind, Pattern
+from tasks.sources.tells.reading import copy_for_graders, passages_of
+from tasks.sources.tells.search import Hit, Words, comparable, find_hits, printable, used_in
+
+SCAN_PACKET = "scan-packet"
+ROWS_OF_THE_SAME_WORDS = 3
+MOST_WORDINGS = 50  # of one kind in one file
+MOST_UNREAD_PLACES = 8
+_SCANS_A_TRANSACTION = 200
+
+EVERYDAY_WORD = "It may be an everyday word or name."
+IN_THE_REQUEST = "The request uses these words too."
+IN_THE_REFERENCES = "A reference file uses these words too."
+
+
+@dataclass
+class Findings:
+    tells: list[Tell] = field(default_factory=list)
+    failures: list[tuple[int, str]] = field(default_factory=list)
+    unread: list[tuple[int, list[str], int]] = field(default_factory=list)
+    has_files: bool = False
+
+
+def queue_scans(*, task_set: TaskSet, packet_ids: Iterable[int]) -> None:
+    """For those of the packets that are deliverables and have no scan."""
+    scanned = Scan.objects.filter(packet__deliverable__version__task__task_set=task_set)
+    wanted = sorted(set(packet_ids) - set(scanned.values_list("packet", flat=True)))
+    for start in range(0, len(wanted), _SCANS_A_TRANSACTION):
+        _queue(task_set, wanted[start : start + _SCANS_A_TRANSACTION])
+
+
+@transaction.atomic
+def _queue(task_set: TaskSet, packet_ids: list[int]) -> None:
+    TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
+    packets = Packet.objects.filter(pk__in=packet_ids, deliverable__isnull=False).exclude(
+        pk__in=Scan.objects.filter(packet__in=packet_ids).values("packet")
+    )
+    rows = list(
+        packets.order_by("pk").values_list("pk", "deliverable__version", "pipeline_version")
+    )
+    own, references = defaultdict(list), defaultdict(list)
+    files = PacketFile.objects.filter(packet__in=packet_ids)
+    for packet, job in files.values_list("packet", "preparation__job"):
+        own[packet].append(job)
+    files = PacketFile.objects.filter(packet__references_of__in={row[1] for row in rows})
+    for version, pipeline, job in files.values_list(
+        "packet__references_of", "packet__pipeline_version", "preparation__job"
+    ):
+        references[version, pipeline].append(job)
+    after = [own[packet] + references[version, pipeline] for packet, version, pipeline in rows]
+    jobs = add_followers(kind=SCAN_PACKET, after=after)
+    Scan.objects.bulk_create(
+        Scan(packet_id=row[0], job=job) for row, job in zip(rows, jobs, strict=True)
+    )
+
+
+def scan_deliverable(packet: Packet) -> Findings:
+    """The slow part, for outside a transaction."""
+    origin = Origin.objects.select_related("system", "author", "deliverable", "version").get(
+        deliverable=packet.deliverable_id
+    )
+    files = list(packet.files.select_related("preparation__download"))
+    patterns = _patterns_for(origin, files)
+    findings = Findings(has_files=bool(files))
+    for file in files:
+        _scan_file(file, patterns, findings)
+    lines = enumerate(origin.deliverable.text.splitlines(), start=1)
+    hits = find_hits(((f"line {number}", line) for number, line in lines), patterns)
+    findings.tells += _as_tells(hits, source_position=None)
+    _doubt_the_tasks_own_words(findings.tells, origin.version, packet.pipeline_version)
+    return findings
+
+
+def save_findings(*, scan: Scan, findings: Findings) -> None:
+    """Call in the transaction that ends the scan's job."""
+    scan.tells.all().delete()
+    for tell in findings.tells:
+        tell.scan = scan
+    Tell.objects.bulk_create(findings.tells)
+    strong = [
+        (one.source_position, one.place, one.match) for one in findings.tells if not one.doubt
+    ]
+    scan.digest = hashlib.sha256(json.dumps([strong, findings.failures]).encode()).hexdigest()
+    scan.failures, scan.unread = findings.failures, findings.unread
+    scan.has_files = findings.has_files
+    scan.save()
+
+
+def _patterns_for(origin: Origin, files: Sequence[PacketFile]) -> list[Pattern]:
+    system = origin.system
+    return [
+        *(() if system.kind == System.Kind.EXPERT else own_names.system_patterns(system.name)),
+        *PATTERNS,
+        *own_names.author_patterns(
+            email=origin.author.email if origin.author else "",
+            records=records_of([file.preparation_id for file in files]).values(),
+        ),
+        *own_names.file_name_patterns(origin.file_names),
+    ]
+
+
+def _scan_file(file: PacketFile, patterns: Sequence[Pattern], findings: Findings) -> None:
+    copy = copy_for_graders(file.preparation)
+    if copy is None:
+        findings.unread.append((file.source_position, ["a file that could not be scrubbed"], 0))
+        return
+    unread: dict[str, None] = {}
+
+    def words() -> Iterator[Words]:
+        for place, text in passages_of(*copy):
+            if text is None:
+                unread[printable(place)] = None
+            else:
+                yield place, text
+
+    try:
+        findings.tells += _as_tells(find_hits(words(), patterns), file.source_position)
+    except DocumentError as error:
+        findings.failures.append((file.source_position, str(error)))
+    if unread:
+        places = list(unread)[:MOST_UNREAD_PLACES]
+        findings.unread.append((file.source_position, places, len(unread) - len(places)))
+
+
+def _as_tells(hits: Iterable[Hit], source_position: int | None) -> list[Tell]:
+    """A footer on every page, or a path in every row, becomes a few rows and a count."""
+    rows: dict[tuple[Kind, bool, str], list[Tell]] = defaultdict(list)
+    wordings = Counter[tuple[Kind, bool]]()
+    for hit in hits:
+        key = (hit.kind, hit.is_weak, hit.key)
+        if key not in rows:
+            wordings[key[:2]] += 1
+            if wordings[key[:2]] > MOST_WORDINGS:
+                key = (hit.kind, hit.is_weak, "")
+        if len(rows[key]) == ROWS_OF_THE_SAME_WORDS:
+            rows[key][-1].repeats += 1
+            continue
+        rows[key].append(
+            Tell(
+                source_position=source_position,
+                kind=hit.kind,
+                doubt=EVERYDAY_WORD if hit.is_weak else "",
+                place=hit.place,
+                before=printable(hit.before),
+                match=printable(hit.match),
+                after=printable(hit.after),
+            )
+        )
+    return [tell for same in rows.values() for tell in same]
+
+
+def _doubt_the_tasks_own_words(tells: list[Tell], version: TaskVersion, pipeline: int) -> None:
+    """Both sides were given those words, so either may repeat them."""
+    undoubted = defaultdict(list)
+    for tell in tells:
+        undoubted[comparable(tell.match)].append(tell)
+    for doubt, passages in (
+        (IN_THE_REQUEST, [("", version.prompt)]),
+        (IN_THE_REFERENCES, _words_of_references(version, pipeline)),
+    ):
+        for key in used_in(passages, undoubted):
+            for tell in undoubted.pop(key):
+                tell.doubt = doubt
+
+
+def _words_of_references(version: TaskVersion, pipeline: int) -> Iterator[Words]:
+    files = PacketFile.objects.filter(
+        packet__references_of=version, packet__pipeline_version=pipeline
+    )
+    for file in list(files.select_related("preparation__download")):
+        yield "", file.name
+        if copy := copy_for_graders(file.preparation):
+            with suppress(DocumentError):
+                yield from ((place, text) for place, text in passages_of(*copy) if text)
