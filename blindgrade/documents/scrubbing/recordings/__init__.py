@@ -52,9 +52,8 @@ def scrub_recording_file(source: Path, target: Path, format: Format, nesting: Ne
         raise
 
 
-def scrub_recording(data: bytes, extension: str, nesting: Nesting | None = None) -> bytes:
+def scrub_recording(data: bytes, extension: str, nesting: Nesting) -> bytes:
     """For a recording inside a document. Anything else comes back as it is."""
-    nesting = nesting or Nesting(lambda inner, *_: inner)
     source, copy = Source(io.BytesIO(data)), io.BytesIO()
     try:
         scrubber = _scrubber_for(source, extension)
@@ -85,5 +84,5 @@ def _scrubber_for(source: Source, extension: str) -> _Scrubber | None:
 def _run(scrubber: _Scrubber, source: Source, target: IO[bytes], nesting: Nesting) -> None:
     try:
         scrubber(source, target, nesting)
-    except (struct.error, ValueError, LookupError, OverflowError) as error:
+    except (struct.error, ValueError, LookupError, OverflowError, RecursionError) as error:
         raise DocumentError(DAMAGED) from error

@@ -131,7 +131,7 @@ def _cover(kind: bytes, body: bytes, nesting: Nesting) -> bytes:
     if description := _text(b"TXXX", body[:1] + body[start + 1 : picture.start()]):
         nesting.removed("Cover picture's description", description)
     media_type = b"image/jpeg" if picture[1] else b"image/png"
-    scrubbed = nesting.scrub(body[picture.start() :])
+    scrubbed = nesting.scrub(body[picture.start() :], name="cover picture")
     return _frame(b"APIC", b"\0" + media_type + b"\0" + body[start : start + 1] + b"\0" + scrubbed)
 
 

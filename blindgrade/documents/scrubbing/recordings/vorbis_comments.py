@@ -13,19 +13,19 @@ _PLAYED = re.compile(
 NO_COMMENTS = bytes(8)
 
 
-def read_comments(data: bytes) -> tuple[bytes, list[bytes], int]:
-    """The encoder's name, the comments, and the number of bytes that they take."""
+def _read_comments(data: bytes) -> tuple[bytes, list[bytes]]:
+    """The encoder's name, and the comments."""
     vendor, position = _counted(data, 0, "<I")
     (count,), position = struct.unpack_from("<I", data, position), position + 4
     comments = []
     for _ in range(count):
         comment, position = _counted(data, position, "<I")
         comments.append(comment)
-    return vendor, comments, position
+    return vendor, comments
 
 
 def scrub_comments(data: bytes, nesting: Nesting) -> bytes:
-    vendor, comments, _ = read_comments(data)
+    vendor, comments = _read_comments(data)
     if vendor:
         nesting.removed("Encoder", vendor.decode(errors="replace"))
     kept = []
@@ -54,7 +54,7 @@ def scrub_picture(block: bytes, nesting: Nesting) -> bytes:
     if media_type == b"-->":
         nesting.removed("Link to a cover picture", picture.decode(errors="replace"))
         return b""
-    picture = nesting.scrub(picture)
+    picture = nesting.scrub(picture, name="cover picture")
     measures = block[measured : measured + 16]
     return block[:described] + bytes(4) + measures + struct.pack(">I", len(picture)) + picture
 

@@ -23,6 +23,9 @@ class Layout:
         if starts.max() > box_ends[-1]:
             raise DocumentError(CUT_SHORT)
         ends = starts + np.concatenate([_chunk_sizes(track, limits) for track in kept])
+        # Samples that ran on into the next box would take its tags with them.
+        if (ends > box_ends[np.searchsorted(box_ends[:-1], starts, side="right")]).any():
+            raise DocumentError(CUT_SHORT if ends.max() > box_ends[-1] else DAMAGED)
         order = np.argsort(starts, kind="stable")
         starts, reached = starts[order], np.maximum.accumulate(ends[order])
         opens_run = np.append(True, starts[1:] > reached[:-1])

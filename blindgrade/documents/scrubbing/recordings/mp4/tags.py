@@ -91,5 +91,5 @@ def _report_item(name: str, item: Box, nesting: Nesting) -> None:
 
 def _cover(item: Box, nesting: Nesting) -> Box:
     pictures = [box.body for box in _children(item.body, nesting) if box.kind == b"data"]
-    scrubbed = [Box(b"data", body[:8] + nesting.scrub(body[8:])) for body in pictures]
-    return Box(b"covr", children=scrubbed)
+    scrubbed = [body[:8] + nesting.scrub(body[8:], name="cover picture") for body in pictures]
+    return Box(b"covr", children=[Box(b"data", body) for body in scrubbed])
