@@ -1,5 +1,7 @@
 """Small workbooks, and their previews read back."""
 
+import zipfile
+
 from openpyxl import Workbook
 
 from blindgrade.documents.previews.workbook import StoredSheet, preview_workbook
@@ -11,6 +13,20 @@ def workbook_of(**cells):
     for name, value in cells.items():
         book.active[name] = value
     return book
+
+
+def with_replaced(path, replacements, added=()):
+    """A copy with bytes replaced in every part, and with parts added."""
+    edited = path.with_stem("edited")
+    with zipfile.ZipFile(path) as saved, zipfile.ZipFile(edited, "w") as archive:
+        for name in saved.namelist():
+            data = saved.read(name)
+            for old, new in replacements.items():
+                data = data.replace(old, new)
+            archive.writestr(name, data)
+        for name, data in dict(added).items():
+            archive.writestr(name, data)
+    return edited
 
 
 def preview_of(book, folder):

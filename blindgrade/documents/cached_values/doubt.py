@@ -34,8 +34,8 @@ def doubtful_cells(
     """Of `formulas`, those that LibreOffice may have got wrong, and all that build on them."""
     resolver = _Resolver(package)
     doubtful = {at for at, formula in formulas.items() if not resolver.is_supported(formula)}
-    unnamed = {address for address in formulas if _is_error(values[address], "#NAME?")}
-    failed = {address for address in formulas if _is_error(values[address], "#VALUE!")}
+    unnamed = {address for address in formulas if is_error(values[address], "#NAME?")}
+    failed = {address for address in formulas if is_error(values[address], "#VALUE!")}
     if not (doubtful or unnamed or failed):
         return set()
     inputs = {at: list(resolver.inputs(formulas[at], at[0])) for at in sorted(formulas)}
@@ -72,7 +72,7 @@ def _numerals(package: Package, calculated: Mapping[Address, Value]) -> Iterator
                 yield (index, *position)
 
 
-def _is_error(value: Value, name: str) -> bool:
+def is_error(value: Value, name: str) -> bool:
     return isinstance(value, ErrorValue) and value == name
 
 

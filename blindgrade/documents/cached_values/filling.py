@@ -17,9 +17,10 @@ from blindgrade.documents.spreadsheetml.formulas import without_missing_sheets
 from blindgrade.documents.spreadsheetml.package import Element, Package, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy, append, remove
 
-from .doubt import doubtful_cells
+from .doubt import doubtful_cells, is_error
 from .formula_cells import FormulaCells, read_formula_cells
 
+_NEWER_FUNCTION = re.compile(r"_xlfn\.|com\.microsoft\.", re.IGNORECASE)
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -42,10 +43,11 @@ def _fill(package: Package, target: Path) -> bool:
     stored = read_formula_cells(package)
     # XlsxWriter stores a zero for every result.
     all_zero = all(stored.values[address] in (None, 0) for address in stored.formulas)
+    misread = _misread(stored)
     lacking = {
         at: formula
         for at, formula in stored.formulas.items()
-        if all_zero or stored.values[at] is None
+        if all_zero or stored.values[at] is None or at in misread
     }
     if not lacking:
         return False
@@ -59,6 +61,12 @@ def _fill(package: Package, target: Path) -> bool:
     values |= {at: None for at, owner in owners.items() if owner in doubtful}
     _with_values(package, values, stored).save(target)
     return True
+
+
+def _misread(stored: FormulaCells) -> set[Address]:
+    """Each #NAME?, if an older program has saved the file without knowing one of its functions."""
+    unnamed = {at for at in stored.formulas if is_error(stored.values[at], "#NAME?")}
+    return unnamed if any(_NEWER_FUNCTION.search(stored.formulas[at]) for at in unnamed) else set()
 
 
 def _calculate(

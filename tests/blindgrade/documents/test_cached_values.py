@@ -7,7 +7,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from blindgrade.documents.cached_values import fill_cached_values, filling
 from blindgrade.documents.formats import identify
 from blindgrade.documents.scrubbing import scrub
-from tests.workbooks import workbook_of
+from tests.workbooks import with_replaced, workbook_of
 
 
 def scrubbed(book, folder, *stored):
@@ -87,3 +87,19 @@ def test_what_libreoffice_may_get_wrong_stays_empty_with_all_that_builds_on_it(t
     )
     book.defined_names["Found"] = DefinedName("Found", attr_text="Sheet!$B$2")
     assert results(scrubbed(book, tmp_path)) == [None] * 7 + [4]
+
+
+def test_an_older_programs_failure_on_a_newer_function_is_not_kept_as_an_error(tmp_path):
+    book = workbook_of(B1="=_xlfn.XLOOKUP(1,A:A,A:A)", B2="=B1+1", B3="=Rate*2", B4="=1+1")
+    failed = b"<v>#NAME?</v>"
+    path = scrubbed(book, tmp_path, failed, failed, failed, b"<v>2</v>")
+    path = with_replaced(
+        path, {f'r="B{row}"'.encode(): f'r="B{row}" t="e"'.encode() for row in (1, 2, 3)}
+    )
+    assert results(path) == [None, None, "#NAME?", 2]
+
+
+def test_cells_that_do_not_give_their_address_are_filled_too(tmp_path):
+    path = scrubbed(workbook_of(A1=4, B1="=A1*2", A2=5, B2="=A2*2"), tmp_path)
+    addresses = (b' r="A1"', b' r="B1"', b' r="A2"', b' r="B2"', b' r="1"', b' r="2"')
+    assert results(with_replaced(path, dict.fromkeys(addresses, b""))) == [8, 10]

@@ -12,7 +12,13 @@ from PIL.Image import Image
 
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.bitmaps import PDFIUM_LOCK
-from blindgrade.documents.spreadsheetml.package import Element, Package, relationships_part
+from blindgrade.documents.spreadsheetml.package import (
+    Element,
+    Package,
+    find,
+    integer,
+    relationships_part,
+)
 from blindgrade.documents.spreadsheetml.scratch import RELATIONSHIPS, ScratchCopy, append, remove
 
 from .drawings import EMU_PER_PIXEL, Drawing
@@ -45,6 +51,7 @@ def draw(package: Package, drawings: list[Drawing]) -> None:
     charts = [copy.edit(chart) for part in parts for chart in package.related(part, "chart")]
     for chart in charts:
         _prefer_stored_points(chart)
+        _name_series(chart)
     copy.keep_only_values(formula.text or "" for chart in charts for formula in chart.iter("{*}f"))
     for index, drawing in enumerate(drawable):
         _stage(package, copy, drawing, index)
@@ -68,6 +75,22 @@ def _prefer_stored_points(chart: Element) -> None:
             formula.text = ""
     if pivot is not None:
         remove(pivot)
+
+
+def _name_series(chart: Element) -> None:
+    """Excel calls a series with no name "Series1". LibreOffice would call it "Column B"."""
+    series, body = chart.findall(".//{*}ser"), find(chart, "{*}chart")
+    unnamed = [each for each in series if each.find("{*}tx") is None]
+    # The name of a lone series would become the title, if the chart has none of its own.
+    if len(series) == len(unnamed) == 1 and body.find("{*}title/{*}tx") is None:
+        if body.find("{*}title") is not None:
+            return
+        etree.strip_elements(body, "{*}autoTitleDeleted")
+        body.insert(0, append(body, "autoTitleDeleted", val="1"))
+    for each in unnamed:
+        name = append(each, "tx")
+        append(name, "v").text = f"Series{integer(find(each, '{*}order'), 'val') + 1}"
+        each.insert(2, name)
 
 
 def _padded_size(drawing: Drawing) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from blindgrade.documents.cached_values import fill_cached_values
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.spreadsheetml.cells import shared_strings
@@ -40,6 +41,8 @@ def preview_workbook(path: Path, folder: Path) -> Preview:
         if path.suffix.lower() in _CONVERTED:
             # On loading, LibreOffice calculates the formulas that have no value, and no others.
             [path] = convert(path, Path(scratch, "file.xlsx"), filter="Calc MS Excel 2007 XML")
+            # This takes back the errors that are only its own.
+            fill_cached_values(path)
         with open_package(path) as package, _without_garbage_collection():
             return _preview(package, PartWriter(folder))
 

@@ -14,8 +14,8 @@ from .stored import AFTER_CELL, AFTER_ROW, Json
 _FULL_PACK_BYTES = 512 * 1024
 _SEPARATORS = str.maketrans(AFTER_CELL + AFTER_ROW, "  ")
 # A block ends when it weighs this much, counted in cells. The first is part of the grading page.
-FIRST_BLOCK_WEIGHT = 600
-BLOCK_WEIGHT = 3000
+FIRST_BLOCK_WEIGHT = 800
+BLOCK_WEIGHT = 1800
 
 
 def row_weight(cells: int, columns: int) -> int:

@@ -16,6 +16,7 @@ from blindgrade.documents.spreadsheetml.package import Package, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy
 
 MOST_QUESTIONS = 500_000
+_BARE_INDIRECT = re.compile(r'INDIRECT\((?="\$?[A-Z]{0,3}\$?\d*[":]|ADDRESS\()')
 
 
 class Question(NamedTuple):
@@ -31,6 +32,10 @@ class Question(NamedTuple):
         formula = shift_formula(
             self.formula, row - first_row, column - first_column, sheet=self.sheet
         )
+        if "INDIRECT(" in formula and "!" not in self.formula:
+            # The question is asked on another sheet, where a bare address means another cell.
+            owner = self.sheet.replace("'", "''").replace('"', '""')
+            formula = _BARE_INDIRECT.sub(lambda match: f"{match[0]}\"'{owner}'!\"&", formula)
         own = {"ROW": str(row), "COLUMN": str(column)}
         return re.sub(r"\b(ROW|COLUMN)\(\s*\)", lambda match: own[match[1]], formula)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from blindgrade.documents.previews.workbook import preview_table
-from tests.workbooks import sheet_of
+from blindgrade.documents.previews.workbook import delimited, preview_table
+from tests.workbooks import sheet_of, stored_sheet
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,29 @@ def test_fields_are_shown_as_written(tmp_path, data, texts):
     (tmp_path / "table.csv").write_bytes(data)
     cells = sheet_of(preview_table(tmp_path / "table.csv", tmp_path / "preview"))["cells"]
     assert {name: cell["text"] for name, cell in cells.items()} == texts
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be", "utf-32"]
+)
+def test_the_encoding_is_told_even_by_the_last_row_of_a_long_file(tmp_path, encoding):
+    (tmp_path / "table.csv").write_bytes(
+        ("name,n\n" + "plain,1\n" * 20_000 + "café €,2").encode(encoding)
+    )
+    sheet = stored_sheet(preview_table(tmp_path / "table.csv", tmp_path / "preview"))
+    assert list(sheet.find("CAFÉ €")) == [(20_002, 1)]
+    assert sheet.rows(0)[0]["cells"][0]["text"] == "name"
+
+
+def test_control_characters_in_a_field_do_not_misplace_a_match(tmp_path):
+    (tmp_path / "table.csv").write_text('"a\x1fb\x1e\nc",needle\n,,needle')
+    sheet = stored_sheet(preview_table(tmp_path / "table.csv", tmp_path / "preview"))
+    assert list(sheet.find("needle")) == [(1, 2), (2, 3)]
+
+
+def test_a_table_over_the_limit_records_how_much_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "MOST_ROWS", 100)
+    (tmp_path / "table.csv").write_text("a,b\n" * 1000)
+    sheet = sheet_of(preview_table(tmp_path / "table.csv", tmp_path / "preview"))
+    assert sheet["cut"] == [len(sheet["rows"]), 1000]
+    assert 100 <= len(sheet["rows"]) < 1000

@@ -1,4 +1,3 @@
-import zipfile
 from datetime import date
 
 import pytest
@@ -15,19 +14,14 @@ from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.workbook import preview_workbook
 from tests.real_data import DATA
-from tests.workbooks import preview_of, sheet_of, workbook_of
+from tests.workbooks import preview_of, sheet_of, with_replaced, workbook_of
 
 YELLOW = PatternFill("solid", fgColor="FFFF00", bgColor="FFFF00")
 
 
 def edited(book, folder, old, new):
     book.save(folder / "saved.xlsx")
-    with zipfile.ZipFile(folder / "saved.xlsx") as saved:
-        parts = {name: saved.read(name).replace(old, new) for name in saved.namelist()}
-    with zipfile.ZipFile(folder / "edited.xlsx", "w") as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
-    return folder / "edited.xlsx"
+    return with_replaced(folder / "saved.xlsx", {old: new})
 
 
 def filled(preview):
@@ -139,6 +133,7 @@ def test_a_table_style_lies_under_the_cells_own_format(tmp_path):
         (rule.CellIsRule("between", ["2", "9"], fill=YELLOW), [2, 3]),
         (rule.CellIsRule("greaterThan", ["$B$1"], fill=YELLOW), [3, 4]),
         (rule.FormulaRule(["AND(MOD(ROW(),2)=0,$A1<SUM(B:B)*2)"], fill=YELLOW), [2]),
+        (rule.FormulaRule(['INDIRECT("B1")<A1'], fill=YELLOW), [3, 4]),
         (rule.Rule("top10", rank=1, dxf=rule.DifferentialStyle(fill=YELLOW)), [4]),
         (rule.Rule("aboveAverage", dxf=rule.DifferentialStyle(fill=YELLOW)), [3, 4]),
     ],

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,3 +60,13 @@ def test_dates_can_count_from_1904():
 @given(st.floats(allow_nan=False, allow_infinity=False), st.text('0#?.,%/E+-;"[]\\_*@hmsdy1<'))
 def test_any_format_gives_some_text(value, code):
     assert isinstance(format_value(value, code).text, str)
+
+
+@pytest.mark.parametrize("code", ["0", "0.00", "#,##0", '"$"#,##0.00_)', "0.0%", "_(* #,##0.000"])
+def test_the_short_way_for_plain_formats_agrees_with_the_long_one(code):
+    draw = random.Random(1)
+    values = [round(draw.uniform(-1, 1) * 10 ** draw.randint(-4, 14), 3) for _ in range(300)]
+    # A leading # changes nothing, except that the format no longer counts as plain.
+    longer = code.replace("#,", "##,") if "," in code else f"#{code}"
+    for value in [0.0, -0.0, 0.5, 1.005, -0.0004, 999.9995, 1e25, *values]:
+        assert format_value(value, code) == format_value(value, longer)
