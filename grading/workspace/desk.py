@@ -73,7 +73,12 @@ class Desk:
         )
 
     def pane(
-        self, label: str, number: int | None = None, query: Mapping[str, str] | None = None
+        self,
+        label: str,
+        number: int | None = None,
+        query: Mapping[str, str] | None = None,
+        *,
+        in_place: bool = False,
     ) -> Pane:
         files = self._files(label)
         if number is not None and not 1 <= number <= len(files):
@@ -81,7 +86,8 @@ class Desk:
         shown, rendition = files[(number or 1) - 1] if files else (None, None)
         preview = SafeString()
         if shown and rendition and shown.has_preview:
-            preview = render_preview(preview_source(shown, rendition), query or {})
+            source = preview_source(shown, rendition)
+            preview = render_preview(source, query or {}, in_place=in_place)
         return Pane(
             label=label,
             files=tuple(blind for blind, _ in files),

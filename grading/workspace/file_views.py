@@ -15,7 +15,7 @@ from tasks.packets.streaming import stream_blob
 
 
 def file_page(request: SignedInRequest, desk: Desk, label: str, number: int) -> HttpResponse:
-    pane = desk.pane(label, number, request.GET.dict())
+    pane = desk.pane(label, number, request.GET.dict(), in_place=bool(request.htmx))
     if request.htmx:
         return HttpResponse(pane.preview)
     context = {"pane": pane, "pair_url": desk.url, "synthetic": desk.study.task_set.synthetic}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from blindgrade.documents.previews.type_names import type_name
 from tasks import storage
 from tasks.models import PacketFile, Rendition
 from tasks.packets.viewers.source import PreviewSource
@@ -15,6 +16,8 @@ class BlindFile:
     can_be_opened: bool
     has_preview: bool
     download_url: str
+    type_name: str
+    size: int
 
 
 def blind_files(
@@ -32,6 +35,8 @@ def blind_files(
             can_be_opened=rendition.outcome != Rendition.Outcome.UNOPENABLE,
             has_preview=bool(rendition.preview_kind),
             download_url=f"{file_url}download/" if downloads and rendition.download_id else "",
+            type_name=type_name(rendition.extension),
+            size=rendition.download.size if rendition.download else 0,
         )
         files.append((blind, rendition))
     return files
@@ -47,4 +52,5 @@ def preview_source(blind: BlindFile, rendition: Rendition) -> PreviewSource:
         layout=rendition.preview_layout,
         url=blind.url,
         read_part=read_part,
+        download_url=blind.download_url,
     )

@@ -8,6 +8,12 @@ from django.utils.http import content_disposition_header
 from tasks import storage
 from tasks.models import Blob
 
+# A part may be a cleaned web page, which our own pages frame. It carries all that it shows.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'; sandbox"
+)
+
 _ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 
 
@@ -25,7 +31,8 @@ def stream_blob(
             "Accept-Ranges": "bytes",
             "Content-Length": str(len(span)),
             "Cache-Control": "private, max-age=86400",
-            "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
+            "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+            "X-Frame-Options": "SAMEORIGIN",
         },
     )
     if wanted:

@@ -5,7 +5,7 @@ this keeps line breaks, indents, list numbers, link definitions and stars that m
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -13,6 +13,12 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+
+from blindgrade.documents.previews.highlighting import highlight, lexer_named
+from blindgrade.documents.previews.pictures import picture_tag
+
+FindPicture = Callable[[str], int | None]
+"""Gives the part that holds the picture at an address, if there is one."""
 
 WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 MULTIPLYING_STAR = re.compile(r"(?<=[A-Za-z0-9)%])\*(?=[A-Za-z0-9($])")
@@ -26,11 +32,11 @@ def markdown_to_html(text: str) -> str:
     return _render(_parser.parse(text))
 
 
-def markdown_blocks(text: str, *, characters: int) -> Iterator[str]:
-    """The same HTML, cut between paragraphs once a piece holds about `characters` of text."""
+def markdown_blocks(text: str, *, characters: int, find_picture: FindPicture) -> Iterator[str]:
+    """The same with pictures, cut between paragraphs once a piece holds about `characters`."""
     block: list[Token] = []
     size = depth = 0
-    for token in _parser.parse(text):
+    for token in _parser.parse(text, {"find_picture": find_picture}):
         if size >= characters and depth == 0:
             yield _render(block)
             block, size = [], 0
@@ -38,6 +44,16 @@ def markdown_blocks(text: str, *, characters: int) -> Iterator[str]:
         size += len(token.content)
         depth += token.nesting
     yield _render(block)
+
+
+def highlight_fence(code: str, language: str, attributes: str) -> str:
+    return highlight(code, lexer_named(language) if language else None)
+
+
+def absent_picture(address: str, description: str) -> str:
+    address = _readable(address)
+    words = " ".join(filter(None, (description, address and f"({address})")))
+    return f"[Picture not shown: {words}]" if words else "[Picture not shown]"
 
 
 def _render(tokens: list[Token]) -> str:
@@ -95,19 +111,21 @@ def _keep_multiplying_star(state: StateInline, silent: bool) -> bool:
 
 
 def _disarm_links(state: StateCore) -> None:
-    """A picture becomes its description, and a link to anything but the web becomes text."""
+    """A picture that is not at hand becomes its description. Only links to the web stay links."""
     for inline in state.tokens:
         if inline.children:
-            inline.children = list(_disarmed(inline.children))
+            inline.children = list(_disarmed(inline.children, state.env.get("find_picture")))
 
 
-def _disarmed(tokens: list[Token]) -> Iterator[Token]:
+def _disarmed(tokens: list[Token], find_picture: FindPicture | None) -> Iterator[Token]:
     closings: list[Token | None] = []
     for token in tokens:
         if token.type == "image":
-            address = _readable(str(token.attrs["src"]))
-            words = " ".join(filter(None, (token.content, address and f"({address})")))
-            yield _text(f"[Picture not shown: {words}]" if words else "[Picture not shown]")
+            part = find_picture(str(token.attrs["src"])) if find_picture else None
+            if part is None:
+                yield _text(absent_picture(str(token.attrs["src"]), token.content))
+            else:
+                yield Token("html_inline", "", 0, content=picture_tag(part, token.content))
         elif token.type == "link_open" and WEB_ADDRESS.match(str(token.attrs["href"])):
             token.attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
             closings.append(None)
@@ -136,7 +154,8 @@ class _Parser(MarkdownIt):
         return True
 
 
-_parser = _Parser("js-default", {"html": False, "breaks": True}).disable(["code", "reference"])
+_parser = _Parser("js-default", {"html": False, "breaks": True, "highlight": highlight_fence})
+_parser.disable(["code", "reference"])
 _parser.core.ruler.before("inline", "wrapped_lines", _join_wrapped_lines)
 _parser.core.ruler.before("inline", "indents", _keep_indents)
 _parser.core.ruler.before("inline", "list_numbers", _keep_list_numbers)

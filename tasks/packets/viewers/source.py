@@ -1,7 +1,9 @@
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
+
+from django.utils.safestring import SafeString
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class PreviewSource:
     """For a member of an archive: the query that leads to it."""
     first_part: int = 0
     """For a member of an archive: where its parts begin among the archive's."""
+    download_url: str = ""
+    """Empty where downloads are off. For a member of an archive, the archive's."""
 
     def link(self, **query: object) -> str:
         """The address at which this viewer is called again, with `query`."""
@@ -26,3 +30,19 @@ class PreviewSource:
 
     def part_url(self, index: int) -> str:
         return f"{self.url}parts/{self.first_part + index}/"
+
+    def section(self, section: Mapping[str, Any], name: str, **within: str) -> "PreviewSource":
+        """A preview that is stored inside this one, and the query that leads to it."""
+        offset = section["first_part"]
+        return replace(
+            self,
+            name=name,
+            kind=section["kind"],
+            layout=section["layout"],
+            read_part=lambda index: self.read_part(offset + index),
+            within={**self.within, **within},
+            first_part=self.first_part + offset,
+        )
+
+
+Viewer = Callable[[PreviewSource, Mapping[str, str]], SafeString]

@@ -1,9 +1,13 @@
+import re
 from collections.abc import Mapping
 
 from django.template.loader import render_to_string
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from tasks.packets.viewers.source import PreviewSource
+
+_PART = re.compile(r'<(img|iframe) data-part="(\d+)"')
 
 
 def render_text(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
@@ -11,13 +15,18 @@ def render_text(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
     blocks = source.layout["blocks"]
     numbers = {str(number): number for number in range(1, len(blocks) + 1)}
     number = numbers.get(query.get("block", ""), 1)
+    text = source.read_part(blocks[number - 1]["part"]).decode()
+    if source.layout["style"] != "plain":
+        text = _PART.sub(
+            lambda tag: f'<{tag[1]} src="{escape(source.part_url(int(tag[2])))}"', text
+        )
     context = {
-        "name": source.name,
-        "url": source.url,
-        "is_html": source.layout["style"] == "html",
-        "text": source.read_part(blocks[number - 1]["part"]).decode(),
-        "columns": source.layout.get("columns", 0),
+        **source.layout,
+        "source": source,
+        "text": text,
         "number": number,
         "count": len(blocks),
+        "start_url": source.link(),
+        "next_url": source.link(block=number + 1),
     }
     return render_to_string("previews/text.html", context)

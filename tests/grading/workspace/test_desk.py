@@ -100,3 +100,24 @@ def test_a_download_honours_ranges(tmp_path, asked, status, content, content_ran
     response = client.get(f"{url}reference/1/download/", headers={"Range": asked})
     assert (response.status_code, body(response)) == (status, content)
     assert response.get("Content-Range") == content_range
+
+
+@pytest.mark.parametrize("allow_downloads", [True, False])
+def test_a_card_names_the_type_and_size_and_offers_only_an_allowed_download(
+    tmp_path, allow_downloads
+):
+    client, url = opened(
+        tmp_path,
+        {
+            "deliverable_files": {
+                "x.step": "ISO-10303-21;HEADER;ENDSEC;DATA;ENDSEC;END-ISO-10303-21;"
+            }
+        },
+        references={"Sales.parquet": b"PAR1\0" * 400},
+        allow_downloads=allow_downloads,
+    )
+    reference, model = page(client.get(url)).select(".file-card")
+    assert reference.get_text(" ").split()[:4] == ["Sales.parquet", "Data,", "2.0", "KB"]
+    assert reference.a["href"] == f"{url}reference/1/download/"
+    assert model.p.text.startswith("3D CAD model, ")
+    assert bool(model.a) == allow_downloads

@@ -1,4 +1,3 @@
-import io
 import mimetypes
 import threading
 from pathlib import Path
@@ -8,11 +7,11 @@ from wsgiref.simple_server import make_server
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.staticfiles import finders
-from PIL import Image
 from playwright.sync_api import expect
 
 from tasks.packets.viewers import PreviewSource, render_preview
 from tests.browser import chromium
+from tests.previewing import made, source_of
 
 BLOCKS = [b"<one>\n", b"\ntwo\n" * 200, b"three\n"]
 TEXT = PreviewSource(
@@ -22,37 +21,12 @@ TEXT = PreviewSource(
     "/text/",
     BLOCKS.__getitem__,
 )
-STYLES = ["css/tokens.css", "css/previews.css"]
-SCRIPTS = ["js/previews.js", "django_htmx/htmx-2.min.js"]
-
-
-def pages(*extras, unit="page"):
-    listed = [{"part": n, "width": 1600, "height": 2000, **x} for n, x in enumerate(extras)]
-    return PreviewSource("A-1.pdf", "pages", {"unit": unit, "pages": listed}, "/pages/", bytes)
+STYLES = ["css/tokens.css", "css/previews.css", "css/code.css"]
+SCRIPTS = ["django_htmx/htmx-2.min.js"]
 
 
 def html(source, **query):
     return BeautifulSoup(render_preview(source, query), "html.parser")
-
-
-def test_pages_have_their_sizes_and_all_but_the_first_load_lazily():
-    page = html(pages({}, {}))
-    assert [(i["src"], i["width"], i["height"], i.get("loading")) for i in page("img")] == [
-        ("/pages/parts/0/", "1600", "2000", None),
-        ("/pages/parts/1/", "1600", "2000", "lazy"),
-    ]
-    assert page.select("[id]") == []
-
-
-def test_notes_and_comments_are_text_and_their_pins_do_not_overlap():
-    comments = [
-        {"author": name, "text": "<i>No</i>", "x": 0, "y": 0.5} for name in ("Author 1", "")
-    ]
-    page = html(pages({"hidden": True, "notes": "<b>Pause", "comments": comments}, unit="slide"))
-    remarks = [remark.text for remark in page.select(".pages-remark")]
-    assert remarks == ["<b>Pause", "Author 1: <i>No</i>", "<i>No</i>"]
-    assert [pin["style"] for pin in page.select(".pages-pin")] == ["top: 50.0%", "top: 53.0%"]
-    assert page.select_one(".pages-hidden").text == "Slide 1 is hidden in the slide show"
 
 
 @pytest.mark.parametrize("block", ["", "0", "4", "-1", "x"])
@@ -69,8 +43,6 @@ def browser():
 @pytest.fixture
 def show(browser):
     """Opens a page of narrow viewers."""
-    picture = io.BytesIO()
-    Image.new("RGB", (1600, 2000)).save(picture, "PNG")
     document = ['<!doctype html><meta charset="utf-8">']
     document += [f'<link rel="stylesheet" href="/static/{name}">' for name in STYLES]
     document += [f'<script defer src="/static/{name}"></script>' for name in SCRIPTS]
@@ -80,8 +52,6 @@ def show(browser):
         start_response("200 OK", [("Content-Type", mimetypes.guess_type(path)[0] or "text/html")])
         if path.startswith("/static/"):
             return [Path(finders.find(path.removeprefix("/static/"))).read_bytes()]
-        if "/parts/" in path:
-            return [picture.getvalue()]
         return [(render_preview(TEXT, query) if query else "".join(document)).encode()]
 
     def show(*sources):
@@ -98,23 +68,6 @@ def show(browser):
         server.shutdown()
 
 
-def test_each_viewer_scrolls_counts_and_zooms_by_itself(show):
-    page = show(pages({}, {}, {}), pages({}, {}, {}))
-    page.locator(".pages-scroll").first.press("End")
-    expect(page.locator("[data-page-number]")).to_have_text(["3", "1"])
-
-    def widths():
-        return [page.locator("img").nth(n).bounding_box()["width"] for n in (0, 3)]
-
-    fitted = widths()[0]
-    page.get_by_label("Zoom in").first.click()
-    page.keyboard.press("+")
-    assert widths() == [fitted * 1.5, fitted]
-    expect(page.locator("[data-page-number]")).to_have_text(["3", "1"])
-    page.get_by_text("150%").click()
-    assert widths() == [fitted, fitted]
-
-
 def test_a_long_text_loads_to_its_end_as_the_reader_scrolls(show):
     page = show(TEXT)
     expect(page.locator("pre")).to_have_count(2)
@@ -122,3 +75,14 @@ def test_a_long_text_loads_to_its_end_as_the_reader_scrolls(show):
     expect(page.locator("pre")).to_have_count(3)
     assert page.locator("pre").all_text_contents() == [block.decode() for block in BLOCKS]
     expect(page.locator("a")).to_have_count(0)
+
+
+def test_copied_code_has_its_blank_lines_and_no_line_numbers(show, tmp_path):
+    code = "def f():\n\n    return '" + "long " * 40 + "'\nf()"
+    page = show(source_of(made(tmp_path, ".py", code)))
+    page.locator("pre").select_text()
+    assert page.evaluate("getSelection().toString()") == code
+    number = page.locator("[data-line]").last.evaluate(
+        "e => getComputedStyle(e, ':before').content"
+    )
+    assert number == '"4"'
