@@ -28,7 +28,7 @@ _MARKUP = {
     "Authors of comments and changes": rf'\bw:author="{_NOT_NEUTRAL}|<author>(?!tc=){_NOT_NEUTRAL}'
     rf'|<dc:creator>{_NOT_NEUTRAL}|:(cmAuthor|author) [^>]*\bname="{_NOT_NEUTRAL}'
     rf'|<person [^>]*displayName="{_NOT_NEUTRAL}',
-    "Dates of comments and changes": r'\s(w:date|dT|dt)="(?!2000-01-01)\d{4}-|<dc:date>(?!2000-01-01)',
+    "Dates of comments and changes": r'(\s(w:date|dT|dt)="|<dc:date>)(?!2000-01-01)\d{4}-',
     "Word: attached template": r"attachedTemplate",
     "Word: author and file name fields": r'(instrText[^>]*>|instr=")\s*'
     r"(AUTHOR|LASTSAVEDBY|FILENAME)",

@@ -132,9 +132,7 @@ _MEDIA_TYPES = {
         ".webm": "video/webm",
         ".mkv": "video/x-matroska",
         ".wmv": "video/x-ms-wmv",
-        ".mpg": "video/mpeg",
         ".ogv": "video/ogg",
-        ".flv": "video/x-flv",
         ".3gp": "video/3gpp",
     },
     Family.ARCHIVE: {".zip": "application/zip"},
@@ -161,6 +159,8 @@ _MEDIA_TYPES = {
         ".heic": "image/heic",
         ".avif": "image/avif",
         ".mid": "audio/midi",
+        ".mpg": "video/mpeg",
+        ".flv": "video/x-flv",
     },
 }
 

@@ -4,7 +4,7 @@ import errno
 import io
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -40,11 +40,17 @@ _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMF
 
 
 def scrub(
-    source: Path, target: Path, format: Format, *, finish: Finisher | None = None
+    source: Path,
+    target: Path,
+    format: Format,
+    *,
+    finish: Finisher | None = None,
+    people: Iterable[str] = (),
 ) -> ScrubRecord:
     """Write a scrubbed copy of `source` to `target`, whole or not at all.
 
     The same input gives the same bytes, and scrubbing them again changes nothing.
+    `people` are those whom the file named before it was converted.
     Raises NoScrubber for a type that has none, and DocumentError for a file that cannot be read.
     """
     dispatcher = _Dispatcher(finish)
@@ -52,6 +58,7 @@ def scrub(
         nesting = Nesting(dispatcher.embedded, size=source.stat().st_size)
     except OSError as error:
         raise DocumentError(f"The file cannot be read: {error.strerror}.") from error
+    nesting.people.update(people)
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, f"draft{format.extension}")
@@ -68,7 +75,7 @@ class _Dispatcher:
 
     def whole(self, source: Path, target: Path, format: Format, nesting: Nesting) -> None:
         """A file that a grader would open by itself."""
-        with _naming_the_cause(format):
+        with naming_the_cause(format):
             self._file(source, target, format, nesting)
             if format.family is Family.IMAGE and nesting.is_outermost:
                 check_decodes(target)
@@ -78,7 +85,7 @@ class _Dispatcher:
     def embedded(self, data: bytes, extension: str, nesting: Nesting) -> bytes:
         """One of a type with no scrubber is part of the work: it is cleaned as far as it can be."""
         format = identify_bytes(data, extension=extension)
-        with _naming_the_cause(format):
+        with naming_the_cause(format):
             if is_metafile(data):
                 return scrub_metafile(data, nesting)
             if is_compound_file(data):
@@ -96,7 +103,7 @@ class _Dispatcher:
         format = identify(source, extension=extension)
         with source.open("rb") as file:
             head = file.read(64)
-        with _naming_the_cause(format):
+        with naming_the_cause(format):
             if is_metafile(head) or is_compound_file(head):
                 target.write_bytes(self.embedded(source.read_bytes(), extension, nesting))
             elif format.family in {Family.OTHER, Family.LEGACY_OFFICE}:
@@ -150,7 +157,7 @@ def _note_no_scrubber(format: Format, nesting: Nesting) -> None:
 
 
 @contextmanager
-def _naming_the_cause(format: Format) -> Iterator[None]:
+def naming_the_cause(format: Format) -> Iterator[None]:
     try:
         yield
     except DocumentError:

@@ -30,6 +30,8 @@ class Nesting:
         self._names: list[str] = []
         self._removed, self._left = Ledger(), Ledger()
         self._unscrubbed: list[str] = []
+        self.people: set[str] = set()
+        """Those whom the metadata names. A note that begins with one of them is signed."""
 
     @property
     def is_outermost(self) -> bool:
@@ -119,6 +121,3 @@ class Nesting:
     @property
     def _place(self) -> str:
         return " › ".join(self._names)
-
-
-_LimitExceeded = UnsafeFile

@@ -8,7 +8,7 @@ from blindgrade.documents.cached_values import fill_cached_values
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.formats import Family, Format, identify
 from blindgrade.documents.office import LibreOfficeMissing
-from blindgrade.documents.scrubbing.dispatch import scrub
+from blindgrade.documents.scrubbing.dispatch import naming_the_cause, scrub
 from blindgrade.documents.scrubbing.legacy_office import CARRIED_OVER, modernize
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.record import ScrubRecord
@@ -33,9 +33,10 @@ def scrub_whole_file(source: Path, folder: Path, *, extension: str) -> ScrubbedF
 def _scrub_legacy(source: Path, format: Format, folder: Path) -> ScrubbedFile:
     notes = Nesting(lambda data, *_: data)
     with tempfile.TemporaryDirectory() as scratch:
-        converted, modern = modernize(source, format, Path(scratch), notes)
+        with naming_the_cause(format):
+            converted, modern = modernize(source, format, Path(scratch), notes)
         copy = folder / f"file{modern.extension}"
-        record = scrub(converted, copy, modern, finish=_compute_values)
+        record = scrub(converted, copy, modern, finish=_compute_values, people=notes.people)
     # The rest of what the converted file lost was LibreOffice's doing, not the author's.
     carried_over = [entry for entry in record.removed if entry.place or entry.what in CARRIED_OVER]
     removed = (*notes.record().removed, *carried_over)

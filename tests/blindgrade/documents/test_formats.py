@@ -4,7 +4,7 @@ import pikepdf
 import pytest
 
 from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.formats import Family, Format, identify, identify_bytes
+from blindgrade.documents.formats import MAX_FILE_BYTES, Family, Format, identify, identify_bytes
 from blindgrade.documents.text_encoding import decode_text
 from tests import marked_files
 from tests.real_data import DATA
@@ -48,6 +48,13 @@ def test_content_decides_whatever_the_name_says(tmp_path, kind):
         (b"\0\1\2\3\xff", ".docx", Family.OTHER, ".bin"),
         (b"\0\1\2\3\xff", ".dwg", Family.OTHER, ".dwg"),
         (b"{\\rtf1 Hello}", ".txt", Family.RICH_TEXT, ".rtf"),
+        (b"Dear all,", ".rtf", Family.TEXT, ".txt"),
+        (b"\0\1\2\3\xff", ".doc", Family.OTHER, ".bin"),
+        (b"OggS" + bytes(24) + b"OpusHead", ".ogg", Family.AUDIO, ".opus"),
+        (b"\x30\x26\xb2\x75\x8e\x66\xcf\x11\0", ".WMA", Family.AUDIO, ".wma"),
+        (b"\x30\x26\xb2\x75\x8e\x66\xcf\x11\0", "", Family.VIDEO, ".wmv"),
+        (b"\0\0\0\x18ftypM4V \0", ".m4v", Family.VIDEO, ".mp4"),
+        (b"\0\0\0\x18ftypisom\0", ".m4a", Family.AUDIO, ".m4a"),
         (b"ISO-10303-21;\nHEADER;", ".STP", Family.STEP, ".step"),
         (b"<!DOCTYPE html><p>Hi", ".doc", Family.WEB_PAGE, ".html"),
         (b'<?xml version="1.0"?><!-- x --><svg/>', ".xml", Family.SVG, ".svg"),
@@ -87,6 +94,13 @@ def test_half_a_file_is_refused_as_cut_short(tmp_path, kind):
     whole = build(kind, tmp_path / "work").read_bytes()
     with pytest.raises(DocumentError, match="cut short"):
         identify_bytes(whole[: len(whole) // 2])
+
+
+def test_an_oversized_file_is_refused_from_its_size(tmp_path):
+    with (tmp_path / "film.mp4").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    with pytest.raises(DocumentError, match=r"too large: 4\.1 GiB, and the limit is 4 GiB"):
+        identify(tmp_path / "film.mp4")
 
 
 def test_a_pdf_that_needs_a_password_is_refused(tmp_path):

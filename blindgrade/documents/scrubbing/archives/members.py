@@ -24,7 +24,8 @@ _LITTER = {
     "Version history": r"\.git|\.hg|\.svn|\.bzr|\.jj",
 }
 _LITTER_PATHS = {
-    what: re.compile(rf"(.*?/)??({names})(?=/|$)", re.IGNORECASE) for what, names in _LITTER.items()
+    what: re.compile(rf"(.*?/)??({names.replace('.+', '[^/]+')})(?=/|$)", re.IGNORECASE)
+    for what, names in _LITTER.items()
 }
 
 

@@ -72,9 +72,10 @@ def scrub_workbook(package: Package, nesting: Nesting) -> None:
 
 
 def _scrub_paths(package: Package, nesting: Nesting) -> None:
-    for source in package.find_all("connection", "textPr", "dbPr"):
+    for source in package.find_all("connection", "textPr", "dbPr", "ddeLink"):
         before = dict(source.attrib)
         rewrite_attribute(source, "sourceFile", last_segment)
+        rewrite_attribute(source, "ddeTopic", last_segment)
         rewrite_attribute(source, "command", lambda query: _FOLDERS.sub("", query))
         rewrite_attribute(source, "connection", _scrub_connection)
         if before != dict(source.attrib):

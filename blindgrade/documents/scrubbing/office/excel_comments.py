@@ -34,7 +34,7 @@ def rename_commenters(package: Package, nesting: Nesting) -> None:
     notes = package.related("comments")
     names = {author.text for part in notes for author in part.find_all("author") if author.text}
     for part in notes:
-        _rename_note_authors(part, names, authors)
+        _rename_note_authors(part, names | nesting.people, authors)
     for entry in package.find_all("header", "userInfo", "rcmt"):
         for attribute in ("userName", "name", "author"):
             rewrite_attribute(entry, attribute, authors.name)

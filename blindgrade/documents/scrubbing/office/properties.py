@@ -52,6 +52,8 @@ def note_properties(package: Package, family: Family, nesting: Nesting) -> None:
             continue
         for element in properties:
             name, text = local_name(element), "".join(element.itertext()).strip()
+            if name in {"creator", "lastModifiedBy"} and text:
+                nesting.people.add(text)
             if name != "property":
                 nesting.replaced(_NAMES[name], text, constant.get(name, ""))
             elif not element.get("name", "").startswith("MSIP_Label"):

@@ -17,6 +17,7 @@ _PROVENANCE = {
         ["saveThroughXslt", "savePreviewPicture", "removePersonalInformation", "removeDateAndTime"],
         "Settings for saving",
     ),
+    "creationId": "Drawing ids",
     "docId": "Document id",
     "attachedTemplate": "Attached template",
     "docVars": "Document variables",

@@ -4,8 +4,10 @@ import posixpath
 import re
 import tempfile
 import zipfile
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import IO
+from urllib.parse import unquote
 
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.scrubbing import safe_xml, zips
@@ -29,6 +31,7 @@ _BY_NAME = {
     "meta.xml": scrub_meta,
     "settings.xml": scrub_settings,
 }
+_BUTTON_PICTURE = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}image-data"
 _MEDIA = re.compile(r"((?:.*/)?(?:Pictures|Media))/[^/]*?(\.\w{1,5})?", re.IGNORECASE)
 _MEANINGLESS_NAME = re.compile(r"([0-9A-F]{16,}|file\d+)(\.\w+)?")
 
@@ -43,7 +46,9 @@ def scrub_open_document(
             raise DocumentError("The file is damaged: its main part is missing.")
         trees = _parse(archive, entries, nesting)
         manifest = Manifest(archive)
-        linked = dict.fromkeys(path for name in trees for _, path in _links(name, trees[name]))
+        linked = dict.fromkeys(
+            path for name in trees for *_, path in _links(name, trees[name], entries)
+        )
         for name in list(entries):
             if not (name in manifest or name in linked or posixpath.basename(name) in _BY_NAME):
                 nesting.removed("Part that nothing uses", name)
@@ -102,13 +107,16 @@ def _parse(
     return trees
 
 
-def _links(name: str, root: safe_xml.Element) -> list[tuple[safe_xml.Element, str]]:
-    """Each element that points somewhere, with the path in the package that this would be."""
-    folder = posixpath.dirname(name)
-    return [
-        (element, posixpath.normpath(posixpath.join(folder, element.get(HREF, "").lstrip("#"))))
-        for element in root.iterfind(f".//*[@{HREF}]")
-    ]
+def _links(
+    name: str, root: safe_xml.Element, files: Container[str]
+) -> Iterator[tuple[safe_xml.Element, str, str]]:
+    """Each element that points to one of `files`, with its attribute and that file."""
+    for attribute in (HREF, _BUTTON_PICTURE):
+        for element in root.iterfind(f".//*[@{attribute}]"):
+            address = element.get(attribute, "").lstrip("#")
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(name), address))
+            if path in files or (path := unquote(path)) in files:
+                yield element, attribute, path
 
 
 def _new_names(names: list[str], nesting: Nesting) -> dict[str, str]:
@@ -127,9 +135,10 @@ def _new_names(names: list[str], nesting: Nesting) -> dict[str, str]:
 def _scrub_markup(
     name: str, root: safe_xml.Element, names: dict[str, str], nesting: Nesting
 ) -> bytes:
-    for element, path in _links(name, root):
-        if names.get(path, path) != path:
-            element.set(HREF, posixpath.relpath(f"/{names[path]}", f"/{posixpath.dirname(name)}"))
+    for element, attribute, path in _links(name, root, names):
+        if names[path] != path:
+            address = posixpath.relpath(f"/{names[path]}", f"/{posixpath.dirname(name)}")
+            element.set(attribute, address)
     if scrubber := _BY_NAME.get(posixpath.basename(name)):
         scrubber(root, nesting)
     return safe_xml.serialize(root)

@@ -57,6 +57,10 @@ def scrub_content(root: Element, nesting: Nesting) -> None:
             elif key == HREF:
                 neutral = _neutral_address(element, value)
                 element.set(key, nesting.replaced("Path of a linked file", value, neutral))
+            elif key.endswith("}dde-topic"):
+                element.set(
+                    key, nesting.replaced("Path of a linked file", value, last_segment(value))
+                )
             elif "'#" in value and (link := _OTHER_FILE.search(value)):
                 nesting.replaced("Path of a linked file", link[0], f"'file:///{link[1]}'")
                 element.set(key, _OTHER_FILE.sub(r"'file:///\1'", value))

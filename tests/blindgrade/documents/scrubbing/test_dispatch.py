@@ -7,15 +7,15 @@ import pytest
 from blindgrade.documents.errors import DocumentError, NoScrubber
 from blindgrade.documents.formats import Family, identify
 from blindgrade.documents.scrubbing import scrub
-from tests import marked_files
+from tests import marked_files, marked_packages
 from tests.marked_files import MARKER, everything_in
 from tests.real_data import DATA
 
-KINDS = ["docx", "pptx", "xlsx", "pdf", "png", "jpg"]
+KINDS = ["docx", "pptx", "xlsx", "pdf", "png", "jpg", "zip", "odt", "rtf"]
 
 
 def build(kind, folder, marker=MARKER):
-    builder = getattr(marked_files, f"marked_{kind}")
+    builder = (vars(marked_files) | vars(marked_packages))[f"marked_{kind}"]
     return builder(folder / f"work.{kind}", text="The work", marker=marker)
 
 
@@ -61,16 +61,16 @@ def test_text_is_copied_and_loses_only_a_mark_that_does_nothing(tmp_path, scrubb
 
 
 def test_a_type_with_no_scrubber_is_refused(tmp_path, refusal):
-    (tmp_path / "letter.rtf").write_text("{\\rtf1 Hello}")
-    message = refusal(tmp_path / "letter.rtf", NoScrubber)
-    assert message == "Metadata cannot be removed from .rtf files."
+    (tmp_path / "plan.dwg").write_bytes(b"AC1032\0\0")
+    message = refusal(tmp_path / "plan.dwg", NoScrubber)
+    assert message == "Metadata cannot be removed from .dwg files."
 
 
 @pytest.mark.real_data
 def test_real_files_scrub_to_valid_files_that_name_nobody(scrubbed):
     paths = [path for path in (DATA / "office-files").iterdir() if "pass" not in path.name]
-    paths = [path for path in paths if identify(path).family is not Family.OTHER]
-    assert len(paths) == 55
+    paths = [path for path in paths if identify(path).family is not Family.LEGACY_OFFICE]
+    assert len(paths) == 61
     for path in paths:
         everything = everything_in(scrubbed(path).read_bytes())
         for name in (b"Allison, Timothy", b"tallison", b"workdayinternal", b"axelr", b"PyPDF2"):

@@ -2,17 +2,27 @@
 
 import io
 import struct
+import subprocess
 import zipfile
 from xml.etree import ElementTree
 
 import docx
+import pikepdf
 import pytest
 from PIL import Image
 
 from blindgrade.documents.formats import identify
-from blindgrade.documents.scrubbing import nesting
-from blindgrade.documents.scrubbing.office import container
-from tests.marked_files import MARKER, RELATIONSHIPS, OfficeZip, marked_docx
+from blindgrade.documents.scrubbing import nesting, safe_xml, zips
+from blindgrade.documents.scrubbing.record import Entry
+from tests.marked_files import (
+    MARKER,
+    RELATIONSHIPS,
+    OfficeZip,
+    marked_docx,
+    marked_jpg,
+    marked_pdf,
+    marked_png,
+)
 from tests.real_data import DATA
 
 MAIN = "word/document.xml"
@@ -105,33 +115,42 @@ def test_a_metafile_loses_its_description(source, scrubbed):
     assert copy == header + bytes(len(description)) + b"records"
 
 
-def box(kind, body):
-    return (len(body) + 8).to_bytes(4) + kind + body
+@pytest.mark.parametrize("build", [marked_png, marked_jpg, marked_pdf])
+def test_what_a_metafile_holds_is_scrubbed_in_its_place(source, scrubbed, build):
+    inner = build(io.BytesIO(), text="A chart", marker=MARKER).getvalue()
+    header = struct.pack("<II32x4s44x", 1, 88, b" EMF")
+    embed(source, "word/media/a.emf", header + inner + b"records")
+    copy = OfficeZip(scrubbed(source)).parts["word/media/image2.emf"]
+    assert len(copy) == len(header + inner + b"records")
+    if build is marked_pdf:
+        assert len(pikepdf.open(io.BytesIO(copy[88:-7]), attempt_recovery=False).pages) == 1
+    else:
+        before, after = (Image.open(io.BytesIO(data)).tobytes() for data in (inner, copy[88:]))
+        assert after == before
 
 
-@pytest.mark.parametrize(
-    ("extension", "tagged", "bare"),
-    [
-        (
-            "mp3",
-            b"ID3\4\0\0\0\0\0\x0c" + MARKER.encode() + b"\xff\xfb\0" + f"TAG{MARKER:125}".encode(),
-            b"\xff\xfb\0",
-        ),
-        (
-            "wav",
-            b"RIFF\x22\0\0\0WAVELIST\x0c\0\0\0" + MARKER.encode() + b"data\2\0\0\0ab",
-            b"RIFF\x0e\0\0\0WAVEdata\2\0\0\0ab",
-        ),
-        (
-            "mp4",
-            box(b"ftyp", b"isom") + box(b"moov", box(b"udta", MARKER.encode())),
-            box(b"ftyp", b"isom") + box(b"moov", box(b"free", bytes(len(MARKER)))),
-        ),
-    ],
-)
-def test_a_recording_loses_its_tags(source, scrubbed, extension, tagged, bare):
-    embed(source, f"word/media/a.{extension}", tagged, kind="media")
-    assert OfficeZip(scrubbed(source)).parts[f"word/media/media1.{extension}"] == bare
+def test_a_type_with_no_scrubber_stays_and_is_reported(source, scrubbed):
+    embed(source, "word/embeddings/plan.dwg", b"AC1032\0\0", kind="package")
+    assert OfficeZip(scrubbed(source)).parts["word/embeddings/package1.dwg"] == b"AC1032\0\0"
+    what = "Any metadata, because its type has no scrubber"
+    assert scrubbed.record.left == (Entry("plan.dwg", what, ".dwg"),)
+
+
+def test_large_parts_go_through_files_and_come_out_the_same(source, scrubbed, monkeypatch):
+    in_memory = OfficeZip(scrubbed(source)).parts, scrubbed.record
+    monkeypatch.setattr(zips, "MAX_BYTES_IN_MEMORY", 100)
+    assert (OfficeZip(scrubbed(source)).parts, scrubbed.record) == in_memory
+
+
+@pytest.mark.parametrize(("extension", "in_memory"), [("mp3", 1 << 20), ("m4a", 100)])
+def test_a_recording_loses_its_tags(tmp_path, source, scrubbed, monkeypatch, extension, in_memory):
+    monkeypatch.setattr(zips, "MAX_BYTES_IN_MEMORY", in_memory)
+    tone = tmp_path / f"tone.{extension}"
+    options = f"-v error -f lavfi -i sine=duration=0.2 -metadata artist={MARKER}"
+    subprocess.run(["ffmpeg", *options.split(), tone], check=True)
+    embed(source, f"word/media/a.{extension}", tone.read_bytes(), kind="media")
+    assert OfficeZip(scrubbed(source)).parts[f"word/media/media1.{extension}"]
+    assert (f"a.{extension}", MARKER) in {(e.place, e.value) for e in scrubbed.record.removed}
 
 
 @pytest.mark.real_data
@@ -181,7 +200,7 @@ def test_xml_entities_are_refused(tmp_path, source, refusal):
     ("module", "limit", "message"),
     [
         (nesting, "MAX_UNPACKED_BYTES", "The file unpacks to more than 2 MB."),
-        (container, "MAX_MARKUP_BYTES", "The file unpacks to more than 2 MB of XML."),
+        (safe_xml, "MAX_MARKUP_BYTES", "The file unpacks to more than 2 MB of XML."),
     ],
 )
 def test_a_zip_bomb_is_refused(source, refusal, monkeypatch, module, limit, message):
@@ -196,7 +215,7 @@ def test_endless_nesting_is_refused(tmp_path, source, refusal):
         inner = source.read_bytes()
         marked_docx(source, text="Outer", marker=MARKER)
         embed(source, "word/embeddings/inner.docx", inner, kind="package")
-    assert refusal(source) == "The file holds files nested more than 5 deep."
+    assert refusal(source) == "The file holds files nested more than 8 deep."
 
 
 def test_a_picture_that_cannot_be_scrubbed_is_not_passed_on(source, refusal):
