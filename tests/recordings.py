@@ -40,3 +40,8 @@ def decoded(path):
     frames = sorted(line for line in done.stdout.splitlines() if not line.startswith("#"))
     assert frames
     return frames, done.stderr
+
+
+def samples(path):
+    command = ["ffmpeg", "-v", "error", "-i", path, "-f", "s32le", "-"]
+    return subprocess.run(command, capture_output=True, check=True).stdout

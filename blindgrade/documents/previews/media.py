@@ -32,6 +32,7 @@ _H264_PROFILES = {"Baseline", "Constrained Baseline", "Main", "High"}
 _TEXT_SUBTITLES = {"mov_text", "subrip", "webvtt", "ass", "ssa", "text"}
 _HIGH_DYNAMIC_RANGE = {"smpte2084", "arib-std-b67"}
 _TO_STANDARD_RANGE = (
+    "setparams=color_primaries=bt2020:colorspace=bt2020nc,"
     "zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
     "zscale=t=bt709:m=bt709:r=tv"
 )
@@ -171,14 +172,14 @@ def _picture_options(video: Stream) -> list[str]:
         f"scale='max(2,2*trunc(iw*sar*{fit}/2))':'max(2,2*trunc(ih*{fit}/2))'",
         "setsar=1",
     ]
-    if video.get("color_transfer") in _HIGH_DYNAMIC_RANGE and video.get("color_primaries"):
+    if video.get("color_transfer") in _HIGH_DYNAMIC_RANGE:
         filters.append(_TO_STANDARD_RANGE)
     return [
         *("-vf", ",".join([*filters, "format=yuv420p"]), "-vsync", "vfr"),
         *("-c:v", "libx264", "-preset", "veryfast", "-crf", "21"),
         *("-maxrate", "8M", "-bufsize", "16M", "-force_key_frames", "expr:gte(t,n_forced*2)"),
-        # x264 writes its name and settings in a message of this type.
-        *("-bsf:v", "filter_units=remove_types=6"),
+        # x264 names itself in a message of this type, and ffmpeg in this tag unless it is set.
+        *("-bsf:v", "filter_units=remove_types=6", "-metadata:s:v", "encoder= "),
     ]
 
 

@@ -45,15 +45,22 @@ def scrub_frames(source: Source, target: IO[bytes], nesting: Nesting) -> None:
         return
     reservoir = _Reservoir(target, nesting)
     summary = first.find(b"Xing", 4, 42) + first.find(b"Info", 4, 42) + 1
+    promised = 0
     if summary > 0:
+        promised = int.from_bytes(first[summary + 8 : summary + 12]) * (first[summary + 7] & 1)
         target.write(_scrub_summary(first, summary, nesting))
     elif first[36:40] == b"VBRI":
         target.write(first)
     else:
         reservoir.add(first)
-    for frame in frames:
-        reservoir.add(frame)
+    count, last = 0, first
+    for last in frames:
+        reservoir.add(last)
+        count += 1
     reservoir.flush(keep=0)
+    # Editors leave a stale count, or half a frame. Both together mean that the end was lost.
+    if count < promised - 1 and len(last) < _frame_length(last):
+        raise DocumentError(CUT_SHORT)
 
 
 def _layer(head: bytes) -> int:

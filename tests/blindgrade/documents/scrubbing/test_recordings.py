@@ -183,7 +183,7 @@ def test_a_version_that_decoders_read_is_left_and_reported():
     assert [entry.value for entry in noted.record().left] == ["x264 - core 148", "XviD0064"]
 
 
-@pytest.mark.parametrize("name", [name for name in KINDS if not name.endswith(("aac", "mp3"))])
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "a.aac"])
 def test_a_recording_that_is_cut_short_is_refused(made, tmp_path, refusal, name):
     whole = made(name).read_bytes()
     (tmp_path / name).write_bytes(whole[: len(whole) * 4 // 5])
