@@ -64,7 +64,7 @@ def details_of(study: Study, rows: Sequence[Row]) -> list[Details]:
     return [
         Details(
             row=row,
-            files=list(files[row.packet_id or 0].values()),
+            files=sorted(files[row.packet_id or 0].values(), key=lambda file: not file.tells),
             failure=failures.get(row.packet_id or 0, ""),
             judgments=judged.get(row.packet_id, 0),
             can_be_shown=row.packet_id not in unready_ids,

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db import models
 from django.db.models import Count, Q, QuerySet, Sum
@@ -43,6 +44,17 @@ class Standing:
         return self.status in UNDECIDED
 
 
+class _Scan(NamedTuple):
+    """Lighter than a row, since every page of a study reads thousands."""
+
+    pk: int
+    job_id: int
+    state: str
+    digest: str
+    failures: list[object]
+    unread: list[object]
+
+
 def visible_tells(study: Study) -> QuerySet[Tell]:
     """Text beside files is hidden from graders unless the study shows it."""
     if study.show_closing_text:
@@ -53,7 +65,8 @@ def visible_tells(study: Study) -> QuerySet[Tell]:
 def standings_in(study: Study, packets: Mapping[int, int | None]) -> dict[int, Standing]:
     """`packets` and the result are by deliverable. A draft's may have no packet yet."""
     scans = _scans_of(study, [packet for packet in packets.values() if packet])
-    rows = {row.packet_id: row for row in scans.select_related("job")}
+    values = scans.values_list("packet", "pk", "job", "job__state", "digest", "failures", "unread")
+    rows = {row[0]: _Scan(*row[1:]) for row in values}
     strong: dict[int, Counter[str]] = defaultdict(Counter)
     with_tells = set()
     groups = visible_tells(study).filter(scan__in=scans).values_list("scan", "kind", "doubt")
@@ -64,11 +77,11 @@ def standings_in(study: Study, packets: Mapping[int, int | None]) -> dict[int, S
     accepted = set(Acceptance.objects.filter(study=study).values_list("deliverable", "findings"))
     excluded = set(Exclusion.objects.filter(study=study).values_list("deliverable", flat=True))
 
-    def standing(deliverable: int, scan: Scan | None) -> Standing:
+    def standing(deliverable: int, scan: _Scan | None) -> Standing:
         kinds, findings = Counter[str](), ""
-        if scan and scan.job.state == Job.State.FAILED:
+        if scan and scan.state == Job.State.FAILED:
             status, findings = Status.UNSCANNABLE, "failed"
-        elif scan is None or scan.job.state != Job.State.DONE:
+        elif scan is None or scan.state != Job.State.DONE:
             status = Status.PENDING
         elif (kinds := strong[scan.pk]) or scan.failures:
             status = Status.FLAGGED if kinds else Status.UNSCANNABLE

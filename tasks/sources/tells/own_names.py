@@ -27,6 +27,7 @@ _PLAIN_SYSTEM_NAMES = (
     "human humans large latest llm medium mini model models new old one ours output pilot "
     "reference run sample second small submission system test third three two"
 )
+_CONVENTIONAL_STEMS = {"app", "config", "index", "main", "package", "readme", "requirements"}
 _NOBODY_WORDS = frozenset(_NOBODY.split())
 _PLAIN_SYSTEM_WORDS = frozenset(_PLAIN_SYSTEM_NAMES.split())
 
@@ -70,7 +71,12 @@ def file_name_patterns(names: Iterable[str]) -> Iterator[Pattern]:
         if words and path.suffix:
             stem = r"(?:[\W_]|%20){0,3}".join(map(re.escape, words))
             expression = rf"{START}(?<![_-]){stem}[)\]_]?{re.escape(path.suffix)}{END}"
-            yield Pattern(Kind.FILE_NAME, (path.suffix.lower(),), re.compile(expression, re.I))
+            yield Pattern(
+                Kind.FILE_NAME,
+                (path.suffix.lower(),),
+                re.compile(expression, re.IGNORECASE),
+                is_weak=path.stem.lower() in _CONVENTIONAL_STEMS,
+            )
 
 
 def _words_of(name: str) -> tuple[str, ...]:

@@ -53,7 +53,9 @@ PATTERNS = (
     pattern(
         Kind.MODEL,
         "gpt|openai|anthropic|deepseek|qwen|deepmind|zhipu|glm|moonshot|dall",
-        rf"{START}(?:Chat\s?GPT|GPT-?(?:\d(?:\.\d)?o?|oss)|OpenAI|Anthropic|DeepSeek|DeepMind"
+        # A byline is part of the match, so that it counts even in a task about that model.
+        rf"{START}(?:(?:{_MADE_BY}|I am|I['’]m) )?"
+        r"(?:Chat\s?GPT|GPT-?(?:\d(?:\.\d)?o?|oss)|OpenAI|Anthropic|DeepSeek|DeepMind"
         rf"|Qwen(?:{_VERSION})?|Zhipu|ChatGLM|GLM-\d(?:\.\d)?|Moonshot AI|DALL[-·]E){END}",
     ),
     # These are also people, animals and star signs, so they need a version or a byline.

@@ -17,7 +17,7 @@ from tasks.sources.scrub_records import records_of
 from tasks.sources.tells import own_names
 from tasks.sources.tells.patterns import PATTERNS, Kind, Pattern
 from tasks.sources.tells.reading import copy_for_graders, passages_of
-from tasks.sources.tells.search import Hit, Words, comparable, find_hits, printable, used_in
+from tasks.sources.tells.search import Hit, Words, comparable, find_hits, printable
 
 SCAN_PACKET = "scan-packet"
 ROWS_OF_THE_SAME_WORDS = 3
@@ -84,7 +84,7 @@ def scan_deliverable(packet: Packet) -> Findings:
     lines = enumerate(origin.deliverable.text.splitlines(), start=1)
     hits = find_hits(((f"line {number}", line) for number, line in lines), patterns)
     findings.tells += _as_tells(hits, source_position=None)
-    _doubt_the_tasks_own_words(findings.tells, origin.version, packet.pipeline_version)
+    _doubt_the_tasks_own_words(findings.tells, patterns, origin.version, packet.pipeline_version)
     return findings
 
 
@@ -166,7 +166,9 @@ def _as_tells(hits: Iterable[Hit], source_position: int | None) -> list[Tell]:
     return [tell for same in rows.values() for tell in same]
 
 
-def _doubt_the_tasks_own_words(tells: list[Tell], version: TaskVersion, pipeline: int) -> None:
+def _doubt_the_tasks_own_words(
+    tells: list[Tell], patterns: Sequence[Pattern], version: TaskVersion, pipeline: int
+) -> None:
     """Both sides were given those words, so either may repeat them."""
     undoubted = defaultdict(list)
     for tell in tells:
@@ -175,9 +177,11 @@ def _doubt_the_tasks_own_words(tells: list[Tell], version: TaskVersion, pipeline
         (IN_THE_REQUEST, [("", version.prompt)]),
         (IN_THE_REFERENCES, _words_of_references(version, pipeline)),
     ):
-        for key in used_in(passages, undoubted):
-            for tell in undoubted.pop(key):
+        for hit in find_hits(passages, patterns) if undoubted else ():
+            for tell in undoubted.pop(hit.key, ()):
                 tell.doubt = doubt
+            if not undoubted:
+                return
 
 
 def _words_of_references(version: TaskVersion, pipeline: int) -> Iterator[Words]:

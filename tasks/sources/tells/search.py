@@ -63,17 +63,6 @@ def find_hits(passages: Iterable[Words], patterns: Sequence[Pattern]) -> Iterato
                 yield _hit(pattern, places[first], text, start - at, end - at)
 
 
-def used_in(passages: Iterable[Words], keys: Iterable[str]) -> set[str]:
-    """Those of the hits' keys that the passages use too."""
-    wanted, found = set(keys), set[str]()
-    for stretch, _ in _stretches(passages) if wanted else ():
-        text = f" {comparable(' '.join(text for _, text in stretch))} "
-        found |= {key for key in wanted if f" {key} " in text}
-        if found == wanted:
-            break
-    return found
-
-
 def _stretches(passages: Iterable[Words]) -> Iterator[tuple[list[Words], int]]:
     """Passages enough to search at one go, and how many at the start were in the last lot."""
     stretch: list[Words] = []

@@ -101,17 +101,17 @@ def test_a_failure_to_read_holds_no_file_and_is_retried(tmp_path, monkeypatch, e
 @pytest.mark.parametrize(
     ("columns", "doubt"),
     [
-        ({"prompt": "Assess chatgpt."}, "The request uses these words too"),
+        ({"prompt": "As an AI buyer, assess chatgpt."}, "The request uses these words too"),
         ({"reference_files": {"a.txt": "On ChatGPT"}}, "A reference file uses these words too"),
     ],
 )
 def test_the_tasks_own_words_are_weak_evidence_and_bury_no_real_tell(tmp_path, columns, doubt):
     about = "ChatGPT is a product.\n" * 100
-    files = {"about": {"a.md": about}, "told": {"a.md": f"{about}Saved in /mnt/data"}}
+    files = {"about": {"a.md": about}, "told": {"a.md": f"{about}As an AI, I agree."}}
     study = scanned(draft_of(tmp_path, columns=columns, **files))
     assert statuses(study) == {"about": "weak", "told": "flagged"}
     tells = page(report(study)).select(".tells li")
-    assert [tell.mark.text for tell in tells] == ["/mnt/data", "ChatGPT", "ChatGPT", "ChatGPT"]
+    assert [tell.mark.text for tell in tells] == ["As an AI", "ChatGPT", "ChatGPT", "ChatGPT"]
     assert "and 97 more like it" in tells[-1].text
     assert doubt in tells[-1].text
 

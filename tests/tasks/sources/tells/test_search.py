@@ -16,7 +16,7 @@ def found(*texts, patterns=PATTERNS):
 @pytest.mark.parametrize(
     ("text", "kind", "match"),
     [
-        ("Drafted with ChatGPT.", "model", "ChatGPT"),
+        ("Drafted with ChatGPT.", "model", "Drafted with ChatGPT"),
         ("由ChatGPT生成", "model", "ChatGPT"),
         ("Chat\u200bGPT", "model", "ChatGPT"),
         ("by GPT‑4o today", "model", "GPT-4o"),
@@ -66,7 +66,7 @@ def test_ordinary_words_flag_nothing(text):
     ("texts", "match"),
     [
         (["Note that as an", "AI, I cannot"], "as an AI"),
-        (["made by Anthro-\npic for"], "Anthro- pic"),
+        (["from Anthro-\npic for"], "Anthro- pic"),
         (["see /mnt/da\nta"], "/mnt/da ta"),
         (["filler " * 3000 + "as an", "AI, I cannot"], "as an AI"),
         (["filler " * 3000 + "OpenAI", "and more"], "OpenAI"),
@@ -113,6 +113,6 @@ def test_an_author_is_known_from_the_origin_and_from_what_was_scrubbed():
 
 
 def test_a_files_name_is_a_mention_only_with_its_extension():
-    patterns = own_names.file_name_patterns(["out/Q3_Sales.xlsx"])
-    texts = ["Q3 Sales", "Q3_Sales", "Old_Q3_Sales.xlsx", "See q3 sales.XLSX."]
+    patterns = own_names.file_name_patterns(["out/Q3_Sales.xlsx", "README.md"])
+    texts = ["README.md", "Q3 Sales", "Q3_Sales", "Old_Q3_Sales.xlsx", "See q3 sales.XLSX."]
     assert found(*texts, patterns=patterns) == [("file-name", "q3 sales.XLSX")]
