@@ -12,7 +12,7 @@ from openpyxl.chart import LineChart, Reference
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import PatternFill
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.table import Table, TableStyleInfo
+from openpyxl.worksheet.table import Table, TableColumn, TableStyleInfo
 
 LAST_WORD = "Zanzibar"
 """In the last row, and nowhere else."""
@@ -59,7 +59,11 @@ def write_xlsx(path: Path, rows: int, columns: int, *, formulas: bool) -> None:
         sheet[f"{letter}1"].number_format = _FORMATS[at % len(_FORMATS)]
         styles.append(sheet[f"{letter}1"].style_id)
     look = TableStyleInfo(name="TableStyleMedium2", showRowStripes=True)
-    sheet.add_table(Table(displayName="Data", ref=f"A1:{letters[-1]}{rows}", tableStyleInfo=look))
+    table = Table(displayName="Data", ref=f"A1:{letters[-1]}{rows}", tableStyleInfo=look)
+    table.tableColumns = [
+        TableColumn(at, name=name) for at, name in enumerate(_headings(columns), 1)
+    ]
+    sheet.add_table(table)
     if formulas:
         rule = FormulaRule(["$B2>90000"], fill=PatternFill(bgColor="FFFF00"))
         sheet.conditional_formatting.add(f"A2:{letters[-1]}{rows}", rule)

@@ -1,4 +1,4 @@
-"""The time to prepare and to read long tables, in the real pipeline and in Chromium.
+"""The time to prepare and to read long tables, the latter in Chromium.
 
 Run it as `python -m benchmarks.workbooks [CASE...]`. It prints the table in docs/workbooks.md.
 The files are synthetic. The viewer is served on loopback, without the application's database.
@@ -11,6 +11,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -18,10 +19,10 @@ import django
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.long_tables import LAST_WORD, write_csv, write_xlsx
-from blindgrade.documents.pipeline import preview_file, scrub_file
 from blindgrade.documents.previews import dispatch
 from blindgrade.documents.previews.result import Preview
-from blindgrade.documents.scrubbing.whole_file import ScrubbedFile
+from blindgrade.documents.scrubbing.whole_file import scrub_whole_file
+from blindgrade.documents.workshop.launch import MEMORY_BYTES
 from scripts.programs import system_chromium
 from tests.workbook_server import serving
 
@@ -43,7 +44,7 @@ CASES = {
     "csv-million": Case(".csv", 1_000_000, 10),
 }
 HEADINGS = (
-    *("File", "Scrub", "Preview", "Preview's memory", "First paint", "Jump to the end"),
+    *("File", "Scrub (CPU)", "Preview (CPU)", "Memory", "First paint", "Jump to the end"),
     *("Go to a cell", "Find in the last row", "Most elements"),
 )
 
@@ -75,20 +76,20 @@ def prepare(case: Case, folder: Path) -> tuple[Preview, list[str]]:
         write_csv(source, case.rows, case.columns)
     else:
         write_xlsx(source, case.rows, case.columns, formulas=case.formulas)
-    start = time.perf_counter()
-    scrubbed = scrub_file(source, folder / "scrubbed", stem="table")
-    middle = time.perf_counter()
-    preview = preview_file(scrubbed, folder / "preview")
-    end = time.perf_counter()
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        memory = fresh.submit(peak_megabytes, scrubbed, folder / "again").result()
-    return preview, [f"{middle - start:.1f} s", f"{end - middle:.1f} s", f"{memory:,} MB"]
+        return fresh.submit(scrub_and_preview, source, folder).result()
 
 
-def peak_megabytes(scrubbed: ScrubbedFile, folder: Path) -> int:
-    """Of a process that makes the preview once more. LibreOffice's own is not counted."""
-    dispatch.preview(scrubbed.path, scrubbed.format, folder)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+def scrub_and_preview(source: Path, folder: Path) -> tuple[Preview, list[str]]:
+    """Under the pipeline's limit on memory. LibreOffice counts towards the wall time only."""
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    clocks = [(time.perf_counter(), time.process_time())]
+    scrubbed = scrub_whole_file(source, folder, extension=source.suffix)
+    clocks.append((time.perf_counter(), time.process_time()))
+    preview = dispatch.preview(scrubbed.path, scrubbed.format, folder / "preview")
+    clocks.append((time.perf_counter(), time.process_time()))
+    times = [f"{b[0] - a[0]:.1f} s ({b[1] - a[1]:.1f})" for a, b in pairwise(clocks)]
+    return preview, [*times, f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024:,} MB"]
 
 
 def read(page: Page, url: str, case: Case, *, scroll: bool) -> list[str]:

@@ -14,7 +14,7 @@ from blindgrade.documents.spreadsheetml.cells import (
 )
 from blindgrade.documents.spreadsheetml.dependencies import Address
 from blindgrade.documents.spreadsheetml.formulas import without_missing_sheets
-from blindgrade.documents.spreadsheetml.package import Element, Package, open_package
+from blindgrade.documents.spreadsheetml.package import Element, Package, find, flag, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy, append, remove
 
 from .doubt import doubtful_cells, is_error
@@ -41,13 +41,14 @@ def fill_cached_values(path: Path) -> None:
 
 def _fill(package: Package, target: Path) -> bool:
     stored = read_formula_cells(package)
-    # XlsxWriter stores a zero for every result.
+    # XlsxWriter stores a zero for every result that it is not given, and asks Excel to calculate.
     all_zero = all(stored.values[address] in (None, 0) for address in stored.formulas)
-    misread = _misread(stored)
+    doubts_zeros = all_zero or flag(find(package.book, "calcPr"), "fullCalcOnLoad")
+    stand_ins, misread = (None, 0) if doubts_zeros else (None,), _misread(stored)
     lacking = {
         at: formula
         for at, formula in stored.formulas.items()
-        if all_zero or stored.values[at] is None or at in misread
+        if stored.values[at] in stand_ins or at in misread
     }
     if not lacking:
         return False

@@ -19,11 +19,13 @@ __all__ = ["render_workbook"]
 
 _BLOCK = "previews/workbook_block.html"
 _MOST_SKIPPED = 10**9
+_LINK_HEIGHT = 32
 
 
 def render_workbook(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
     """`sheet`, `stretch` and `block` count from 1. `hidden=1` reveals hidden rows and columns.
 
+    `page` is the sheet with one stretch loaded, for a browser that can only follow links.
     `find` lists the cells that hold a text, after the first `skip` of them.
     """
     sheets = source.layout["sheets"]
@@ -47,8 +49,13 @@ def render_workbook(source: PreviewSource, query: Mapping[str, str]) -> SafeStri
         members = [outline.block(index) for index in outline.stretches[wanted - 1]]
         return render_to_string(_BLOCK, {"block": outline.stretch(wanted - 1) | {"of": members}})
 
-    first = outline.stretches[0] if outline.stretches else []
-    blocks = [*map(loaded, first[:1]), *map(outline.block, first[1:])]
+    stretches = [outline.stretch(at) for at in range(len(outline.stretches))]
+    if page := _choice(query, "page", len(stretches)):
+        blocks = [stretch | {"height": _LINK_HEIGHT} for stretch in stretches]
+        blocks[page - 1 : page] = map(loaded, outline.stretches[page - 1])
+    else:
+        first = outline.stretches[0] if stretches else []
+        blocks = [*map(loaded, first[:1]), *map(outline.block, first[1:]), *stretches[1:]]
     context = {
         "source": source,
         "tabs": [tab | {"url": source.link(sheet=at)} for at, tab in enumerate(sheets, 1)],
@@ -59,7 +66,7 @@ def render_workbook(source: PreviewSource, query: Mapping[str, str]) -> SafeStri
         "toggle_url": source.link(sheet=number) if reveal else source.link(**view, hidden=1),
         "grid": grid,
         "frozen": None if outline.frozen is None else loaded(outline.frozen),
-        "blocks": blocks + [outline.stretch(at) for at in range(1, len(outline.stretches))],
+        "blocks": blocks,
         "reveal": reveal,
         "hidden_rows": sum(block["hidden"] for block in sheet["blocks"]),
         "hidden_columns": sum("hidden" in column for column in sheet["columns"]),

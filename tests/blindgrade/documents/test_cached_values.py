@@ -1,5 +1,6 @@
 import zipfile
 
+import pytest
 from openpyxl import load_workbook
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
@@ -41,6 +42,15 @@ def test_results_of_every_type_are_written_beside_their_formulas(tmp_path):
 def test_zeros_that_stand_in_for_every_result_are_replaced(tmp_path):
     book = workbook_of(B1="=1+1", B2="=B1*3")
     assert results(scrubbed(book, tmp_path, b"<v>0</v>", b"<v>0</v>")) == [2, 6]
+
+
+@pytest.mark.parametrize(("asks_to_calculate", "result"), [(True, 6), (False, 0)])
+def test_a_zero_among_real_results_is_a_stand_in_only_if_the_file_says_so(
+    tmp_path, asks_to_calculate, result
+):
+    book = workbook_of(B1="=1+1", B2="=B1*3")
+    book.calculation.fullCalcOnLoad = asks_to_calculate
+    assert results(scrubbed(book, tmp_path, b"<v>2</v>", b"<v>0</v>")) == [2, result]
 
 
 def test_a_stored_result_is_kept_and_built_on(tmp_path):

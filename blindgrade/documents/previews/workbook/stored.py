@@ -17,11 +17,11 @@ AFTER_CELL, AFTER_ROW = "\x1f", "\x1e"
 USUAL_ROW_HEIGHT = 20
 FIELD_STYLES: list[Json] = [
     {},
-    {"align": "right", "valign": "top"},
+    {"wrap": True, "valign": "top", "align": "right"},
     {"wrap": True, "valign": "top"},
     {"wrap": True, "valign": "top", "align": "right", "leftwards": True},
 ]
-"""For the fields of a CSV file: plain, a number, long text, and right-to-left text."""
+"""For the fields of a CSV file: plain, a number, text, and right-to-left text."""
 _NUMBER = re.compile(r"\s*[-+(]?[$€£]?\d[\d,]*(\.\d+)?([eE][-+]?\d+)?%?\)?\s*")
 
 

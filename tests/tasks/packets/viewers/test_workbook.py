@@ -7,6 +7,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
 from blindgrade.documents.previews.workbook import excel
+from tasks.packets.viewers.grid import outline
 from tasks.packets.viewers.source import PreviewSource
 from tasks.packets.viewers.workbook import render_workbook
 from tests.workbooks import preview_of, workbook_of
@@ -82,8 +83,19 @@ def test_every_address_leads_to_the_same_member_of_an_archive(tmp_path):
         tag[name] for name in ("href", "hx-get", "data-url") for tag in page.select(f"[{name}]")
     ]
     assert set(addresses) == {
-        f"/file/?member=3&sheet=1{rest}" for rest in ("", "&hidden=1", "&block=2")
+        f"/file/?member=3&sheet=1{rest}"
+        for rest in ("", "&hidden=1", "&block=2", "&block=3", "&page=1")
     }
+
+
+def test_plain_links_lead_to_whole_pages_that_hold_every_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(outline, "BLOCKS_IN_A_STRETCH", 2)
+    source = source_of(workbook_of(**{f"A{row}": row for row in range(1, 401)}), tmp_path)
+    links = [link["href"] for link in shown(source).select(".workbook-waiting a")]
+    assert links == ["/file/?sheet=1&page=1", "/file/?sheet=1&page=2"]
+    pages = [shown(source, page=number) for number in "12"]
+    assert texts(pages[0]) + texts(pages[1]) == [str(row) for row in range(1, 401)]
+    assert all(page.select_one(".workbook-tabs") for page in pages)
 
 
 def test_finding_starts_on_the_sheet_in_view_and_goes_round(tmp_path):

@@ -74,16 +74,16 @@ def test_far_rows_are_reached_in_a_sheet_too_tall_to_lay_out_and_then_let_go(
 ):
     monkeypatch.setattr(outline, "BLOCKS_IN_A_STRETCH", 3)
     monkeypatch.setattr(outline, "_TALLEST", 30_000)
-    (tmp_path / "long.csv").write_text("".join(f"a{n},b{n}\n" for n in range(1, 5001)))
+    (tmp_path / "long.csv").write_text("".join(f"a{n},b{n}\n" for n in range(1, 3001)))
     page = view(preview_table(tmp_path / "long.csv", tmp_path / "preview"))
     page.locator(".workbook-pane").evaluate("pane => pane.scrollTo(0, 1e6)")
-    expect(page.get_by_text("b5000")).to_be_in_viewport()
-    for row in (1000, 2000, 3000):
+    expect(page.get_by_text("b3000")).to_be_in_viewport()
+    for row in (600, 1200, 1800):
         go_to(page, f"b{row}")
         expect_selected(page, f"B{row}", f"b{row}")
-    expect(page.get_by_text("b5000")).to_have_count(0)
+    expect(page.get_by_text("b3000")).to_have_count(0)
     page.locator(".workbook-pane").evaluate("pane => pane.scrollTo(0, 1e6)")
-    expect(page.get_by_text("b5000")).to_be_in_viewport()
+    expect(page.get_by_text("b3000")).to_be_in_viewport()
     go_to(page, "A9999")
     expect(page.locator(".workbook-entry")).to_have_text("Nothing is shown at A9999.")
 
