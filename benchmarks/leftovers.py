@@ -43,6 +43,11 @@ _MARKUP = {
     r'"[^"]*(\.(png|jpe?g|gif|emf|svg)\b|[A-Z]:\\)',
     "OpenDocument: properties and printer": r"<meta:(generator|initial-creator)>|PrinterName",
 }
+# Any text but the constants. exiftool reads these parts only with an optional Perl module.
+_PROPERTIES = {
+    "Office properties": r">(?!(Microsoft (Office Word|Office PowerPoint|Excel)|16\.0[03]00)<)"
+    r"\s*[^<\s]"
+}
 _RAW = {
     b"%PDF-": {
         "PDF: Info": r"/Info \d+ 0 R",
@@ -68,8 +73,8 @@ _CONSTANTS = {
     *("", "Microsoft Office Word", "Microsoft Office PowerPoint", "Microsoft Excel"),
     *("0000:00:00 00:00:00", "Colour profile"),
 }
-# A profile's tags are checked through its description. The rest describe exiftool's own run.
-_IGNORED_GROUPS = {"System", "ExifTool", "ZIP", "ICC-header"}
+# A profile's tags are checked through its description. JSON's keys are its content.
+_IGNORED_GROUPS = {"System", "ExifTool", "ZIP", "ICC-header", "JSON"}
 _NO_METADATA = {".xml", ".rels", ".vml", ".txt", ".csv", ".md", ".json", ".odttf", ".fntdata"}
 
 
@@ -94,7 +99,9 @@ def look_inside(path: Path, scratch: Path) -> tuple[list[Finding], list[Path]]:
     for member in sorted(found for found in scratch.rglob("*") if found.is_file()):
         name = member.relative_to(scratch).as_posix()
         findings += _search(_PART_NAMES, name)
-        if member.suffix in {".xml", ".rels", ".vml"} and not name.startswith("docProps/"):
+        if name in {"docProps/core.xml", "docProps/app.xml"}:
+            findings += _search(_PROPERTIES, member.read_text(errors="replace"))
+        elif member.suffix in {".xml", ".rels", ".vml"}:
             findings += _search(_MARKUP, member.read_text(errors="replace"))
         elif member.suffix not in _NO_METADATA and member.name != ".rels":
             inner, inner_files = look_inside(member, member.with_name(f"{member.name}.unpacked"))
@@ -123,7 +130,7 @@ def _tag_channel(tags: dict[str, object]) -> str:
         return "PDF: properties, XMP and pictures' tags"
     if media_type.startswith("image/"):
         return "Pictures: EXIF, XMP, IPTC, text, C2PA"
-    return "Audio and video: tags" if media_type[:5] in {"audio", "video"} else "Properties"
+    return "Audio and video: tags" if media_type[:5] in {"audio", "video"} else "Other tags"
 
 
 def _zip_directory(path: Path) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _FILTERS = {
     **dict.fromkeys([Family.WORKBOOK, ".xls", ".ods"], "calc_pdf_Export"),
     ".odg": "draw_pdf_Export",
 }
+_OFFICE = {Family.DOCUMENT, Family.SLIDES, Family.WORKBOOK}
+_PROPERTY_PARTS = ("[Content_Types].xml", "_rels/.rels", "docProps/app.xml", "docProps/core.xml")
 _STAND_IN = re.compile(r"Author|Document|Workbook|Normal|Address|Application|^A\d*$")
 
 
@@ -46,6 +49,14 @@ def compare(original: Path, copy: ScrubbedFile, folder: Path) -> tuple[str, str]
         return "Converted from a legacy format", difference
     if _differ_in_names(before, after):
         return "A field prints a name", difference
+    if format.family in _OFFICE:
+        renamed = _with_properties_of(copy.path, original, folder / f"renamed{format.extension}")
+        before = _as_pdf(renamed, format, folder / "renamed")
+        if not _difference(before, after):
+            return "LibreOffice lays it out by the application that it names", difference
+        if _differ_in_names(before, after):
+            return "A field prints a name", difference
+        original = renamed
     if any(entry.what == "Formulas without values" for entry in copy.record.removed):
         without_values = folder / f"uncomputed{format.extension}"
         scrub(original, without_values, format)
@@ -54,6 +65,17 @@ def compare(original: Path, copy: ScrubbedFile, folder: Path) -> tuple[str, str]
     if _difference(before, _as_pdf(original, format, folder / "again")):
         return "The original differs from itself (random numbers, the time)", difference
     return UNEXPLAINED, difference
+
+
+def _with_properties_of(copy: Path, original: Path, target: Path) -> Path:
+    """The original, with no change but the copy's constant properties."""
+    with zipfile.ZipFile(original) as old, zipfile.ZipFile(copy) as new:
+        parts = {name: old.read(name) for name in old.namelist()}
+        parts |= {name: new.read(name) for name in _PROPERTY_PARTS}
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return target
 
 
 def _as_pdf(path: Path, format: Format, folder: Path) -> Path:

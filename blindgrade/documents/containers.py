@@ -1,5 +1,6 @@
 """Zips and OLE files hold many types. What is inside says which."""
 
+import math
 import struct
 import zipfile
 import zlib
@@ -38,8 +39,9 @@ def ole_extension(file: IO[bytes], hint: str) -> str:
     if compound.exists("EncryptedPackage"):
         raise DocumentError(PASSWORD)
     # olefile drops the table's entries for sectors that are missing, and leaves the links to them.
-    sectors = -(-size // compound.sectorsize) - 1
-    if any(sectors <= link <= olefile.MAXREGSECT for link in compound.fat or ()):
+    sector_bytes, table = compound.sectorsize, compound.fat  # type: ignore[attr-defined]
+    sectors = math.ceil(size / sector_bytes) - 1
+    if any(sectors <= link <= olefile.MAXREGSECT for link in table):
         raise DocumentError(TRUNCATED)
     found = (extension for name, extension in _OLE_STREAMS.items() if compound.exists(name))
     return next(found, _unless_known(hint, ".bin"))

@@ -11,7 +11,7 @@ import olefile
 
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.padding import padded_pdf, padded_zip
-from blindgrade.documents.scrubbing.word_tables import scrub_table, table_name
+from blindgrade.documents.scrubbing.word_tables import scrub_table, table_name, without_save_time
 from blindgrade.documents.text_encoding import decode_text
 
 _PROPERTY_STREAMS = {"\x05SummaryInformation", "\x05DocumentSummaryInformation"}
@@ -101,6 +101,8 @@ def _scrub_stream(name: str, stream: bytes, nesting: Nesting) -> bytes:
     if name == "Workbook" and (found := stream.find(_EXCEL_USER_RECORD, 0, 64)) >= 0:
         _note_last_user(stream[found + 7 : found + 116], nesting)
         return stream[: found + 4] + b"\1\0\0".ljust(112) + stream[found + 116 :]
+    if name == "WordDocument":
+        return without_save_time(stream, nesting)
     if name == "Current User" and len(stream) > 28:
         length = int.from_bytes(stream[20:22], "little")
         _note_last_user(stream[28 : 28 + length], nesting)

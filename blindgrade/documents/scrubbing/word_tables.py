@@ -7,6 +7,7 @@ from blindgrade.documents.scrubbing.nesting import Nesting
 _WORD_97, _ENCRYPTED_FLAG, _SECOND_TABLE_FLAG = 0xC1, 0x100, 0x200
 # The header's list of places in the table stream, and positions in that list.
 _PLACES_AT, _SETTINGS, _ASSOCIATED, _COMMENTERS, _EDITORS, _SAVED_BY = 154, 31, 32, 36, 51, 71
+_SAVE_TIME = 87
 _LISTS = {
     _ASSOCIATED: "Author, title or template",
     _SAVED_BY: "Earlier authors and paths",
@@ -17,7 +18,7 @@ _LISTS = {
 
 def table_name(document: bytes) -> str | None:
     """The stream that goes with a `WordDocument` stream, if it is in a form that is known."""
-    if len(document) < _PLACES_AT + 8 * (_SAVED_BY + 1):
+    if len(document) < _PLACES_AT + 8 * (_SAVE_TIME + 1):
         return None
     version, flags = struct.unpack_from("<2xH6xH", document)
     if version < _WORD_97 or flags & _ENCRYPTED_FLAG:
@@ -45,10 +46,19 @@ def scrub_table(table: bytes, document: bytes, nesting: Nesting) -> bytes:
     return bytes(scrubbed)
 
 
+def without_save_time(document: bytes, nesting: Nesting) -> bytes:
+    """One entry in the header's list of places is no place, but the time of the last save."""
+    time = slice(_PLACES_AT + 8 * _SAVE_TIME, _PLACES_AT + 8 * (_SAVE_TIME + 1))
+    if not table_name(document) or not any(document[time]):
+        return document
+    nesting.removed("Dates of saving and printing")
+    return document[: time.start] + bytes(8) + document[time.stop :]
+
+
 def _strings(block: memoryview) -> list[memoryview]:
     """Each has its length before it. A header, if any, says how many bytes follow each."""
     position, extra = (
-        (6, int.from_bytes(block[4:6], "little")) if block[:2] == b"\xff\xff" else (0, 0)
+        (6, int.from_bytes(block[4:6], "little")) if bytes(block[:2]) == b"\xff\xff" else (0, 0)
     )
     strings = []
     while position + 2 <= len(block):

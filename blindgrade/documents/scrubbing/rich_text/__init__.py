@@ -125,7 +125,9 @@ class _Scrubber:
         """Changes refer to an editor by position."""
         names = [name.strip() for name in self._text(table).split(";")[:-1]]
         stand_ins = [name if name == _NOBODY else self._authors.name(name) for name in names]
-        table[:] = [b"\\*", b"\\revtbl", *([f"{name};".encode()] for name in stand_ins)]
+        table[:] = [b"\\*", b"\\revtbl"]
+        for name in stand_ins:
+            table.append([f"{name};".encode()])
 
     def _freeze(self, field: Group) -> None:
         instruction = "".join(map(self._text, subgroups(field, "fldinst")))
