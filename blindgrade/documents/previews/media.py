@@ -72,7 +72,9 @@ def preview_media(path: Path, folder: Path) -> Preview:
             "height": height,
             "subtitles": subtitles,
         }
-    layout["waveform"] = add(draw_waveform(player.path, folder, seconds)) if sound else None
+    waveform, is_silent = draw_waveform(player.path, folder, seconds) if sound else (None, True)
+    layout["waveform"] = add(waveform) if waveform else None
+    layout["silent"] = is_silent
     layout["sound_tracks"] = sum(stream.get("codec_type") == "audio" for stream in streams)
     layout["chapters"] = [
         {"seconds": float(chapter["start_time"]), "title": chapter.get("tags", {}).get("title", "")}

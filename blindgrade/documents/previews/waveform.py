@@ -1,4 +1,4 @@
-"""A recording's loudness over time, as a shape that the page colours."""
+"""A recording's loudness over time, in a grey that shows on light and dark pages."""
 
 import math
 from pathlib import Path
@@ -11,20 +11,24 @@ from blindgrade.documents.previews.bitmaps import MEDIA_TYPE
 from blindgrade.documents.previews.result import Part
 
 WIDTH, HEIGHT = 1600, 241
+GREY = (128, 136, 148)
 PEAK_OPACITY = 140
 _FULL_SCALE = 32768
 
 
-def draw_waveform(path: Path, folder: Path, seconds: float) -> Part:
-    """Peaks are faint and the average is solid. Full height is full scale in every recording."""
+def draw_waveform(path: Path, folder: Path, seconds: float) -> tuple[Part, bool]:
+    """The picture, and whether the recording is silent throughout.
+
+    Peaks are faint and the average is solid. Full height is full scale in every recording.
+    """
     peaks, averages = _levels(path, seconds)
     from_middle = np.abs(np.arange(HEIGHT) - HEIGHT // 2)[:, None] / (HEIGHT // 2)
-    pixels = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
+    pixels = np.full((HEIGHT, WIDTH, 4), (*GREY, 0), np.uint8)
     pixels[from_middle <= peaks, 3] = PEAK_OPACITY
     pixels[from_middle <= averages, 3] = 255
     target = folder / "waveform.webp"
     Image.fromarray(pixels).save(target, "WEBP", lossless=True, quality=20, method=1)
-    return Part(target, MEDIA_TYPE)
+    return Part(target, MEDIA_TYPE), not peaks.any()
 
 
 def _levels(path: Path, seconds: float) -> tuple[np.ndarray, np.ndarray]:

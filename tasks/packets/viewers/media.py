@@ -17,6 +17,7 @@ def render_media(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
         "seconds": layout["seconds"],
         "length": _clock(max(layout["seconds"], 1)),
         "waveform": "" if waveform is None else source.part_url(waveform),
+        "is_silent": layout["silent"],
         "sound_tracks": layout["sound_tracks"],
         "chapters": [{**entry, "time": _clock(entry["seconds"])} for entry in layout["chapters"]],
         "speeds": SPEEDS,

@@ -11,7 +11,7 @@ from blindgrade.documents.scrubbing.nesting import Nesting
 
 # `/images/a.png` and `../a.png` are links within a site, and so part of the work.
 _ON_A_MACHINE = re.compile(
-    r"file:|sandbox:|[a-z]:[\\/]|\\\\\w|~/"
+    r"(?:file|sandbox):[\\/]|[a-z]:[\\/]|\\\\\w|~/"
     r"|/(?:(?:Users|home)/[^/]+|mnt|tmp|root|workspace|Volumes|private|var/folders)/.*\.\w+(?:#|$)",
     re.IGNORECASE,
 )
@@ -25,7 +25,8 @@ _WRAPPED_BASE64_URL = re.compile(
 )
 _SVG_URL = re.compile(r"(\s*data:image/svg\+xml(?:;[\w=-]+)*,)(%3c.*)", re.IGNORECASE | re.DOTALL)
 _CSS_URL = re.compile(
-    r"""(url\(\s*+)(?:(["'])((?:(?!\2).)*+)(?=\2)|([^"'()]++)(?=\)))""", re.IGNORECASE | re.DOTALL
+    r"""(url\(\s*+)(?:(["']|&quot;)((?:(?!\2).)*+)(?=\2)|([^"'()]++)(?=\)))""",
+    re.IGNORECASE | re.DOTALL,
 )
 
 
@@ -44,7 +45,7 @@ def without_folders(address: str, nesting: Nesting) -> str:
     if not _ON_A_MACHINE.match(address.strip()):
         return address
     nesting.removed("Local path", address.strip())
-    return last_segment(address.strip()).rpartition(":")[2]
+    return last_segment(address.strip())
 
 
 def scrub_css(css: str, nesting: Nesting) -> str:

@@ -28,7 +28,9 @@ _ATTRIBUTE = re.compile(
 )
 _RAW_TEXT = {"script", "style", "textarea", "title", "xmp"}
 _HEAD = {"html", "head", "meta", "link", "base", "title", "style", "script", "noscript"}
-_ADDRESSES = {"href", "xlink:href", "src", "poster", "data", "background", "alt", "title", "srcset"}
+_ADDRESSES = {"href", "xlink:href", "src", "poster", "data", "background"}
+# Programs fill these with the path of a picture that nobody has described.
+_CAPTIONS = {"alt", "title"}
 _PROVENANCE = re.compile(
     r"(?:generator|originator|progid|template|(?:web_|article:|citation_)?author|creator|designer|"
     r"publisher|owner|reply-to|copyright|company|(?:creation[-_]?|citation_)?date|created|changed|"
@@ -166,8 +168,8 @@ class _Page:
             self._nesting.removed("Program's name in ids", "matplotlib")
             scrubbed = value.removeprefix(MATPLOTLIB_ID)
         elif key == "style":
-            scrubbed = scrub_data_urls(self._css(value), self._nesting)
-        elif key in _ADDRESSES and not (key == "srcset" and "data:" in value):
+            scrubbed = self._css(value)
+        elif key in _ADDRESSES or (tag == "img" and key in _CAPTIONS):
             scrubbed = scrub_address(value, self._nesting)
         else:
             scrubbed = value if key.startswith("on") else scrub_data_urls(value, self._nesting)

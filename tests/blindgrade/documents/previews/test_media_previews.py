@@ -80,6 +80,12 @@ def test_the_waveform_shows_the_true_level_and_the_silence(previewed):
     heights = shape.mean(axis=0)
     assert heights[:600].max() == pytest.approx(0.5, abs=0.01)
     assert shape.sum(axis=0)[1000:].max() == 1
+    assert not preview.layout["silent"]
+
+
+def test_a_silent_recording_says_so(previewed):
+    bar = shown(previewed("a.wav", f"{SOUND},volume=0")).select_one(".media-bar span")
+    assert words(bar) == "Length 0:01 · No sound"
 
 
 def test_subtitles_and_chapters_reach_the_player(previewed, tmp_path):

@@ -80,4 +80,5 @@ def _chunk_sizes(track: Box, limits: Numbers) -> Numbers:
     if constant:
         return np.asarray(counts * constant)
     totals = np.append(0, np.cumsum(_table(sizes.body[4:], ">u4")))
-    return np.diff(totals[np.append(0, np.cumsum(counts)).clip(max=len(totals) - 1)])
+    bounds = np.append(0, np.cumsum(counts)).clip(max=len(totals) - 1)
+    return np.asarray(np.diff(totals[bounds]))
