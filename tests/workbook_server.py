@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from mimetypes import guess_type
 from pathlib import Path
@@ -42,8 +42,10 @@ def serving(preview: Preview) -> Iterator[str]:
                 body = (html if "HX-Request" in self.headers else PAGE.format(html)).encode()
             self.send_response(200)
             self.send_header("Content-Type", media_type)
-            self.end_headers()
-            self.wfile.write(body)
+            # The browser may have gone on to another page.
+            with suppress(ConnectionError):
+                self.end_headers()
+                self.wfile.write(body)
 
         def log_message(self, *_: object) -> None:
             pass

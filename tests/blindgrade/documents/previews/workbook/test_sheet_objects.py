@@ -1,3 +1,4 @@
+import shutil
 from io import BytesIO
 
 import pytest
@@ -6,6 +7,8 @@ from openpyxl.styles import Border, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 from PIL import Image
 
+from blindgrade.documents.office import LibreOfficeMissing
+from blindgrade.documents.pipeline import preview_file, scrub_file
 from blindgrade.documents.previews.workbook import drawing_pictures, preview_workbook
 from tests.workbooks import preview_of, sheet_of, stored_sheet, with_replaced, workbook_of
 
@@ -102,3 +105,18 @@ def test_a_series_with_no_name_is_called_what_excel_calls_it(tmp_path, monkeypat
     book.active.add_chart(chart)
     preview_of(book, tmp_path)
     assert (words[0].count("Series1"), "Column" in words[0], "90" in words[0]) == (1, False, True)
+
+
+def test_only_a_workbook_that_needs_libreoffice_asks_for_it(tmp_path, monkeypatch):
+    def prepare(name):
+        return preview_file(scrub_file(tmp_path / name, tmp_path / "s", stem="a"), tmp_path / "p")
+
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if "soffice" in name else which(name))
+    (tmp_path / "table.csv").write_text("a,b")
+    workbook_of(A1="a").save(tmp_path / "plain.xlsx")
+    workbook_of(A1="=1+1").save(tmp_path / "uncalculated.xlsx")
+    for name in ("table.csv", "plain.xlsx"):
+        assert sheet_of(prepare(name))["cells"]["A1"]["text"] == "a"
+    with pytest.raises(LibreOfficeMissing, match=r"install .*libreoffice"):
+        prepare("uncalculated.xlsx")
