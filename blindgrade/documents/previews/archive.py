@@ -1,5 +1,6 @@
 """A zip as a list of its members, each with the preview that it would get by itself."""
 
+import errno
 import json
 import lzma
 import posixpath
@@ -16,7 +17,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.ffmpeg import FfmpegMissing
 from blindgrade.documents.formats import Family, Format, identify
+from blindgrade.documents.office.installation import LibreOfficeMissing
 from blindgrade.documents.previews.allowance import Allowance
 from blindgrade.documents.previews.gathering import Gathering
 from blindgrade.documents.previews.result import Preview
@@ -31,6 +34,7 @@ LARGEST_NEIGHBOUR = 32 << 20
 PreviewMember = Callable[[Path, Format, Path, Neighbours], Preview]
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE}
 _TOO_MUCH = "This zip holds more than its preview has room for, so this file was left out."
 
 
@@ -90,9 +94,14 @@ class _Archive:
                 # Fields print a file's name on the page, so it has the one that any file has.
                 path = path.rename(path.with_suffix(format.extension))
                 section = self._parts.include(partial(self._show, name, path, format))
+        except (FfmpegMissing, LibreOfficeMissing):
+            # A preview is kept for good, so a fault of this machine must not pass for the file's.
+            raise
         except DocumentError as error:
             return member | {"why": str(error)}
-        except Exception:
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+                raise
             # However a reader fails on one member, the others are still worth showing.
             return member | {"why": "The file could not be read. It may be damaged."}
         return member | {"part": self._add_json(section)}

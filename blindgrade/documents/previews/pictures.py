@@ -37,7 +37,7 @@ class Pictures:
         if key not in self._stored and len(self._stored) < MOST_PICTURES:
             try:
                 self._stored[key] = self._store(content)
-            except (DocumentError, etree.XMLSyntaxError):
+            except (DocumentError, etree.XMLSyntaxError, ValueError):
                 self._stored[key] = None
         return self._stored.get(key)
 

@@ -27,6 +27,7 @@ _HEAD = (
     "background: #fff; color: #555; font: 14px sans-serif; text-align: center; "
     'content: "A script draws here. Scripts do not run in this preview." }</style>'
 )
+_DOCTYPE = re.compile(r"""doctype[\w\s"'./:-]*""", re.IGNORECASE | re.ASCII)
 _CUSTOM_TAG = re.compile(r"(?!annotation-xml|font-face|color-profile)[a-z][a-z0-9]*-[a-z0-9-]*")
 
 
@@ -48,9 +49,7 @@ def clean_page(html: str, resources: Resources) -> str:
     )
     styles = "".join(_style(sheet, resources) for sheet in survey.sheets)
     root, opening = (_opening(tag, survey.roots[tag], resources) for tag in ("html", "body"))
-    # A page with no doctype is laid out by older rules, which its author saw too.
-    doctype = "<!doctype html>" if survey.has_doctype else ""
-    return f"{doctype}{root}<head>{_HEAD}{styles}</head>{opening}{body}</body></html>"
+    return f"{survey.doctype}{root}<head>{_HEAD}{styles}</head>{opening}{body}</body></html>"
 
 
 def _style(sheet: dict[str, str], resources: Resources) -> str:
@@ -77,7 +76,7 @@ class Survey(HTMLParser):
 
     def __init__(self, html: str) -> None:
         super().__init__()
-        self.has_doctype = False
+        self.doctype = ""
         self.tags: set[str] = set()
         self.left_out: set[LeftOut] = set()
         self.roots: dict[str, dict[str, str]] = {"html": {}, "body": {}}
@@ -88,7 +87,9 @@ class Survey(HTMLParser):
         self.feed(re.sub(r"<!\[(?!CDATA\[)", "<!", html))
 
     def handle_decl(self, decl: str) -> None:
-        self.has_doctype = self.has_doctype or not self.tags
+        # An old doctype, or none, asks for older rules of layout, which the author saw too.
+        if not self.tags and _DOCTYPE.fullmatch(decl):
+            self.doctype = f"<!{decl}>"
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in reversed(attrs)}

@@ -1,3 +1,4 @@
+import errno
 import io
 import zipfile
 
@@ -8,7 +9,9 @@ from django.http import Http404
 from PIL import Image
 
 from blindgrade.documents import DocumentError
-from blindgrade.documents.previews import allowance, archive
+from blindgrade.documents.formats import Family
+from blindgrade.documents.office.installation import LibreOfficeMissing
+from blindgrade.documents.previews import allowance, archive, dispatch
 from tasks.packets.viewers import render_preview
 from tests.previewing import made, part_behind, png, shown, source_of, words, zip_of
 
@@ -118,3 +121,13 @@ def test_an_empty_zip_says_so_and_a_damaged_one_is_refused(tmp_path):
     assert words(shown(zipped(tmp_path, {}))) == "This zip holds no files."
     with pytest.raises(DocumentError, match="damaged"):
         made(tmp_path, ".zip", zip_of({"a.txt": "x"})[:-30])
+
+
+@pytest.mark.parametrize("fault", [LibreOfficeMissing("Install it"), OSError(errno.ENOSPC, "Full")])
+def test_a_fault_of_the_machine_is_not_stored_as_the_members(tmp_path, monkeypatch, fault):
+    def fail(path, folder):
+        raise fault
+
+    monkeypatch.setitem(dispatch.PREVIEWERS, Family.RICH_TEXT, fail)
+    with pytest.raises(type(fault)):
+        zipped(tmp_path, {"a.zip": zip_of({"a.rtf": r"{\rtf1 x}"})})

@@ -23,7 +23,7 @@ def test_a_page_keeps_its_styles_its_pictures_and_what_it_offers_in_place_of_scr
     )
     preview = made(tmp_path, ".html", html)
     cleaned = framed(preview)
-    assert cleaned.startswith('<!doctype html><html lang="de">')
+    assert cleaned.startswith('<!DOCTYPE html><html lang="de">')
     assert "@media (width < 9em) { a > b { color: red } }" in cleaned
     page = BeautifulSoup(cleaned, "html.parser")
     assert (page.body["class"], page.p.contents[0], page.a["href"]) == (["night"], "Table", "#top")
@@ -47,6 +47,11 @@ def test_a_page_keeps_its_styles_its_pictures_and_what_it_offers_in_place_of_scr
 )
 def test_what_is_left_out_is_noted(tmp_path, html, left_out):
     assert made(tmp_path, ".html", html).layout["left_out"] == left_out
+
+
+@pytest.mark.parametrize("doctype", ["", '<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.0//EN">'])
+def test_an_old_page_keeps_its_rules_of_layout(tmp_path, doctype):
+    assert framed(made(tmp_path, ".html", f"{doctype}<p>")).startswith(f"{doctype}<html>")
 
 
 def test_the_grader_is_told_and_can_read_the_source(tmp_path):
