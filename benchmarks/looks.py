@@ -119,7 +119,9 @@ def _differ_in_names(first: Path, second: Path) -> bool:
     """The words differ, and only where a stand-in now appears."""
     before, after = _words(first), _words(second)
     edits = difflib.SequenceMatcher(None, before, after).get_opcodes()
-    new = [" ".join(after[start:end]) for kind, _, _, start, end in edits if kind != "equal"]
+    # A name may have ended in the stand-in's own word, which then counts as unchanged.
+    spans = [(start, max(end, start + 1)) for kind, *_, start, end in edits if kind != "equal"]
+    new = [" ".join(after[start:end]) for start, end in spans]
     return bool(new) and all(map(_STAND_IN.search, new))
 
 

@@ -18,9 +18,13 @@ _PLACES = {
     "package": "embeddings/package",
     "oleObject": "embeddings/oleObject",
     "aFChunk": "afchunk",
+    # A warm LibreOffice goes on counting charts from the last file that it converted.
+    "chart": "charts/chart",
 }
 _MEDIA = {"image", "audio", "video", "media"}
-_NUMBERED = re.compile(r"(image|media|audio|package|oleObject|afchunk|Microsoft_\w+?)\d*\.\w+")
+_NUMBERED = re.compile(
+    r"(image|media|audio|chart|package|oleObject|afchunk|Microsoft_\w+?)\d*\.\w+"
+)
 _PLAIN_EXTENSION = re.compile(r"\.[a-z0-9]{1,5}")
 
 

@@ -129,6 +129,14 @@ def test_what_a_metafile_holds_is_scrubbed_in_its_place(source, scrubbed, build)
         assert after == before
 
 
+def test_charts_and_their_axes_are_numbered_from_one(source, scrubbed):
+    axes = '<chartSpace><axId val="77"/><axId val="5"/><crossAx val="77"/></chartSpace>'
+    with OfficeZip(source) as package:
+        package.add("word/charts/chart9.xml", axes, source=MAIN, kind="chart")
+    chart = OfficeZip(scrubbed(source)).text("word/charts/chart1.xml")
+    assert chart.endswith(axes.replace("77", "1").replace("5", "2"))
+
+
 def test_a_type_with_no_scrubber_stays_and_is_reported(source, scrubbed):
     embed(source, "word/embeddings/plan.dwg", b"AC1032\0\0", kind="package")
     assert OfficeZip(scrubbed(source)).parts["word/embeddings/package1.dwg"] == b"AC1032\0\0"
