@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end import steps
-from tests.installation import Installation
+from tests.installation import Installation, eventually
 
 
 def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path, new_page):
@@ -21,6 +21,7 @@ def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path
         expect(page.locator(".chart-track .interval")).to_have_count(2)
 
         page.get_by_role("link", name="Blinding").click()
+        eventually(lambda: page.reload() and not page.get_by_text("not scanned yet").count())
         expect(page.locator(".tells mark")).to_have_text(["As an AI language model"])
         page.get_by_role("button", name="Accept").click()
         expect(page.get_by_text("Every flagged deliverable is decided")).to_be_visible()
