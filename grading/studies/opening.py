@@ -1,7 +1,7 @@
 """A study's steps from draft to open to locked."""
 
 import random
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from django.db import transaction
 from django.utils import timezone
@@ -93,17 +93,12 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
 
 
 def _assemble(study: Study, plan: Plan) -> PacketIds:
-    def scan(packet_ids: Iterable[int]) -> None:
-        queue_scans(task_set=study.task_set, packet_ids=packet_ids)
-
-    packets = assemble_packets(
+    return assemble_packets(
         task_set=study.task_set,
         deliverable_ids=plan.deliverable_ids,
         version_ids=plan.version_ids,
-        after_each_batch=scan,
+        after_each_batch=queue_scans,
     )
-    scan(packets.by_deliverable[one] for one in plan.deliverable_ids)  # if a run was cut short
-    return packets
 
 
 def _create_comparisons(study: Study, plan: Plan, packets: PacketIds) -> None:

@@ -61,8 +61,8 @@ def assemble_packets(
     """Give each deliverable, and each version's reference files, a packet if it has none.
 
     Call it outside a transaction where you can: it writes in short ones, so that graders who share
-    a SQLite file are not kept waiting. `after_each_batch` gets the new packets' ids, so that the
-    jobs it adds need not wait behind every later batch.
+    a SQLite file are not kept waiting. `after_each_batch` gets the new packets' ids in the same
+    transaction, so that the jobs it adds are never lost and need not wait behind later batches.
     """
     known = packet_ids(task_set)
     versions = TaskVersion.objects.prefetch_related("reference_files").in_bulk(
@@ -75,7 +75,8 @@ def assemble_packets(
     # Task by task, so that the first comparisons are ready long before the last.
     drafts.sort(key=lambda draft: draft.version_id)
     for start in range(0, len(drafts), _PACKETS_A_TRANSACTION):
-        after_each_batch(_save(task_set, drafts[start : start + _PACKETS_A_TRANSACTION]))
+        with transaction.atomic():
+            after_each_batch(_save(task_set, drafts[start : start + _PACKETS_A_TRANSACTION]))
     return packet_ids(task_set)
 
 
@@ -106,7 +107,6 @@ def _extension_of(name: str) -> str:
     return PurePosixPath(name.strip()).suffix.lower()[:_LONGEST_EXTENSION]
 
 
-@transaction.atomic
 def _save(task_set: TaskSet, drafts: list[_Draft]) -> list[int]:
     TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
     version_ids = {draft.version_id for draft in drafts}

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import zipfile
 
 import docx
+import lxml.html
 import pytest
 from reportlab.pdfgen.canvas import Canvas
 
@@ -84,3 +86,19 @@ def test_without_libreoffice_the_doctor_names_the_install_command(tmp_path):
     done = with_only(tmp_path, "bwrap", "ffmpeg", "ffprobe").attempt("doctor")
     assert (done.returncode, done.stderr) == (1, "To mend: LibreOffice.\n")
     assert "failed   LibreOffice: LibreOffice is not installed. Install it with: " in done.stdout
+
+
+def test_a_previews_pages_lead_to_every_row_and_member_with_no_server(installation, tmp_path):
+    rows = "".join(f"row {number},{number}\n" for number in range(1, 12_001))
+    with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
+        archive.writestr("data/rows.csv", rows)
+        archive.writestr("notes.md", "# Read me")
+    installation.run("preview", "work.zip", "--out", "out")
+    folder, waiting, words = tmp_path / "out/1", ["index.html"], set()
+    for name in waiting:
+        page = lxml.html.parse(folder / name)
+        addresses = set(page.xpath("//@href | //@src"))
+        assert all((folder / address).is_file() for address in addresses)
+        waiting += [each for each in addresses - set(waiting) if each.endswith(".html")]
+        words.update(page.xpath("//td//text() | //h1/text()"))
+    assert {"Read me", *(f"row {number}" for number in range(1, 12_001))} <= words

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from django.db import transaction
-
 from blindgrade.documents import DocumentError
 from tasks.jobs.queueing import add_followers
-from tasks.models import Packet, PacketFile, TaskSet, TaskVersion
+from tasks.models import Packet, PacketFile, TaskVersion
 from tasks.sources.models import Origin, Scan, System, Tell
 from tasks.sources.scrub_records import records_of
 from tasks.sources.tells import own_names
@@ -23,7 +21,6 @@ SCAN_PACKET = "scan-packet"
 ROWS_OF_THE_SAME_WORDS = 3
 MOST_WORDINGS = 50  # of one kind in one file
 MOST_UNREAD_PLACES = 8
-_SCANS_A_TRANSACTION = 200
 
 EVERYDAY_WORD = "It may be an everyday word or name."
 IN_THE_REQUEST = "The request uses these words too."
@@ -38,20 +35,9 @@ class Findings:
     has_files: bool = False
 
 
-def queue_scans(*, task_set: TaskSet, packet_ids: Iterable[int]) -> None:
-    """For those of the packets that are deliverables and have no scan."""
-    scanned = Scan.objects.filter(packet__deliverable__version__task__task_set=task_set)
-    wanted = sorted(set(packet_ids) - set(scanned.values_list("packet", flat=True)))
-    for start in range(0, len(wanted), _SCANS_A_TRANSACTION):
-        _queue(task_set, wanted[start : start + _SCANS_A_TRANSACTION])
-
-
-@transaction.atomic
-def _queue(task_set: TaskSet, packet_ids: list[int]) -> None:
-    TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
-    packets = Packet.objects.filter(pk__in=packet_ids, deliverable__isnull=False).exclude(
-        pk__in=Scan.objects.filter(packet__in=packet_ids).values("packet")
-    )
+def queue_scans(packet_ids: list[int]) -> None:
+    """Call in the transaction that makes the packets. Reference files get no scan."""
+    packets = Packet.objects.filter(pk__in=packet_ids, deliverable__isnull=False)
     rows = list(
         packets.order_by("pk").values_list("pk", "deliverable__version", "pipeline_version")
     )
