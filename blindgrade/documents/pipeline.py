@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.formats import check_size
 from blindgrade.documents.known_formats import BY_EXTENSION
 from blindgrade.documents.previews.result import Part, Preview
 from blindgrade.documents.scrubbing.record import ScrubRecord
@@ -62,6 +63,7 @@ def _step(
 ) -> Iterator[tuple[Tray, Path]]:
     """Yields what the step made, and a folder in which to gather it before it counts."""
     try:
+        check_size(source.stat().st_size)
         folder.mkdir(parents=True, exist_ok=True)
         with (
             run_step(step, source, name=name, extension=extension) as tray,

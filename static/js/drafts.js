@@ -180,7 +180,9 @@
       document.addEventListener(sign, () => (active = true), { capture: true, passive: true });
     }
     setInterval(() => {
-      if (active) post(`${url}activity/`);
+      // What happens inside a framed web page is not heard out here.
+      const isInFrame = document.hasFocus() && document.querySelector("iframe:hover");
+      if (active || isInFrame) post(`${url}activity/`);
       active = false;
     }, ACTIVITY_MS);
   }

@@ -170,3 +170,11 @@ def test_other_scripts_and_emoji_are_drawn_and_can_be_found(tmp_path, words):
     preview = prepare(tmp_path / "a.docx", tmp_path)
     assert [line[0] for line in lines(preview)] == [words]
     assert len(colors(preview)) > 1
+
+
+def test_an_oversized_file_is_refused_before_it_is_copied(tmp_path):
+    with (tmp_path / "film.mp4").open("wb") as sparse:
+        sparse.truncate(5 << 30)
+    with pytest.raises(DocumentError, match=r"too large: 5\.0 GiB, and the limit is 4 GiB"):
+        scrub_file(tmp_path / "film.mp4", tmp_path / "out", stem="1")
+    assert not (tmp_path / "out").exists()
