@@ -136,4 +136,4 @@ def test_a_straight_line_from_excel_2007_stays_straight(source, scrubbed, versio
     with OfficeZip(source) as package:
         package.parts["docProps/app.xml"] = f"<p><AppVersion>{version}</AppVersion></p>".encode()
         package.add("xl/c.xml", chart.format("<idx/><val/><extLst/>"), source=SHEET, kind="chart")
-    assert OfficeZip(scrubbed(source)).text("xl/c.xml").endswith(chart.format(series))
+    assert OfficeZip(scrubbed(source)).text("xl/charts/chart1.xml").endswith(chart.format(series))
