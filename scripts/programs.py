@@ -40,6 +40,8 @@ FONTS_BY_FAMILY = {
     ),
 }
 CHROMIUM = Program("Chromium", "chromium")
+EXIFTOOL = Program("exiftool", "libimage-exiftool-perl", formula="exiftool")
+UNZIP = Program("unzip", "unzip", formula="unzip")
 POSTGRESQL = Program("PostgreSQL", "postgresql", formula="postgresql@17", service="postgresql")
 REDIS = Program("Redis", "redis-server", formula="redis", service="redis-server")
 
@@ -75,6 +77,8 @@ def missing(*, for_tests: bool) -> list[Program]:
     }
     if for_tests:
         present[CHROMIUM] = system_chromium() or _has_playwrights_chromium()
+        present[EXIFTOOL] = shutil.which("exiftool")
+        present[UNZIP] = shutil.which("unzip")
         present[POSTGRESQL] = postgresql_server()
         present[REDIS] = shutil.which("redis-server")
     return [program for program, found in present.items() if not found]

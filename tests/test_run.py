@@ -32,6 +32,8 @@ class Checkout:
         self.add("fc-list", "; ".join(f"echo {family}" for family in programs.FONTS_BY_FAMILY))
         for name in ("soffice", "bwrap", "ffmpeg", "chromium", "postgres", "redis-server"):
             self.add(name)
+        for name in ("exiftool", "unzip"):
+            self.add(name)
         for name in ("blindgrade", "python", "ruff", "mypy", "lint-imports", "pytest"):
             self.add_to_venv(name)
 

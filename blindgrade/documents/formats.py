@@ -99,6 +99,11 @@ def _extension(content: _Content, file: IO[bytes], hint: str) -> str:
 
 def _binary_extension(content: _Content, hint: str) -> str | None:
     head = content[:512]
+    if head.startswith(b"ID3"):
+        # Mostly an MP3's tag, but players put it before other sound too.
+        size = sum(byte << shift for byte, shift in zip(head[6:10], (21, 14, 7, 0), strict=False))
+        if re.match(rb"fLaC|\xff[\xf1\xf9]", behind := content[10 + size : 522 + size]):
+            head = behind
     for signature, extension in BINARY_SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             if _picture_is_truncated(content, extension):

@@ -44,7 +44,10 @@ def preview_file(scrubbed: ScrubbedFile, folder: Path) -> Preview:
 
 
 def write_passages(scrubbed: ScrubbedFile, target: Path) -> None:
-    """Write a file's words to `target`, as one JSON list of a place and a text on each line."""
+    """Write a file's words to `target`, as one JSON list of a place and a text on each line.
+
+    The text is null for something that may hold words and is not read, such as a picture.
+    """
     with _step_on_copy("read", scrubbed, target.parent) as (tray, draft):
         tray.take(tray.result["name"], draft / "copy").replace(target)
 

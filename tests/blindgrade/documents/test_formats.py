@@ -133,3 +133,11 @@ def test_real_files_are_what_their_names_say_but_for_two_that_are_locked():
         "pypdf_libreoffice-writer-password.pdf",
         "tika_testWORD_protected_passtika.docx",
     ]
+
+
+@pytest.mark.parametrize(
+    ("sound", "extension"), [(b"fLaC", ".flac"), (b"\xff\xf1", ".aac"), (b"\xff\xfb", ".mp3")]
+)
+def test_sound_is_told_by_what_follows_its_tag(tmp_path, sound, extension):
+    (tmp_path / "take").write_bytes(b"ID3\4\0\0\0\0\1\0" + bytes(128) + sound + bytes(64))
+    assert identify(tmp_path / "take").extension == extension

@@ -64,7 +64,6 @@ def test_a_recording_loses_its_tags_and_decodes_to_the_same_frames(made, scrubbe
     assert TOOLS.findall(copy.read_bytes().replace(b"\0", b"")) == []
 
 
-@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs exiftool")
 def test_exiftool_finds_no_name_or_date(made, tmp_path):
     for name in KINDS:
         scrub(made(name), tmp_path / name, identify(made(name)))
