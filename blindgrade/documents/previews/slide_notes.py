@@ -11,9 +11,6 @@ from lxml import etree
 
 from blindgrade.documents.previews.pdf_comments import anonymous_author
 
-# The rest of a notes page: the small slide, its number, the date, the header and the footer.
-PAGE_FURNITURE = {"sldImg", "sldNum", "dt", "hdr", "ftr"}
-
 
 class _Deck:
     def __init__(self, package: zipfile.ZipFile) -> None:
@@ -64,7 +61,8 @@ def _describe(deck: _Deck, slide: str, authors: dict[str | None, str]) -> dict[s
     notes = (
         _text(shape)
         for shape in deck.find(slide, ("notesSlide",), "sp")
-        if not any(mark.get("type") in PAGE_FURNITURE for mark in shape.iter("{*}ph"))
+        # The rest of a notes page is its number, date, header and footer.
+        if any(mark.get("type", "body") == "body" for mark in shape.iter("{*}ph"))
     )
     comments = [
         {"author": authors.get(comment.get("authorId"), ""), "text": text}

@@ -178,3 +178,9 @@ def test_an_oversized_file_is_refused_before_it_is_copied(tmp_path):
     with pytest.raises(DocumentError, match=r"too large: 5\.0 GiB, and the limit is 4 GiB"):
         scrub_file(tmp_path / "film.mp4", tmp_path / "out", stem="1")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.real_data
+def test_a_notes_pages_footer_is_not_a_speaker_note(tmp_path):
+    preview = prepare(DATA / "office-files/tika_testPPT_various.ppt", tmp_path)
+    assert "notes" not in preview.layout["pages"][0]
