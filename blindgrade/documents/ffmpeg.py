@@ -10,18 +10,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import TRUNCATED, DocumentError, MachineFault
 
 # Playlists and concat scripts are formats too, and would open other files.
 _DEMUXERS = "mov,matroska,avi,asf,ogg,wav,aiff,flac,mp3,aac"
 _GUARDS = ("-protocol_whitelist", "file", "-format_whitelist", _DEMUXERS)
 _CAUSES = {
-    "No space left on device": "There is no space left on the disk.",
-    "Cannot allocate memory": "The recording needs more memory than a file may use.",
-    "moov atom not found": "The file is cut short: its end is missing. Copy or download it again.",
-    "ended prematurely": "The file is cut short: its end is missing. Copy or download it again.",
-    "Unknown encoder": "This ffmpeg was built without the H.264 or AAC encoder.",
-    "Decoder (codec": "The recording is in a coding that ffmpeg cannot read.",
+    "No space left on device": (MachineFault, "There is no space left on the disk."),
+    "Cannot allocate memory": (MachineFault, "The recording needs more memory than it may use."),
+    "Unknown encoder": (MachineFault, "This ffmpeg was built without the H.264 or AAC encoder."),
+    "moov atom not found": (DocumentError, TRUNCATED),
+    "ended prematurely": (DocumentError, TRUNCATED),
+    "Decoder (codec": (DocumentError, "The recording is in a coding that ffmpeg cannot read."),
 }
 _DAMAGED = "The recording is damaged and cannot be read."
 
@@ -29,8 +29,8 @@ UNTAGGED = ("-map_metadata", "-1", "-fflags", "+bitexact", "-flags", "+bitexact"
 """Output options that leave out the source's tags, and ffmpeg's own version and random ids."""
 
 
-class FfmpegMissing(DocumentError):
-    """The fault is the machine's, not the file's."""
+class FfmpegMissing(MachineFault):
+    """The message names the command that installs it."""
 
 
 def find_ffmpeg() -> Path:
@@ -89,4 +89,5 @@ def _running(command: Sequence[str]) -> Iterator[IO[bytes]]:
     # ffmpeg reports success for a Matroska file that has lost its end.
     if process.returncode or "ended prematurely" in complaints:
         causes = (cause for words, cause in _CAUSES.items() if words in complaints)
-        raise DocumentError(next(causes, _DAMAGED))
+        kind, cause = next(causes, (DocumentError, _DAMAGED))
+        raise kind(cause)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import DocumentError, NoScrubber
 from blindgrade.documents.formats import check_size
 from blindgrade.documents.known_formats import BY_EXTENSION
 from blindgrade.documents.previews.result import Part, Preview
@@ -28,6 +29,10 @@ def scrub_file(
     hint = source.suffix if extension is None else extension
     with _step("scrubbed", source, folder, name="original", extension=hint) as (tray, draft):
         format = BY_EXTENSION[tray.result["extension"]]
+        if "no_scrubber" in tray.result:
+            refusal = NoScrubber(tray.result["no_scrubber"])
+            refusal.extension = format.extension
+            raise refusal
         copy = tray.take(tray.result["name"], draft / "copy")
         record = ScrubRecord.from_json(tray.result["record"])
         return ScrubbedFile(copy.replace(folder / f"{stem}{format.extension}"), format, record)
@@ -35,7 +40,8 @@ def scrub_file(
 
 def preview_file(scrubbed: ScrubbedFile, folder: Path) -> Preview:
     """Write a preview's parts in `folder`. A failure raises DocumentError and leaves none."""
-    with _step_on_copy("previewed", scrubbed, folder) as (tray, draft):
+    withheld = scrubbed.record.originals
+    with _step_on_copy("previewed", scrubbed, folder, withheld=withheld) as (tray, draft):
         listed = tray.result["parts"]
         for copy in [tray.take(name, draft / name) for name in dict(listed)]:
             copy.replace(folder / copy.name)
@@ -53,23 +59,27 @@ def write_passages(scrubbed: ScrubbedFile, target: Path) -> None:
 
 
 @contextmanager
-def _step_on_copy(step: str, scrubbed: ScrubbedFile, folder: Path) -> Iterator[tuple[Tray, Path]]:
+def _step_on_copy(
+    step: str, scrubbed: ScrubbedFile, folder: Path, **arguments: Any
+) -> Iterator[tuple[Tray, Path]]:
     # Fields print a file's name on the page, so every file is opened under the same one.
     extension = scrubbed.format.extension
-    with _step(step, scrubbed.path, folder, name=f"file{extension}", extension=extension) as made:
+    with _step(
+        step, scrubbed.path, folder, name=f"file{extension}", extension=extension, **arguments
+    ) as made:
         yield made
 
 
 @contextmanager
 def _step(
-    step: str, source: Path, folder: Path, *, name: str, extension: str
+    step: str, source: Path, folder: Path, *, name: str, **arguments: Any
 ) -> Iterator[tuple[Tray, Path]]:
     """Yields what the step made, and a folder in which to gather it before it counts."""
     try:
         check_size(source.stat().st_size)
         folder.mkdir(parents=True, exist_ok=True)
         with (
-            run_step(step, source, name=name, extension=extension) as tray,
+            run_step(step, source, name=name, **arguments) as tray,
             TemporaryDirectory(dir=folder, prefix=".draft-") as draft,
         ):
             yield tray, Path(draft)

@@ -11,7 +11,6 @@ from blindgrade.documents import (
     Preview,
     ScrubbedFile,
     ScrubRecord,
-    identify,
     preview_file,
     scrub_file,
 )
@@ -35,8 +34,7 @@ def prepare(
             # Fields print a file's name on the page, so every file is rendered under the same one.
             scrubbed = scrub_file(original, folder, stem="file", extension=preparation.extension)
         except NoScrubber as error:
-            extension = identify(original, extension=preparation.extension).extension
-            _finish_unscrubbed(preparation, attempt, extension, cause=str(error))
+            _finish_unscrubbed(preparation, attempt, error.extension, cause=str(error))
         else:
             copy = _Copy(preparation, attempt, scrubbed, storage.store_file(scrubbed.path))
             copy.finish(folder / "preview", keep_record)
@@ -97,9 +95,7 @@ class _Copy:
 def _name_members(members: tuple[str, ...]) -> str:
     named, more = ", ".join(members[:_MOST_MEMBERS_NAMED]), len(members) - _MOST_MEMBERS_NAMED
     listed = f"{named} and {more} more" if more > 0 else named
-    return (
-        f"The archive has members that could not be scrubbed, and may name their maker: {listed}."
-    )
+    return f"It holds files that could not be scrubbed, and may name their maker: {listed}."
 
 
 def _finish_unscrubbed(

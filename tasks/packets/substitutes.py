@@ -26,7 +26,7 @@ def create_download_only(*, preparation: Preparation) -> Rendition:
 
 
 def preview_and_download(*, preparation: Preparation) -> Rendition:
-    """An archive as any other file is shown, with its unscrubbed members in the download."""
+    """Shown as any other file is, with the unscrubbed files inside it in the download."""
     if preparation.unreleased is None:
         raise Refusal("This file has no preview to pass on.")
     return preparation.unreleased

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from blindgrade.documents.child_process import ChildProcess, DidNotStart
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import DocumentError, MachineFault
 from blindgrade.documents.office import helper, profile
 from blindgrade.documents.office.carryover import carries_state
 from blindgrade.documents.office.fonts import font_configuration
@@ -61,7 +61,7 @@ class Converter:
                     self.stop()
                     written, _ = self._attempt({**request, "warm": False})
             except TimeoutError:
-                raise DocumentError(
+                raise MachineFault(
                     f"LibreOffice did not finish the file within {TIME_LIMIT_SECONDS:g} seconds."
                 ) from None
         if not written:
@@ -95,7 +95,7 @@ class Converter:
         try:
             return ChildProcess(command, environment=environment)
         except DidNotStart as error:
-            raise DocumentError(f"LibreOffice could not be started: {error}") from None
+            raise MachineFault(f"LibreOffice could not be started: {error}") from None
 
     def stop(self) -> None:
         child, self._helper = self._helper, None

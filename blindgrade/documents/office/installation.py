@@ -2,7 +2,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import MachineFault
 
 MACOS_PROGRAM = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 SHARED_FILES = (
@@ -14,8 +14,8 @@ SHARED_FILES = (
 )
 
 
-class LibreOfficeMissing(DocumentError):
-    """The fault is the machine's, not the file's."""
+class LibreOfficeMissing(MachineFault):
+    """The message names the command that installs it."""
 
 
 def libreoffice_program() -> str | None:

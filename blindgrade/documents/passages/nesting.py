@@ -10,9 +10,8 @@ from typing import IO
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.formats import Format, identify
 from blindgrade.documents.passages.passage import Passage, unread
+from blindgrade.documents.scrubbing.nesting import MAX_DEPTH, MAX_UNPACKED_BYTES
 
-MOST_DEPTH = 6
-MOST_UNPACKED_BYTES = 8 << 30
 _CHUNK_BYTES = 1 << 20
 
 
@@ -24,7 +23,7 @@ class Nesting:
 
     def read(self, stream: IO[bytes], *, name: str, place: str) -> Iterator[Passage]:
         """A file that cannot be read is reported as such, and the rest is still read."""
-        if self._depth == MOST_DEPTH:
+        if self._depth == MAX_DEPTH:
             yield unread(place, "nested too deep to read")
             return
         self._depth += 1
@@ -45,7 +44,7 @@ class Nesting:
         with copy.open("wb") as file:
             while chunk := stream.read(_CHUNK_BYTES):
                 self._unpacked += len(chunk)
-                if self._unpacked > MOST_UNPACKED_BYTES:
-                    raise DocumentError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 30} GiB.")
+                if self._unpacked > MAX_UNPACKED_BYTES:
+                    raise DocumentError(f"It unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB.")
                 file.write(chunk)
             return file.tell()

@@ -1,6 +1,7 @@
 """A zip as a list of its members, each with the preview that it would get by itself."""
 
-import errno
+import hashlib
+import io
 import json
 import lzma
 import posixpath
@@ -10,21 +11,20 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from blindgrade.documents.errors import DocumentError
-from blindgrade.documents.ffmpeg import FfmpegMissing
+from blindgrade.documents.errors import MACHINE_ERRNOS, DocumentError, MachineFault
 from blindgrade.documents.formats import Family, Format, identify
-from blindgrade.documents.office.installation import LibreOfficeMissing
 from blindgrade.documents.previews.allowance import Allowance
 from blindgrade.documents.previews.gathering import Gathering
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.previews.type_names import type_name
 from blindgrade.documents.previews.web.resources import Neighbours
+from blindgrade.documents.scrubbing.whole_file import scrub_whole_file
 
 MOST_LISTED = 5000
 LONGEST_NAME = 1000
@@ -34,23 +34,34 @@ LARGEST_NEIGHBOUR = 32 << 20
 PreviewMember = Callable[[Path, Format, Path, Neighbours], Preview]
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
-_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE}
+_FONTS = (".woff", ".woff2", ".ttf", ".otf")
 _TOO_MUCH = "This zip holds more than its preview has room for, so this file was left out."
 
 
-def preview_archive(path: Path, folder: Path, preview_member: PreviewMember) -> Preview:
-    return _preview(path, folder, preview_member, Allowance(path.stat().st_size), depth=1)
+def preview_archive(
+    path: Path, folder: Path, preview_member: PreviewMember, *, withheld: Set[str]
+) -> Preview:
+    """`withheld` has the SHA-256 of each member that could not be scrubbed."""
+    return _preview(path, folder, preview_member, Allowance(path.stat().st_size), withheld, depth=1)
 
 
 def _preview(
-    path: Path, folder: Path, preview_member: PreviewMember, allowance: Allowance, *, depth: int
+    path: Path,
+    folder: Path,
+    preview_member: PreviewMember,
+    allowance: Allowance,
+    withheld: Set[str],
+    *,
+    depth: int,
 ) -> Preview:
     try:
         archive = zipfile.ZipFile(path)
     except (*_UNREADABLE, ValueError) as error:
         raise DocumentError("The zip is damaged and cannot be opened.") from error
     with archive:
-        return _Archive(archive, Gathering(folder), preview_member, allowance, depth).preview()
+        return _Archive(
+            archive, Gathering(folder), preview_member, allowance, withheld, depth
+        ).preview()
 
 
 class _Archive:
@@ -60,10 +71,11 @@ class _Archive:
         parts: Gathering,
         preview_member: PreviewMember,
         allowance: Allowance,
+        withheld: Set[str],
         depth: int,
     ) -> None:
         self._archive, self._parts, self._allowance = archive, parts, allowance
-        self._preview_member, self._depth = preview_member, depth
+        self._preview_member, self._withheld, self._depth = preview_member, withheld, depth
         self._files = [(_name(e), e) for e in archive.infolist() if not _is_folder(e)]
         self._by_key = {_key(name): entry for name, entry in self._files}
 
@@ -94,13 +106,12 @@ class _Archive:
                 # Fields print a file's name on the page, so it has the one that any file has.
                 path = path.rename(path.with_suffix(format.extension))
                 section = self._parts.include(partial(self._show, name, path, format))
-        except (FfmpegMissing, LibreOfficeMissing):
-            # A preview is kept for good, so a fault of this machine must not pass for the file's.
+        except MachineFault:
             raise
         except DocumentError as error:
             return member | {"why": str(error)}
         except Exception as error:
-            if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+            if isinstance(error, OSError) and error.errno in MACHINE_ERRNOS:
                 raise
             # However a reader fails on one member, the others are still worth showing.
             return member | {"why": "The file could not be read. It may be damaged."}
@@ -121,15 +132,29 @@ class _Archive:
     def _show(self, name: str, path: Path, format: Format, folder: Path) -> Preview:
         if format.family is Family.OTHER:
             raise DocumentError("There is no preview for this type of file.")
+        with path.open("rb") as file:
+            if self._is_withheld(file):
+                raise DocumentError("The file could not be read. It may be damaged.")
         if not self._allowance.take_preview(format.family, path.stat().st_size):
             raise DocumentError(_TOO_MUCH)
+        if format.family is Family.LEGACY_OFFICE:
+            # The zip holds it unconverted, with names that its pages could show.
+            copy = scrub_whole_file(path, path.parent, extension=format.extension)
+            path, format = copy.path, copy.format
         if format.family is not Family.ARCHIVE:
             preview = self._preview_member(path, format, folder, partial(self._neighbour, name))
             self._allowance.count(preview)
             return preview
         if self._depth == DEEPEST:
             raise DocumentError("This zip lies inside too many others to be opened here.")
-        return _preview(path, folder, self._preview_member, self._allowance, depth=self._depth + 1)
+        return _preview(
+            path,
+            folder,
+            self._preview_member,
+            self._allowance,
+            self._withheld,
+            depth=self._depth + 1,
+        )
 
     def _neighbour(self, name: str, path: str) -> bytes | None:
         """A path from the root may count from any folder above, since a site can lie in any."""
@@ -143,10 +168,19 @@ class _Archive:
                     return None
                 try:
                     with self._archive.open(entry) as packed:
-                        return packed.read(entry.file_size)
+                        content = packed.read(entry.file_size)
                 except (*_UNREADABLE, RuntimeError, OSError):
                     return None
+                # A font has no scrubber, and a page needs it.
+                is_font = entry.filename.lower().endswith(_FONTS)
+                return content if is_font or not self._is_withheld(io.BytesIO(content)) else None
         return None
+
+    def _is_withheld(self, file: io.BufferedReader | io.BytesIO) -> bool:
+        return (
+            bool(self._withheld)
+            and hashlib.file_digest(file, "sha256").hexdigest() in self._withheld
+        )
 
     def _add_json(self, content: dict[str, Any]) -> int:
         return self._parts.add(json.dumps(content).encode(), ".json", "application/json")

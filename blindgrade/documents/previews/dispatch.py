@@ -1,6 +1,6 @@
 """Hand a scrubbed file to the previewer of its family."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
 
 from blindgrade.documents.formats import Family, Format
@@ -37,14 +37,11 @@ PREVIEWERS: dict[Family, Previewer] = {
     Family.TEXT: preview_text,
     Family.STEP: preview_step,
 }
-# For the families that hold documents, slides and workbooks alike.
+# OpenDocument's family holds documents, slides and workbooks alike.
 _BY_EXTENSION: dict[str, Previewer] = {
     ".odt": preview_document,
-    ".doc": preview_document,
     ".odp": preview_slides,
-    ".ppt": preview_slides,
     ".ods": preview_workbook,
-    ".xls": preview_workbook,
     ".odg": preview_drawing,
 }
 _USING_NEIGHBOURS: dict[Family, Callable[[Path, Path, Neighbours], Preview]] = {
@@ -56,14 +53,19 @@ _USING_NEIGHBOURS: dict[Family, Callable[[Path, Path, Neighbours], Preview]] = {
 
 
 def preview(
-    path: Path, format: Format, folder: Path, neighbours: Neighbours = no_neighbours
+    path: Path,
+    format: Format,
+    folder: Path,
+    neighbours: Neighbours = no_neighbours,
+    *,
+    withheld: Set[str] = frozenset(),
 ) -> Preview:
     """Write the parts of a preview straight into `folder`, in this process.
 
     `path` must end in the format's extension.
     """
     if format.family is Family.ARCHIVE:
-        return preview_archive(path, folder, preview)
+        return preview_archive(path, folder, preview, withheld=withheld)
     if format.family in _USING_NEIGHBOURS:
         return _USING_NEIGHBOURS[format.family](path, folder, neighbours)
     if previewer := _BY_EXTENSION.get(format.extension) or PREVIEWERS.get(format.family):

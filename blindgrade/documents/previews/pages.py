@@ -52,7 +52,7 @@ def preview_slides(path: Path, folder: Path) -> Preview:
 
 
 def _slides_of(path: Path) -> list[dict[str, Any]]:
-    if path.suffix not in (".odp", ".ppt"):
+    if path.suffix != ".odp":
         return read_slides(path)
     with TemporaryDirectory() as scratch:
         modern = Path(scratch, "file.pptx")

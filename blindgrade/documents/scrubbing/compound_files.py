@@ -79,6 +79,8 @@ def scrub_packaged_file(stream: bytes, nesting: Nesting) -> bytes:
     space = len(stream) - len(start) - 8
     if space < len(original):
         nesting.left("Any metadata of a packaged file", decode_text(header[1]))
+        with nesting.inside("packaged file"):
+            nesting.unscrubbed()
         return stream
     nesting.replaced("Path of a packaged file", decode_text(header[1]), name[:-1].decode())
     content = nesting.scrub_within(original, extension.decode(), name="packaged file", space=space)

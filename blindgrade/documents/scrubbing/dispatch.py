@@ -1,6 +1,5 @@
 """Hand a file, and each file inside it, to the scrubber of its family."""
 
-import errno
 import io
 import shutil
 import tempfile
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from blindgrade.documents.errors import DocumentError, NoScrubber
+from blindgrade.documents.errors import MACHINE_ERRNOS, DocumentError, NoScrubber
 from blindgrade.documents.formats import Family, Format, identify, identify_bytes
 from blindgrade.documents.scrubbing import markup
 from blindgrade.documents.scrubbing.archives import scrub_archive
@@ -36,7 +35,8 @@ _IN_MEMORY: dict[Family, Callable[[bytes, Nesting], bytes]] = {
     Family.SVG: markup.scrub_svg,
     Family.WEB_PAGE: markup.scrub_web_page,
 }
-_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE}
+# Programs put these in a document unasked. Any other type is a file that someone attached.
+_FITTINGS = {".bin", ".ico", ".ttf", ".otf", ".woff", ".woff2", ".emf", ".wmf"}
 
 
 def scrub(
@@ -89,6 +89,8 @@ class _Dispatcher:
             if is_metafile(data):
                 return scrub_metafile(data, nesting)
             if is_compound_file(data):
+                if format.extension == ".msg":
+                    nesting.unscrubbed()
                 return scrub_compound_file(data, nesting)
             if format.family in _RECORDINGS:
                 return scrub_recording(data, format.extension, nesting)
@@ -154,6 +156,8 @@ class _Dispatcher:
 
 def _note_no_scrubber(format: Format, nesting: Nesting) -> None:
     nesting.left("Any metadata, because its type has no scrubber", format.extension)
+    if format.extension not in _FITTINGS:
+        nesting.unscrubbed()
 
 
 @contextmanager
@@ -165,7 +169,7 @@ def naming_the_cause(format: Format) -> Iterator[None]:
     except MemoryError as error:
         raise DocumentError("The file needs more memory than one file may use.") from error
     except Exception as error:  # Parsers fail on damaged input in more ways than can be listed.
-        if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+        if isinstance(error, OSError) and error.errno in MACHINE_ERRNOS:
             raise
         if isinstance(error, OSError) and error.filename:
             raise DocumentError(f"The file cannot be read: {error.strerror}.") from error

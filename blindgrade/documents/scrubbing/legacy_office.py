@@ -10,10 +10,10 @@ from pathlib import Path
 
 import olefile
 
-from blindgrade.documents.errors import PASSWORD, DocumentError
+from blindgrade.documents.errors import PASSWORD, DocumentError, MachineFault
 from blindgrade.documents.formats import identify
 from blindgrade.documents.known_formats import BY_EXTENSION, Format
-from blindgrade.documents.office import LibreOfficeMissing, convert
+from blindgrade.documents.office import convert
 from blindgrade.documents.scrubbing.compound_files import note_properties
 from blindgrade.documents.scrubbing.field_codes import FIELD_CODE
 from blindgrade.documents.scrubbing.nesting import Nesting
@@ -66,7 +66,7 @@ def modernize(source: Path, format: Format, folder: Path, nesting: Nesting) -> t
     try:
         (converted,) = convert(named, folder / f"modern{extension}", filter=filter)
     except DocumentError as error:
-        if is_locked and not isinstance(error, LibreOfficeMissing):
+        if is_locked and not isinstance(error, MachineFault):
             raise DocumentError(PASSWORD) from error
         raise
     return converted, BY_EXTENSION[extension]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from blindgrade.documents.errors import DocumentError, UnsafeFile
+from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
 from blindgrade.documents.scrubbing.ledger import Ledger
 from blindgrade.documents.scrubbing.record import ScrubRecord
 
@@ -30,6 +30,7 @@ class Nesting:
         self._names: list[str] = []
         self._removed, self._left = Ledger(), Ledger()
         self._unscrubbed: list[str] = []
+        self.originals: set[str] = set()
         self.people: set[str] = set()
         """Those whom the metadata names. A note that begins with one of them is signed."""
 
@@ -52,11 +53,17 @@ class Nesting:
         self._left.add(self._place, what, value)
 
     def unscrubbed(self) -> None:
-        """Note that the current file is a member of an archive that may still name its author."""
-        self._unscrubbed.append(self._place)
+        """Note that the current file could not be scrubbed, and needs someone's decision."""
+        if self._unscrubbed[-1:] != [self._place]:
+            self._unscrubbed.append(self._place)
 
     def record(self) -> ScrubRecord:
-        return ScrubRecord(self._removed.entries(), self._left.entries(), tuple(self._unscrubbed))
+        return ScrubRecord(
+            self._removed.entries(),
+            self._left.entries(),
+            tuple(self._unscrubbed),
+            tuple(sorted(self.originals)),
+        )
 
     def unpack(self, size: int) -> None:
         """Call before unpacking `size` bytes."""
@@ -83,11 +90,12 @@ class Nesting:
                 if len(scrubbed) > space:
                     raise DocumentError("The scrubbed copy does not fit in the original's place.")
                 return scrubbed
-        except UnsafeFile:
+        except (UnsafeFile, MachineFault):
             raise
         except DocumentError as error:
             with self.inside(name):
                 self.left("Any metadata", str(error))
+                self.unscrubbed()
             return data
 
     @contextmanager
@@ -97,7 +105,7 @@ class Nesting:
             with self.inside(name):
                 yield
         except DocumentError as error:
-            if isinstance(error, UnsafeFile) or not self.is_outermost:
+            if isinstance(error, UnsafeFile | MachineFault) or not self.is_outermost:
                 raise
             raise DocumentError(f"A file inside this one cannot be scrubbed. {error}") from error
 

@@ -19,7 +19,9 @@ class ScrubRecord:
     left: tuple[Entry, ...] = ()
     """Metadata that is known, or likely, to remain in something that is part of the work."""
     unscrubbed: tuple[str, ...] = ()
-    """The members of an archive whose types have no scrubber. They were copied as they are."""
+    """The places of files inside this one that could not be scrubbed, and may name their maker."""
+    originals: tuple[str, ...] = ()
+    """The SHA-256 of each member of a zip that was copied as it was. No preview may show one."""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "ScrubRecord":
@@ -28,4 +30,5 @@ class ScrubRecord:
             removed=tuple(Entry(**entry) for entry in data["removed"]),
             left=tuple(Entry(**entry) for entry in data["left"]),
             unscrubbed=tuple(data["unscrubbed"]),
+            originals=tuple(data["originals"]),
         )

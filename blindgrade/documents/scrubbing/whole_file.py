@@ -1,13 +1,12 @@
 """All that happens to a file before a grader may download it."""
 
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from blindgrade.documents.cached_values import fill_cached_values
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import DocumentError, MachineFault
 from blindgrade.documents.formats import Family, Format, identify
-from blindgrade.documents.office import LibreOfficeMissing
 from blindgrade.documents.scrubbing.dispatch import naming_the_cause, scrub
 from blindgrade.documents.scrubbing.legacy_office import CARRIED_OVER, modernize
 from blindgrade.documents.scrubbing.nesting import Nesting
@@ -40,7 +39,7 @@ def _scrub_legacy(source: Path, format: Format, folder: Path) -> ScrubbedFile:
     # The rest of what the converted file lost was LibreOffice's doing, not the author's.
     carried_over = [entry for entry in record.removed if entry.place or entry.what in CARRIED_OVER]
     removed = (*notes.record().removed, *carried_over)
-    return ScrubbedFile(copy, modern, ScrubRecord(tuple(dict.fromkeys(removed)), record.left))
+    return ScrubbedFile(copy, modern, replace(record, removed=tuple(dict.fromkeys(removed))))
 
 
 def _compute_values(copy: Path, format: Format, nesting: Nesting) -> None:
@@ -50,7 +49,7 @@ def _compute_values(copy: Path, format: Format, nesting: Nesting) -> None:
     try:
         fill_cached_values(copy)
     except DocumentError as error:
-        if nesting.is_outermost or isinstance(error, LibreOfficeMissing):
+        if nesting.is_outermost or isinstance(error, MachineFault):
             raise
         nesting.left("Any formulas without values", str(error))
     if copy.stat().st_ino != before:  # it is replaced only if it lacked some

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from blindgrade.documents.workshop.launch import find_programs
 from blindgrade.documents.workshop.process import Tray, Workshop
@@ -89,11 +90,11 @@ os.register_at_fork(after_in_child=pool.forget)
 
 
 @contextmanager
-def run_step(step: str, source: Path, *, name: str, extension: str) -> Iterator[Tray]:
+def run_step(step: str, source: Path, *, name: str, **arguments: Any) -> Iterator[Tray]:
     """Take a step in a workshop, and yield what it made. Raises DocumentError with the cause."""
     seconds = BASE_SECONDS + SECONDS_PER_MEGABYTE * (source.stat().st_size >> 20)
     with (
         pool.borrow() as workshop,
-        workshop.run(step, source, name=name, extension=extension, seconds=seconds) as tray,
+        workshop.run(step, source, name=name, seconds=seconds, **arguments) as tray,
     ):
         yield tray

@@ -1,4 +1,4 @@
-"""One running workshop, seen from outside. Nothing that comes out of it is trusted."""
+"""One running workshop, seen from outside. Only plain files and JSON come out of it."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from blindgrade.documents.child_process import ChildProcess, DidNotStart
-from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.errors import DocumentError, MachineFault
 from blindgrade.documents.workshop.folders import WorkshopFolder
 from blindgrade.documents.workshop.launch import launch_line
 
@@ -59,27 +59,27 @@ class Workshop:
         except BaseException as error:
             self._folder.remove()
             if isinstance(error, DidNotStart):
-                raise DocumentError(
+                raise MachineFault(
                     f"The converters could not be started ({error}). Run `blindgrade doctor`."
                 ) from None
             raise
 
     @contextmanager
     def run(
-        self, step: str, source: Path, *, name: str, extension: str, seconds: float
+        self, step: str, source: Path, *, name: str, seconds: float, **arguments: Any
     ) -> Iterator[Tray]:
         """Take one of `steps.STEPS` on a copy of `source` that is called `name`."""
         with self._tray() as (inbox, inbox_inside), self._tray() as (outbox, outbox_inside):
             inbox.put(source, name)
             request = {"source": str(inbox_inside / name), "folder": str(outbox_inside)}
-            reply = self._ask({**request, "step": step, "extension": extension}, seconds)
+            reply = self._ask({**request, "step": step, **arguments}, seconds)
             if "error" in reply:
                 logger.debug("A file could not be %s.\n%s", step, reply["trace"])
                 raise _kind_of_error(reply["kinds"])(reply["error"])
             outbox.result = reply["result"]
             yield outbox
 
-    def _ask(self, request: dict[str, str], seconds: float) -> dict[str, Any]:
+    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
         # After an interruption, the reply still to come would pass for the next file's.
         self.is_worn = True
         try:

@@ -43,9 +43,9 @@ def main(memory_bytes: int) -> NoReturn:
         print(json.dumps({**reply, "worn": _has_grown()}), file=replies, flush=True)
 
 
-def _answer(step: str, source: str, folder: str, extension: str) -> dict[str, Any]:
+def _answer(step: str, source: str, folder: str, **arguments: Any) -> dict[str, Any]:
     try:
-        return {"result": STEPS[step](Path(source), Path(folder), extension)}
+        return {"result": STEPS[step](Path(source), Path(folder), **arguments)}
     except Exception as error:
         refusal = error if isinstance(error, DocumentError) else _explain(error, step)
         kinds = [kind.__name__ for kind in type(refusal).__mro__]

@@ -1,11 +1,13 @@
 """What a workshop can do. Each step reads `source`, writes in `folder`, and returns plain JSON."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from blindgrade.documents.errors import NoScrubber
+from blindgrade.documents.formats import identify
 from blindgrade.documents.known_formats import BY_EXTENSION
 from blindgrade.documents.passages import read_passages
 from blindgrade.documents.previews import dispatch
@@ -13,7 +15,11 @@ from blindgrade.documents.scrubbing.whole_file import scrub_whole_file
 
 
 def scrub(source: Path, folder: Path, extension: str) -> dict[str, Any]:
-    copy = scrub_whole_file(source, folder, extension=extension)
+    try:
+        copy = scrub_whole_file(source, folder, extension=extension)
+    except NoScrubber as error:
+        found = identify(source, extension=extension)
+        return {"no_scrubber": str(error), "extension": found.extension}
     return {
         "name": copy.path.name,
         "extension": copy.format.extension,
@@ -21,8 +27,10 @@ def scrub(source: Path, folder: Path, extension: str) -> dict[str, Any]:
     }
 
 
-def preview(source: Path, folder: Path, extension: str) -> dict[str, Any]:
-    made = dispatch.preview(source, BY_EXTENSION[extension], folder)
+def preview(
+    source: Path, folder: Path, extension: str, withheld: Sequence[str] = ()
+) -> dict[str, Any]:
+    made = dispatch.preview(source, BY_EXTENSION[extension], folder, withheld=set(withheld))
     parts = [[part.path.name, part.media_type] for part in made.parts]
     return {"kind": made.kind, "layout": made.layout, "parts": parts}
 
@@ -34,7 +42,7 @@ def passages(source: Path, folder: Path, extension: str) -> dict[str, Any]:
     return {"name": "passages.jsonl"}
 
 
-STEPS: dict[str, Callable[[Path, Path, str], dict[str, Any]]] = {
+STEPS: dict[str, Callable[..., dict[str, Any]]] = {
     "scrubbed": scrub,
     "previewed": preview,
     "read": passages,

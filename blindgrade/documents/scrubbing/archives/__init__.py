@@ -1,5 +1,6 @@
 """A zip is packed afresh from its scrubbed members. Their names are part of the work, and stay."""
 
+import hashlib
 import posixpath
 import stat
 import tempfile
@@ -7,9 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from blindgrade.documents.errors import DocumentError, NoScrubber, UnsafeFile
-from blindgrade.documents.ffmpeg import FfmpegMissing
-from blindgrade.documents.office import LibreOfficeMissing
+from blindgrade.documents.errors import DocumentError, MachineFault, NoScrubber, UnsafeFile
 from blindgrade.documents.scrubbing.archives.members import Member, read_member
 from blindgrade.documents.scrubbing.nesting import FileScrubber, Nesting
 from blindgrade.documents.scrubbing.zips import check_entries, extract_entry, write_entry
@@ -62,13 +61,15 @@ def _scrubbed(original: Path, name: str, nesting: Nesting, scrub_member: FileScr
     try:
         with nesting.inside(name):
             scrub_member(original, copy, posixpath.splitext(name)[1], nesting)
-    except (UnsafeFile, LibreOfficeMissing, FfmpegMissing):
+    except (UnsafeFile, MachineFault):
         raise
     except DocumentError as error:
         with nesting.inside(name):
             nesting.unscrubbed()
             if not isinstance(error, NoScrubber):
                 nesting.left("Any metadata, because the file could not be read", str(error))
+        with original.open("rb") as file:
+            nesting.originals.add(hashlib.file_digest(file, "sha256").hexdigest())
         return original
     return copy
 

@@ -5,7 +5,7 @@ import binascii
 import re
 from urllib.parse import quote, unquote_to_bytes
 
-from blindgrade.documents.errors import DocumentError, UnsafeFile
+from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
 from blindgrade.documents.scrubbing.names import last_segment
 from blindgrade.documents.scrubbing.nesting import Nesting
 
@@ -79,7 +79,7 @@ def scrub_embedded(data: bytes, extension: str, nesting: Nesting) -> bytes:
     """A broken picture is a flaw in the work for graders to see, not a reason to refuse it."""
     try:
         return nesting.scrub(data, extension)
-    except UnsafeFile:
+    except (UnsafeFile, MachineFault):
         raise
     except DocumentError as error:
         nesting.left("Embedded file that cannot be read", str(error))

@@ -3,6 +3,7 @@
 from pikepdf import Array, Dictionary, Name, NameTree, Object, Pdf, Stream, String
 
 from blindgrade.documents.formats import identify_bytes
+from blindgrade.documents.known_formats import Family, family_of
 from blindgrade.documents.scrubbing.names import last_segment
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop, keep_only
@@ -63,8 +64,12 @@ def _scrub_attachment(pdf: Pdf, file: Object, stem: str, nesting: Nesting) -> No
     hint = _name(file)
     streams = [stream for _, stream in sorted(file.EF.items(), key=lambda item: item[0])]
     data = next((stream.read_bytes() for stream in streams if isinstance(stream, Stream)), b"")
-    data = nesting.scrub(data, hint, name=last_segment(hint))
+    name = last_segment(hint)
+    data = nesting.scrub(data, hint, name=name)
     extension = identify_bytes(data, extension=hint).extension if data else ".txt"
+    if family_of(extension) in {Family.OTHER, Family.LEGACY_OFFICE}:
+        with nesting.inside(name):
+            nesting.unscrubbed()
     nesting.replaced("Name of an attachment", hint, stem + extension)
     nesting.replaced("Description of an attachment", str(file.get("/Desc", "")), "")
     keep_only(file, {"/AFRelationship"})

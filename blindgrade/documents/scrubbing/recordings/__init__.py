@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from blindgrade.documents.errors import DocumentError, UnsafeFile
-from blindgrade.documents.ffmpeg import FfmpegMissing
+from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
 from blindgrade.documents.known_formats import Format
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.recordings.asf import scrub_asf
@@ -60,7 +59,7 @@ def scrub_recording(data: bytes, extension: str, nesting: Nesting) -> bytes:
         if scrubber is None:
             return data
         _run(scrubber, source, copy, nesting)
-    except (FfmpegMissing, UnsafeFile):
+    except (MachineFault, UnsafeFile):
         raise
     except DocumentError as error:
         # The document around it can still be graded.
