@@ -21,7 +21,9 @@ class Program:
 
 
 LIBREOFFICE = Program(
-    "LibreOffice", "libreoffice-writer libreoffice-calc libreoffice-impress", cask="libreoffice"
+    "LibreOffice",
+    "libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-math",
+    cask="libreoffice",
 )
 BUBBLEWRAP = Program("bubblewrap", "bubblewrap")
 FFMPEG = Program("ffmpeg", "ffmpeg", formula="ffmpeg")
@@ -110,5 +112,5 @@ def _has_libreoffice() -> bool:
         return False
     # Only the layout with a program/ folder comes in parts; a bundle or a wrapper has them all.
     folder = Path(soffice).resolve().parent
-    parts = ("swriter", "scalc", "simpress")
+    parts = ("swriter", "scalc", "simpress", "smath")
     return folder.name != "program" or all((folder / part).exists() for part in parts)

@@ -235,7 +235,7 @@ def test_libreoffice_without_impress_counts_as_missing(checkout, monkeypatch):
     folder = checkout.root / "program"
     (checkout.path / "soffice").unlink()
     (checkout.path / "soffice").symlink_to(checkout.add("soffice", folder=folder))
-    for part in ("swriter", "scalc"):
+    for part in ("swriter", "scalc", "smath"):
         checkout.add(part, folder=folder)
     assert programs.missing(for_tests=False) == [LIBREOFFICE]
     checkout.add("simpress", folder=folder)

@@ -3,7 +3,9 @@
 import codecs
 import re
 
-__all__ = ["decode_text", "is_text"]
+import charset_normalizer
+
+__all__ = ["decode_text", "is_text", "legacy_encoding"]
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -14,11 +16,13 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _SAMPLE_BYTES = 65536
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950"]
 _CONTROLS = re.compile(r"[\x01-\x07\x0e-\x19\x1c-\x1f]")
 
 
 def decode_text(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252. Bytes that fit none become U+FFFD."""
+    """Read UTF-8, UTF-16, UTF-32 or a Windows code page. Bytes that fit none become U+FFFD."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return data.decode(encoding, errors="replace")
@@ -30,7 +34,22 @@ def decode_text(data: bytes) -> str:
     # One stray byte must not turn the rest of a UTF-8 file into mojibake.
     if faults * 2 <= beyond_ascii:
         return text
-    return data.decode("cp1252", errors="replace")
+    return data.decode(legacy_encoding(data), errors="replace")
+
+
+def legacy_encoding(data: bytes) -> str:
+    """For text that is not Unicode: Windows-1252, unless it is plainly in another script."""
+    first = _BEYOND_ASCII.search(data)
+    start = data.rfind(b"\n", 0, first.start()) + 1 if first else 0
+    sample = data[start : start + _SAMPLE_BYTES]
+    runs = list(map(len, _BEYOND_ASCII.findall(sample)))
+    # Western accents stand alone or in pairs. In other scripts, whole words lie beyond ASCII.
+    if sum(run for run in runs if run > 2) < max(6, sum(runs) * 0.4):
+        return "cp1252"
+    if len(sample) == _SAMPLE_BYTES:
+        sample = sample.rpartition(b"\n")[0] or sample
+    guess = charset_normalizer.from_bytes(sample, cp_isolation=_OTHER_SCRIPTS).best()
+    return guess.encoding if guess else "cp1252"
 
 
 def is_text(data: bytes) -> bool:

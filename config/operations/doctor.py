@@ -18,6 +18,7 @@ from blindgrade import sandbox
 from blindgrade.documents import preview_file, scrub_file
 from blindgrade.documents.ffmpeg import find_ffmpeg
 from blindgrade.documents.office import find_libreoffice
+from blindgrade.documents.office.installation import require_equations
 from blindgrade.errors import Refusal
 from config.operations.database import migrate_if_needed
 
@@ -85,6 +86,10 @@ def _libreoffice() -> Finding:
         letter.add_paragraph("A trial")
         letter.save(str(folder / "trial.docx"))
         preview_file(scrub_file(folder / "trial.docx", folder, stem="file"), folder)
+    try:
+        require_equations()
+    except Refusal as refusal:
+        return Finding(Health.WARNING, str(refusal))
     return Finding(Health.OK, f"{_version(soffice, '--version', 2)} previewed a trial document.")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from blindgrade.documents.errors import MachineFault
 
 MACOS_PROGRAM = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
+PARTS = ("writer", "calc", "impress", "math")
 SHARED_FILES = (
     "/etc/fonts",
     "/etc/libreoffice",
@@ -29,9 +30,19 @@ def find_libreoffice() -> Path:
     command = (
         "brew install --cask libreoffice"
         if sys.platform == "darwin"
-        else "sudo apt-get install libreoffice-writer libreoffice-calc libreoffice-impress"
+        else "sudo apt-get install " + " ".join(f"libreoffice-{part}" for part in PARTS)
     )
     raise LibreOfficeMissing(f"LibreOffice is not installed. Install it with: {command}")
+
+
+def require_equations() -> None:
+    """Only the layout with a program/ folder comes in parts."""
+    folder = find_libreoffice().parent
+    if folder.name == "program" and not (folder / "smath").exists():
+        raise LibreOfficeMissing(
+            "LibreOffice Math, which draws equations, is not installed. "
+            "Install it with: sudo apt-get install libreoffice-math"
+        )
 
 
 def needed_files(soffice: Path) -> list[Path]:

@@ -55,7 +55,17 @@ def _write(image: Image.Image, folder: Path) -> list[dict[str, Any]]:
         quality = 90 if is_photo else 25
         page.save(_target(folder, index), lossless=not is_photo, quality=quality, method=2)
         pages.append({"part": index, "width": page.width, "height": page.height})
+        if _is_pale_and_transparent(page):
+            pages[-1]["pale"] = True
     return pages
+
+
+def _is_pale_and_transparent(image: Image.Image) -> bool:
+    if image.mode != "RGBA":
+        return False
+    grey, alpha = np.asarray(image.convert("L")), np.asarray(image.getchannel("A"))
+    drawn = grey[alpha >= 128]
+    return bool(0 < drawn.size < grey.size * 0.9 and (drawn > 220).mean() > 0.5)
 
 
 def _write_animation(image: Image.Image, count: int, target: Path) -> dict[str, Any]:

@@ -2,12 +2,16 @@
 
 import ctypes
 import math
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import groupby
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+
+from blindgrade.documents.previews.pdf_comments import typed_words
 
 Line = tuple[str, int, int, int, int, int]
 """Text, left, top, width and height in pixels, and the quarter turns clockwise at which it runs."""
@@ -23,63 +27,88 @@ _FINE = 1 << 20
 
 @dataclass
 class _Run:
-    letters: list[str]
+    text: str
     box: _Box
     turns: int
 
-    def take(self, letter: str, box: _Box) -> bool:
-        """Add a letter that stands next to the run, on either side: text may run leftward."""
+    def touches(self, box: _Box) -> bool:
+        """On either side, since text may run leftward."""
         mine = self.box
         along, across = (1, 0) if self.turns % 2 else (0, 1)
         size = min(mine[across + 2] - mine[across], box[across + 2] - box[across])
         shared = min(mine[across + 2], box[across + 2]) - max(mine[across], box[across])
         gap = max(box[along] - mine[along + 2], mine[along] - box[along + 2])
-        if shared < size / 2 or gap > size * WIDEST_GAP:
-            return False
-        self.letters.append(letter)
+        return shared >= size / 2 and gap <= size * WIDEST_GAP
+
+    def add(self, text: str, box: _Box) -> None:
+        mine = self.box
+        self.text += text
         self.box = (
             min(mine[0], box[0]),
             min(mine[1], box[1]),
             max(mine[2], box[2]),
             max(mine[3], box[3]),
         )
-        return True
+
+    def is_leftward(self) -> bool:
+        kinds = set(map(unicodedata.bidirectional, self.text[:2]))
+        return not self.turns and not kinds.isdisjoint({"R", "AL"})
 
 
 def read_lines(page: pypdfium2.PdfPage, width: int, height: int) -> list[Line]:
     """In reading order, for a picture of the page that has this size."""
-    lines = []
+    place = _to_pixels(page, width, height)
     with closing(page.get_textpage()) as text:
-        for run in _runs(page, text, _to_pixels(page, width, height)):
-            left, top, right, bottom = map(round, run.box)
-            # Halves of a character outside the basic plane are joined, and lone halves dropped.
-            words = "".join(run.letters).encode("utf-16", "surrogatepass")
-            shown = words.decode("utf-16", "ignore").strip()
-            if shown and right > 0 and bottom > 0 and left < width and top < height:
-                lines.append((shown, left, top, right - left or 1, bottom - top or 1, run.turns))
+        runs = list(_join(_words(page, text, place)))
+    # A filled form's values, and text boxes, are drawn but are no part of the page's text.
+    for words, frame in typed_words(page):
+        runs.append(_Run(" ".join(words.split()), place(frame), page.get_rotation() // 90))
+    lines = []
+    for run in filter(lambda run: math.isfinite(sum(run.box)), runs):
+        left, top, right, bottom = map(round, run.box)
+        # Halves of a character outside the basic plane are joined, and lone halves dropped.
+        shown = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        if shown and right > 0 and bottom > 0 and left < width and top < height:
+            lines.append((shown, left, top, right - left or 1, bottom - top or 1, run.turns))
     return lines
 
 
-def _runs(
+def _words(
     page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage, place: Callable[[pdfium.FS_RECTF], _Box]
-) -> Iterator[_Run]:
-    run, rectangle, handle = None, pdfium.FS_RECTF(), text.raw
+) -> list[_Run]:
+    words: list[_Run] = []
+    rectangle, handle, is_open = pdfium.FS_RECTF(), text.raw, False
     for index in range(text.count_chars()):
         code = pdfium.FPDFText_GetUnicode(handle, index)
         letter = "-" if code in _HYPHENS else chr(min(code, 0x10FFFF))
         if letter <= " " or letter.isspace():
-            if run and run.letters[-1] != " ":
-                run.letters.append(" ")
+            is_open = False
         elif pdfium.FPDFText_GetLooseCharBox(handle, index, rectangle):
             box = place(rectangle)
-            if not math.isfinite(sum(box)) or (run and run.take(letter, box)):
-                continue
-            if run:
-                yield run
-            turns = round(pdfium.FPDFText_GetCharAngle(handle, index) / (math.pi / 2))
-            run = _Run([letter], box, (turns + page.get_rotation() // 90) % 4)
-    if run:
-        yield run
+            if is_open and words[-1].touches(box):
+                words[-1].add(letter, box)
+            else:
+                turns = round(pdfium.FPDFText_GetCharAngle(handle, index) / (math.pi / 2))
+                words.append(_Run(letter, box, (turns + page.get_rotation() // 90) % 4))
+            is_open = True
+    return words
+
+
+def _join(words: list[_Run]) -> Iterator[_Run]:
+    lines: list[tuple[_Run, list[_Run]]] = []
+    for word in words:
+        if not lines or not lines[-1][0].touches(word.box):
+            lines.append((_Run("", word.box, word.turns), []))
+        lines[-1][0].add("", word.box)
+        lines[-1][1].append(word)
+    for line, members in lines:
+        # In a line that is mostly not theirs, PDFium lists right-to-left words from the left.
+        ordered = (
+            word.text
+            for is_leftward, group in groupby(members, key=_Run.is_leftward)
+            for word in sorted(group, key=lambda word: -word.box[0] if is_leftward else 0)
+        )
+        yield _Run(" ".join(ordered), line.box, line.turns)
 
 
 def _to_pixels(

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ import pypdfium2
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.bitmaps import MEDIA_TYPE, PDFIUM_LOCK, largest_scale, save_page
+from blindgrade.documents.previews.not_shown import check_package, check_page
 from blindgrade.documents.previews.page_text import Line, read_lines
 from blindgrade.documents.previews.pdf_comments import take_comments
 from blindgrade.documents.previews.result import Part, Preview
@@ -29,8 +30,9 @@ def preview_pdf(path: Path, folder: Path) -> Preview:
 
 
 def preview_document(path: Path, folder: Path) -> Preview:
+    not_shown = check_package(path)
     with _as_pdf(path, "writer_pdf_Export", ExportNotes=True, IsSkipEmptyPages=True) as pdf:
-        return _draw(pdf, folder, unit="page")
+        return _draw(pdf, folder, unit="page", not_shown=not_shown)
 
 
 def preview_drawing(path: Path, folder: Path) -> Preview:
@@ -42,7 +44,7 @@ def preview_slides(path: Path, folder: Path) -> Preview:
     slides = _slides_of(path)
     _check_count(len(slides), "slide")
     with _as_pdf(path, "impress_pdf_Export", ExportNotes=False, ExportHiddenSlides=True) as pdf:
-        preview = _draw(pdf, folder, unit="slide")
+        preview = _draw(pdf, folder, unit="slide", not_shown=check_package(path))
     pages = preview.layout["pages"]
     if len(pages) != len(slides):
         raise DocumentError(f"The deck has {len(slides)} slides, but {len(pages)} were drawn.")
@@ -74,7 +76,7 @@ def _as_pdf(path: Path, filter: str, **switches: bool) -> Iterator[Path]:
         yield target
 
 
-def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
+def _draw(path: Path, folder: Path, *, unit: str, not_shown: Set[str] = frozenset()) -> Preview:
     pages, parts, texts = [], [], []
     with PDFIUM_LOCK, closing(_open(path)) as document:
         document.init_forms()
@@ -84,6 +86,7 @@ def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
             try:
                 with closing(document[index]) as page:
                     facts, lines = _draw_page(page, target)
+                    not_shown = not_shown | check_page(page)
             except pypdfium2.PdfiumError as error:
                 raise DocumentError(f"{unit.title()} {index + 1} is damaged.") from error
             pages.append({"part": index, **facts})
@@ -91,7 +94,10 @@ def _draw(path: Path, folder: Path, *, unit: str) -> Preview:
             texts.append(lines)
     words = Part(folder / "text.json", "application/json")
     words.path.write_text(json.dumps(texts, ensure_ascii=False, separators=(",", ":")), "utf-8")
-    return Preview("pages", {"unit": unit, "pages": pages, "text": len(parts)}, (*parts, words))
+    layout: dict[str, Any] = {"unit": unit, "pages": pages, "text": len(parts)}
+    if not_shown:
+        layout["not_shown"] = sorted(not_shown)
+    return Preview("pages", layout, (*parts, words))
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:

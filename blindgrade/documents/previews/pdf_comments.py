@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pypdfium2
@@ -14,6 +15,7 @@ NOT_COMMENTS = {
     pdfium.FPDF_ANNOT_POPUP,
     pdfium.FPDF_ANNOT_WIDGET,
 }
+TEXT_FIELDS = {pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX}
 GRID = 1000
 
 
@@ -42,11 +44,31 @@ def take_comments(page: pypdfium2.PdfPage) -> list[dict[str, Any]]:
     return sorted(comments, key=lambda comment: (comment["y"], comment["x"]))
 
 
+def typed_words(page: pypdfium2.PdfPage) -> Iterator[tuple[str, pdfium.FS_RECTF]]:
+    """The text of each text box and filled text field, and its frame."""
+    form = page.formenv
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation, box, words = pdfium.FPDFPage_GetAnnot(page, index), pdfium.FS_RECTF(), ""
+        if pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_FREETEXT:
+            words = _string(annotation, b"Contents")
+        elif form and pdfium.FPDFAnnot_GetFormFieldType(form, annotation) in TEXT_FIELDS:
+            words = _read(pdfium.FPDFAnnot_GetFormFieldValue, form, annotation)
+        hidden = pdfium.FPDFAnnot_GetFlags(annotation) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
+        pdfium.FPDFAnnot_GetRect(annotation, box)
+        pdfium.FPDFPage_CloseAnnot(annotation)
+        if words.strip() and not hidden:
+            yield words, box
+
+
 def _string(annotation: Any, key: bytes) -> str:
-    size = pdfium.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    return _read(pdfium.FPDFAnnot_GetStringValue, annotation, key)
+
+
+def _read(getter: Any, *of: Any) -> str:
+    size = getter(*of, None, 0)
     buffer = ctypes.create_string_buffer(size)
     wide = ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR))
-    pdfium.FPDFAnnot_GetStringValue(annotation, key, wide, size)
+    getter(*of, wide, size)
     return buffer.raw.decode("utf-16-le", errors="replace").replace("\0", "")
 
 

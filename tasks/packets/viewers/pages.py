@@ -16,6 +16,11 @@ PIN_HEIGHT = 0.03
 # As fractions of a line's height.
 FONT_SIZE = 0.87
 BASELINE = 0.8
+NOT_SHOWN = {
+    "attachments": "attached files",
+    "inserted": "text inserted from another file",
+    "recordings": "sound or video",
+}
 
 
 def render_pages(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
@@ -36,6 +41,8 @@ def _render(source: PreviewSource, *, unit: str) -> SafeString:
         "name": source.name,
         "unit": unit,
         "pages": pages,
+        "not_shown": [NOT_SHOWN[what] for what in source.layout.get("not_shown", ())],
+        "can_download": bool(source.download_url),
         "has_remarks": has_remarks,
         "has_words": has_remarks or any(texts),
     }

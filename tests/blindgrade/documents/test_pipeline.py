@@ -70,7 +70,8 @@ def test_a_filled_form_is_drawn(tmp_path):
         canvas.save()
         return prepare(tmp_path / "a.pdf", tmp_path).parts[0].path.read_bytes()
 
-    assert form("Ada") != form("")
+    assert form("") != form("Ada")
+    assert [line[0] for line in lines(prepare(tmp_path / "a.pdf", tmp_path))] == ["Ada"]
 
 
 def test_word_comments_come_with_their_page_and_without_their_authors(tmp_path):
@@ -162,7 +163,17 @@ def test_words_are_placed_where_they_are_drawn(tmp_path, rotation, corner, turns
     assert top - 1 <= corner[1] <= top + height + 1
 
 
-@pytest.mark.parametrize("words", ["季度销售报告", "שלום עולם", "مرحبا بالعالم", "✅", "🚀"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "季度销售报告",
+        "שלום עולם",
+        "مرحبا بالعالم",
+        "The report opens with مرحبا بالعالم",
+        "✅",
+        "🚀",
+    ],
+)
 def test_other_scripts_and_emoji_are_drawn_and_can_be_found(tmp_path, words):
     document = docx.Document()
     document.add_paragraph(words)
@@ -184,3 +195,32 @@ def test_an_oversized_file_is_refused_before_it_is_copied(tmp_path):
 def test_a_notes_pages_footer_is_not_a_speaker_note(tmp_path):
     preview = prepare(DATA / "office-files/tika_testPPT_various.ppt", tmp_path)
     assert "notes" not in preview.layout["pages"][0]
+
+
+def test_equations_are_drawn(tmp_path):
+    document = docx.Document()
+    equation = f"<m:oMath {nsdecls('m')}><m:r><m:t>42</m:t></m:r></m:oMath>"
+    document.add_paragraph()._p.append(parse_xml(equation))
+    document.save(tmp_path / "a.docx")
+    assert [line[0] for line in lines(prepare(tmp_path / "a.docx", tmp_path))] == ["42"]
+
+
+def test_a_pdfs_attachments_are_mentioned(tmp_path):
+    with pikepdf.open(blank_pdf(tmp_path / "blank.pdf", (72, 72))) as pdf:
+        pdf.attachments["data.csv"] = b"a,b"
+        pdf.save(tmp_path / "a.pdf")
+    assert prepare(tmp_path / "a.pdf", tmp_path).layout["not_shown"] == ["attachments"]
+
+
+@pytest.mark.real_data
+def test_a_decks_sound_is_mentioned(tmp_path):
+    preview = prepare(DATA / "office-files/poi_EmbeddedAudio.pptx", tmp_path)
+    assert preview.layout["not_shown"] == ["recordings"]
+
+
+@pytest.mark.parametrize(("colour", "is_pale"), [("white", True), ("navy", False)])
+def test_a_pale_logo_is_marked_for_a_darker_ground(tmp_path, colour, is_pale):
+    logo = Image.new("RGBA", (40, 40))
+    logo.paste(colour, (10, 10, 30, 30))
+    logo.save(tmp_path / "a.png")
+    assert ("pale" in prepare(tmp_path / "a.png", tmp_path).layout["pages"][0]) == is_pale

@@ -41,6 +41,12 @@ def test_a_pages_words_are_text_and_a_scan_offers_no_search():
     assert pages({}, text=b"[[]]").select(".pages-find") == []
 
 
+def test_the_grader_is_told_what_the_pages_leave_out():
+    layout = {"unit": "page", "pages": [], "not_shown": ["attachments", "recordings"]}
+    shown = render_preview(PreviewSource("A-1.pdf", "pages", layout, "/", bytes), {})
+    assert "This file also holds attached files and sound or video, which" in shown
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     """Five pages, with a phrase broken over two lines on the fourth and a comment on the last."""
