@@ -18,6 +18,8 @@ def describe(report: Report, rows: Sequence[Row]) -> Iterator[str]:
     counts = [[one.label, report.counts[one]] for one in Status if report.counts[one]]
     yield table(["Standing", "Deliverables"], counts)
     yield "\nPictures, scanned pages, sound and video are not read."
+    if report.outdated_job_ids:
+        yield _outdated(report)
     if report.kinds:
         header = ["System", "Deliverables", "With a tell", *(kind.value for kind in report.kinds)]
         totals = [
@@ -39,6 +41,8 @@ def warning(report: Report) -> str:
     study, lines = report.study, []
     if report.pending:
         lines.append(f"Deliverables that are not scanned for tells yet: {report.pending}.")
+    if report.outdated_job_ids:
+        lines.append(_outdated(report))
     if report.undecided:
         some = counted(report.undecided, "deliverable")
         their = pluralize(report.undecided, "its,their")
@@ -87,6 +91,13 @@ def removed_csv(report: Report, rows: Sequence[Row]) -> Iterator[str]:
                     yield from ([*whose, "unscrubbed", one, "", ""] for one in record.unscrubbed)
 
     return write_csv([*_WHOSE, "fate", "place", "what", "value"], lines())
+
+
+def _outdated(report: Report) -> str:
+    return (
+        f"Deliverables that an earlier version scanned: {len(report.outdated_job_ids)}. "
+        f"Scan them again with: {command('prepare', report.study)}"
+    )
 
 
 def _describe_file(file: FileDetails) -> Iterator[str]:

@@ -198,12 +198,12 @@ class Migration(migrations.Migration):
                             ("free", "Free"),
                             ("taken", "Taken"),
                             ("filled", "Filled"),
-                            ("withdrawn", "Withdrawn"),
                         ],
                         default="free",
                         max_length=10,
                     ),
                 ),
+                ("is_withdrawn", models.BooleanField(default=False)),
                 (
                     "comparison",
                     models.ForeignKey(

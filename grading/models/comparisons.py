@@ -56,7 +56,6 @@ class Seat(models.Model):
         FREE = "free"
         TAKEN = "taken"
         FILLED = "filled"
-        WITHDRAWN = "withdrawn"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="seats", db_index=False)
     """The comparison's own, repeated here for the index below."""
@@ -67,6 +66,8 @@ class Seat(models.Model):
     priority = models.FloatField()
     """The lowest is served first."""
     state = models.CharField(max_length=10, choices=State, default=State.FREE)
+    is_withdrawn = models.BooleanField(default=False)
+    """Its comparison is excluded. Apart from the state, so that undoing that restores all."""
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]

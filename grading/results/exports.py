@@ -70,7 +70,12 @@ def _win_rates(study: Study, by: str) -> Iterator[str]:
         "baseline_missing_tasks": lambda row: row.left_out.baseline_missing_tasks,
         "provisional": lambda row: study.state != Study.State.LOCKED,
         "synthetic": lambda row: study.task_set.synthetic,
-        "excluded_grades": lambda row: row.left_out.excluded_grades,
+        "excluded_grades": lambda row: row.excluded.grades,
+        "excluded_wins": lambda row: row.excluded.wins,
+        "excluded_ties": lambda row: row.excluded.ties,
+        "excluded_losses": lambda row: row.excluded.losses,
+        **_with_bounds("with_excluded_win_rate", lambda row: row.with_excluded.win),
+        **_with_bounds("with_excluded_win_or_tie_rate", lambda row: row.with_excluded.win_or_tie),
     }
     return _lines(columns, records)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grading.models import Assignment, Judgment
+from grading.models import Assignment
 from grading.studies.contents import Contents
 from grading.studies.holds import held_packet_ids
 from grading.studies.models import Dropout
@@ -16,8 +16,6 @@ class LeftOut:
     comparisons: int = 0
     """All that were planned, to set the other counts against."""
     excluded: int = 0
-    excluded_grades: int = 0
-    """Judgments on comparisons that were excluded afterwards."""
     held: int = 0
     unopenable: int = 0
     """Comparisons that do count, though a file in them cannot be opened."""
@@ -37,8 +35,6 @@ def count_left_out(
     unopenable_packets = set(files.values_list("packet", flat=True))
     exits = Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
     handed_back = Counter[int | None](exits.values_list("comparison", flat=True))
-    judgments = Judgment.objects.filter(comparison__study=study)
-    judged = Counter[int | None](judgments.values_list("comparison", flat=True))
 
     counts: dict[tuple[int, str], LeftOut] = defaultdict(LeftOut)
     for entry in contents.entries:
@@ -47,7 +43,6 @@ def count_left_out(
         count.handed_back += handed_back[entry.comparison_id]
         if contents.is_excluded(entry):
             count.excluded += 1
-            count.excluded_grades += judged[entry.comparison_id]
         elif entry.packet_ids & held:
             count.held += 1
         elif entry.packet_ids & unopenable_packets:

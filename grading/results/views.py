@@ -26,8 +26,9 @@ def results(request: SignedInRequest, study_id: int) -> HttpResponse:
     context = {
         "study": study,
         "baseline": contents.lineup.baseline.name,
-        "grades": sum(not grade.is_excluded for grade in grades),
+        "grades": len(grades),
         "records": records,
+        "with_excluded": [row for row in records if row.excluded.grades],
         "single_grader": [
             row.system
             for row in records

@@ -1,7 +1,7 @@
 """Each system's record against the baseline, overall or by a group of tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from blindgrade.stats import Estimate, win_rate
@@ -23,6 +23,22 @@ class Rates:
 
 
 @dataclass(frozen=True)
+class Tally:
+    wins: int
+    ties: int
+    losses: int
+
+    @classmethod
+    def of(cls, grades: Iterable[Grade]) -> "Tally":
+        outcomes = Counter(grade.outcome for grade in grades)
+        return cls(outcomes[WIN], outcomes[TIE], outcomes[LOSS])
+
+    @property
+    def grades(self) -> int:
+        return self.wins + self.ties + self.losses
+
+
+@dataclass(frozen=True)
 class Record:
     system: str
     baseline: str
@@ -36,6 +52,10 @@ class Record:
     """With intervals that take these graders as given."""
     first_exposure: Rates
     left_out: LeftOut
+    excluded: Tally
+    """Judgments on comparisons that were excluded afterwards."""
+    with_excluded: Rates
+    """With those counted, since whoever excluded them may have seen the results first."""
 
     @property
     def graders_widen_it(self) -> bool:
@@ -53,8 +73,7 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
     group_of = GROUPINGS[by] if by else lambda version: ""
     own_grades = defaultdict(list)
     for grade in grades:
-        if not grade.is_excluded:
-            own_grades[grade.system_id, group_of(grade.version)].append(grade)
+        own_grades[grade.system_id, group_of(grade.version)].append(grade)
     left_out = count_left_out(contents, group_of)
     records = []
     for system in contents.lineup.systems:
@@ -64,21 +83,26 @@ def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> 
             if system_id == system.pk and (count.comparisons or count.missing_tasks)
         ]
         for group in sorted(groups, key=str.casefold) if by else [""]:
-            own = own_grades[system.pk, group]
-            outcomes = Counter(grade.outcome for grade in own)
+            given = own_grades[system.pk, group]
+            own = [grade for grade in given if not grade.is_excluded]
+            excluded = Tally.of(grade for grade in given if grade.is_excluded)
+            rates = _rates(own)
+            counted = Tally.of(own)
             records.append(
                 Record(
                     system=system.name,
                     baseline=contents.lineup.baseline.name,
                     group=group,
-                    wins=outcomes[WIN],
-                    ties=outcomes[TIE],
-                    losses=outcomes[LOSS],
+                    wins=counted.wins,
+                    ties=counted.ties,
+                    losses=counted.losses,
                     graders=len({grade.grader for grade in own}),
-                    rates=_rates(own),
+                    rates=rates,
                     tasks_only=_rates(own, with_graders=False),
                     first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
                     left_out=left_out[system.pk, group],
+                    excluded=excluded,
+                    with_excluded=_rates(given) if excluded.grades else rates,
                 )
             )
     return records

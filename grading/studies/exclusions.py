@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from grading.models import Comparison, Seat, Study
+from grading.models import Comparison, Study
 from grading.studies.blinding.withholding import withhold
 from grading.studies.models import Exclusion
 from tasks.models import Packet
@@ -32,9 +32,9 @@ def set_excluded(*, study: Study, packet: Packet, excluded: bool) -> None:
 
 
 def withdraw_excluded_seats(study: Study) -> None:
-    """Bring the seats in line with the exclusions. One in hand, or graded, stays as it is."""
+    """Bring the seats in line with the exclusions. The caller holds the study's lock."""
     excluded = excluded_comparisons(study)
-    withdrawn = study.seats.filter(state=Seat.State.WITHDRAWN)
-    withdrawn.exclude(comparison__in=excluded).update(state=Seat.State.FREE)
-    free = study.seats.filter(state=Seat.State.FREE)
-    free.filter(comparison__in=excluded).update(state=Seat.State.WITHDRAWN)
+    study.seats.filter(is_withdrawn=True).exclude(comparison__in=excluded).update(
+        is_withdrawn=False
+    )
+    study.seats.filter(is_withdrawn=False, comparison__in=excluded).update(is_withdrawn=True)

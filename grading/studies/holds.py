@@ -8,7 +8,7 @@ from grading.models import Study, Withheld
 from grading.studies.contents import Contents
 from grading.studies.models import HeldAtLock
 from tasks.models import Job, PacketFile, Rendition
-from tasks.sources.models import Origin
+from tasks.sources.models import Origin, Scrubbing
 
 _PASSED_ON_AS: dict[str, str] = {
     Rendition.Outcome.UNOPENABLE: "“cannot be opened”",
@@ -17,7 +17,7 @@ _PASSED_ON_AS: dict[str, str] = {
     Rendition.Outcome.NO_DOWNLOAD: "a file with no download",
 }
 _PREVIEWED_AS: dict[str, str] = {
-    Rendition.Outcome.UNSCRUBBED: "a preview and a download with unscrubbed members",
+    Rendition.Outcome.UNSCRUBBED: "a preview and a download that holds unscrubbed files",
     Rendition.Outcome.NO_DOWNLOAD: "a preview with no download",
 }
 
@@ -36,6 +36,9 @@ class HeldFile:
     excluded: bool
     has_download: bool
     lacks_scrubber: bool
+    """It, or a file that it holds, could not be scrubbed."""
+    can_be_retried: bool
+    """False for a type with no scrubber, which could only come out the same."""
     has_preview: bool
     passed_on_as: str = ""
 
@@ -93,6 +96,10 @@ def _describe(
         {packet.deliverable_id for packet, _, _ in groups if packet.deliverable_id},
         field_name="deliverable_id",
     )
+    records = Scrubbing.objects.filter(
+        preparation__in=[group[0].preparation_id for group in groups.values()]
+    )
+    scrubbed = set(records.values_list("preparation", flat=True))
     described = []
     for (packet, cause, fate), group in groups.items():
         excluded = packet.pk in contents.excluded_packet_ids and not fate
@@ -103,6 +110,7 @@ def _describe(
         origin, preparation = origins.get(packet.deliverable_id), group[0].preparation
         names = (origin.file_names[file.source_position] if origin else file.name for file in group)
         has_download = preparation.download_id is not None
+        lacks_scrubber = has_download and not preparation.download_is_scrubbed
         described.append(
             HeldFile(
                 file_ids=tuple(file.pk for file in group),
@@ -113,7 +121,8 @@ def _describe(
                 comparisons=len(entries),
                 excluded=excluded,
                 has_download=has_download and (contents.study.allow_downloads or not origin),
-                lacks_scrubber=has_download and not preparation.download_is_scrubbed,
+                lacks_scrubber=lacks_scrubber,
+                can_be_retried=not lacks_scrubber or preparation.pk in scrubbed,
                 has_preview=preparation.unreleased_id is not None,
                 passed_on_as=fate,
             )

@@ -19,39 +19,45 @@ from grading.studies.holds import failed_files, held_packet_ids
 from grading.studies.models import Dropout, HeldAtLock
 from grading.studies.planning import Plan, plan_study
 from grading.studies.seating import draw_seats
-from tasks.jobs.queueing import rerun_jobs, retry_jobs
+from tasks.jobs.queueing import retry_jobs
 from tasks.packets.assembly import PacketIds, assemble_packets
 from tasks.sources.tells.scanning import queue_scans
 
 
 def prepare_study(*, study: Study) -> None:
-    """Queue a draft's files, so that trouble shows before it opens, and retry the held ones."""
+    """Queue a draft's files, so that trouble shows before it opens, and retry the held ones.
+
+    Scans that failed, or that older patterns made, run again too.
+    """
     if study.state == Study.State.LOCKED:
         return
     if study.state == Study.State.DRAFT:
         _assemble(study, plan_study(study))
     contents = contents_of(study)
     held = [f for f in failed_files(contents) if f.packet_id not in contents.excluded_packet_ids]
-    unscannable = report_of(contents).select(view=Status.UNSCANNABLE)
+    report = report_of(contents)
+    unscannable = [row.standing.job_id for row in report.select(view=Status.UNSCANNABLE)]
     retry(
-        # An archive that waits for a choice is prepared, and would only come out the same.
+        # One that has its preview waits only for a choice, and would likely come out the same.
         preparation_job_ids=[f.preparation.job_id for f in held if not f.preparation.unreleased_id],
-        scan_job_ids=[row.standing.job_id for row in unscannable if row.standing.job_id],
+        scan_job_ids=[*filter(None, unscannable), *report.outdated_job_ids],
     )
 
 
-@transaction.atomic
-def retry(*, preparation_job_ids: Collection[int], scan_job_ids: Collection[int] = ()) -> None:
+def retry(*, preparation_job_ids: Collection[int] = (), scan_job_ids: Collection[int] = ()) -> None:
+    """It locks jobs and then studies, as a scan's end does, so it refuses to run in a transaction
+    that might hold either."""
     if preparation_job_ids or scan_job_ids:
-        rerun_jobs(job_ids=scan_job_ids)
-        retry_jobs(job_ids=preparation_job_ids)
-        withhold_in_open_studies()
+        with transaction.atomic(durable=True):
+            retry_jobs(job_ids=preparation_job_ids, even_if_done=scan_job_ids)
+            withhold_in_open_studies()
 
 
 def open_study(*, study: Study, actor: Person | None = None) -> Study:
     """Fix the comparisons and seats. Each can be graded as soon as its own files are prepared."""
     if study.state == Study.State.DRAFT:
         _assemble(study, plan_study(study))  # the slow part, before the lock is taken
+        retry(scan_job_ids=report_of(contents_of(study)).outdated_job_ids)
     return _open(study, actor)
 
 

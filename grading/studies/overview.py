@@ -9,6 +9,7 @@ from accounts.models import Occupation
 from grading.models import Assignment, Enrollment, Judgment, Seat, Study
 from grading.studies.blinding.report import Report, report_of
 from grading.studies.contents import Contents, Entry, contents_of
+from grading.studies.exclusions import excluded_comparisons
 from grading.studies.hidden_texts import HiddenText, hidden_texts
 from grading.studies.holds import HeldFile, held_files, passed_on_files
 from grading.studies.lineup import Lineup
@@ -64,6 +65,7 @@ class Overview:
     tasks: int
     judgments_wanted: int
     judgments: int
+    """Like the counts around it, without the excluded comparisons."""
     in_hand: int
     systems: list[SystemRow]
     occupations: list[OccupationRow]
@@ -78,14 +80,15 @@ def overview_of(study: Study) -> Overview:
     comparisons = Counter(entry.system_id for entry in contents.included)
     planned = Counter(entry.system_id for entry in contents.entries)
     dropouts = Counter(dropout.system_id for dropout in contents.dropouts)
+    judgments = Judgment.objects.filter(comparison__study=study)
     return Overview(
         lineup=contents.lineup,
         comparisons=len(contents.included),
         excluded=len(contents.entries) - len(contents.included),
         tasks=len({entry.version.pk for entry in contents.included}),
         judgments_wanted=len(contents.included) * study.graders_per_comparison,
-        judgments=Judgment.objects.filter(comparison__study=study).count(),
-        in_hand=study.seats.filter(state=Seat.State.TAKEN).count(),
+        judgments=judgments.exclude(comparison__in=excluded_comparisons(study)).count(),
+        in_hand=study.seats.filter(state=Seat.State.TAKEN, is_withdrawn=False).count(),
         systems=[
             SystemRow(
                 name=system.name,

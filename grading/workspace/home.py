@@ -16,6 +16,7 @@ from grading.workspace import leases
 class Home:
     graded: int
     token_in_hand: str
+    last_was_withdrawn: bool
     available: int
     more_to_come: bool
     """Some pairs are being prepared, or a study is yet to open."""
@@ -43,6 +44,7 @@ def home_of(person: Person) -> Home:
         .filter(
             Q(state=Assignment.State.LAPSED)
             | Q(state=Assignment.State.ACTIVE, seat__study__state=Study.State.LOCKED)
+            | Q(state=Assignment.State.ACTIVE, seat__is_withdrawn=True)
         )
         .exclude(draft_critique="")
     )
@@ -50,6 +52,7 @@ def home_of(person: Person) -> Home:
     return Home(
         graded=Judgment.objects.filter(grader__person=person).count(),
         token_in_hand=in_hand.token if in_hand else "",
+        last_was_withdrawn=leases.last_pair_was_withdrawn(person),
         available=available,
         more_to_come=bool(waiting) or everywhere.filter(study__state=Study.State.DRAFT).exists(),
         instructions=tuple(mark_safe(markdown_to_html(text)) for text in instructions if text),

@@ -33,9 +33,15 @@ def own_assignment(person: Person, token: str) -> Assignment:
 
 
 def assignment_in_hand(person: Person) -> Assignment | None:
-    return Assignment.objects.filter(
-        grader__person=person, state=Assignment.State.ACTIVE, seat__study__state=Study.State.OPEN
-    ).first()
+    """The one last worked on, since a pair that lapsed or was withdrawn can come back."""
+    active = Assignment.objects.filter(grader__person=person, state=Assignment.State.ACTIVE)
+    wanted = active.filter(seat__study__state=Study.State.OPEN, seat__is_withdrawn=False)
+    return wanted.order_by("-last_active_at").first()
+
+
+def last_pair_was_withdrawn(person: Person) -> bool:
+    own = Assignment.objects.filter(grader__person=person).order_by("-pk")
+    return own.values_list("state", "seat__is_withdrawn").first() == (Assignment.State.ACTIVE, True)
 
 
 def open_enrollments(person: Person) -> list[Enrollment]:
@@ -52,7 +58,7 @@ def seats_open_to(person: Person, enrollment: Enrollment, *, repeats: bool) -> Q
     earlier = Assignment.objects.filter(grader_id=enrollment.grader_id)
     conflicts = Conflict.objects.filter(person=person)
     seats = (
-        Seat.objects.filter(study_id=enrollment.study_id)
+        Seat.objects.filter(study_id=enrollment.study_id, is_withdrawn=False)
         .exclude(**{f"{_TASK}__in": conflicts.values("task__identity")})
         .exclude(comparison__in=earlier.values("comparison"))
     )
@@ -92,13 +98,21 @@ def claim_next(*, person: Person) -> Assignment | None:
     return None
 
 
-def resume_if_free(*, assignment: Assignment) -> None:
-    """Give a lapsed assignment its seat back, if whoever took that has since let it go."""
+def resume_if_free(*, assignment: Assignment, to_submit: bool) -> None:
+    """Give a lapsed assignment its seat back, if whoever took that has since let it go.
+
+    A seat that nobody would now be given comes back only for a verdict that is already written.
+    """
     if assignment.state != Assignment.State.LAPSED:
         return
     seat = Seat.objects.filter(pk=assignment.seat_id, state=Seat.State.FREE)
+    if not to_submit:
+        seat = seat.filter(is_withdrawn=False)
+        if not seat.filter(seat_is_ready(assignment.seat.study_id)).exists():
+            return
     with transaction.atomic():
-        if seat.update(state=Seat.State.TAKEN):
+        assignment.state = Assignment.objects.select_for_update().get(pk=assignment.pk).state
+        if assignment.state == Assignment.State.LAPSED and seat.update(state=Seat.State.TAKEN):
             assignment.state = Assignment.State.ACTIVE
             assignment.lease_expires_at = timezone.now() + LEASE
             assignment.save(update_fields=["state", "lease_expires_at"])

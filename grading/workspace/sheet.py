@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from grading.models import Assignment
-from grading.workspace.submitting import why_closed
+from grading.workspace.submitting import why_closed, why_stop
 from grading.workspace.verdicts import VERDICTS, verdict_for
 
 
@@ -35,12 +35,14 @@ class Sheet:
             judgment = assignment.judgment
             verdict = verdict_for(judgment.ranks, judgment.display_order)
             critique = judgment.critique
+        # A refused submit keeps its form even if the pair is withdrawn, so that it can be mended.
+        closed = why_closed(assignment, assignment.seat.study) if error else why_stop(assignment)
         return cls(
             verdict=verdict,
             critique=critique,
             revision=assignment.draft_revision,
             other_texts=tuple(text for text in others if text.strip() not in critique),
-            closed=why_closed(assignment, assignment.seat.study),
+            closed=closed,
             submitted=submitted,
             error=error,
         )

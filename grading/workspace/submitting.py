@@ -8,6 +8,8 @@ from grading.workspace.drafts import Draft
 from grading.workspace.verdicts import ranks_for
 
 LONGEST_CRITIQUE = 30_000  # so that it fits a cell in Excel
+# It gives no reason, since any reason could say something of who made the work.
+WITHDRAWN = "This pair has been withdrawn, so there is no need to finish it."
 
 
 @transaction.atomic
@@ -44,6 +46,14 @@ def why_closed(assignment: Assignment, study: Study) -> str:
     if study.state != Study.State.OPEN:
         return "This study has closed, so it takes no more verdicts."
     return ""
+
+
+def why_stop(assignment: Assignment) -> str:
+    """Why to work no further on it. A withdrawn pair still takes a verdict that is sent."""
+    unfinished = assignment.state in (Assignment.State.ACTIVE, Assignment.State.LAPSED)
+    if unfinished and assignment.seat.is_withdrawn:
+        return WITHDRAWN
+    return why_closed(assignment, assignment.seat.study)
 
 
 def _check(draft: Draft) -> None:

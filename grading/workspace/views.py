@@ -13,7 +13,7 @@ from grading.workspace import drafts, leases
 from grading.workspace.desk import Desk
 from grading.workspace.home import home_of
 from grading.workspace.sheet import Sheet
-from grading.workspace.submitting import submit_judgment, why_closed
+from grading.workspace.submitting import submit_judgment, why_stop
 from grading.workspace.verdicts import verdict_for
 
 OTHER_TEXT = (
@@ -45,8 +45,16 @@ def home(request: SignedInRequest) -> HttpResponse:
 @graders_only
 def next_pair(request: SignedInRequest) -> HttpResponse:
     # A GET comes from signing in again on the way here, and takes no seat.
-    assignment = leases.claim_next(person=request.user) if request.method == "POST" else None
-    return redirect("pair", assignment.token) if assignment else redirect("grade")
+    if request.method != "POST":
+        return redirect("grade")
+    # They may have pressed "Continue grading" on a page from before the withdrawal.
+    was_withdrawn = leases.last_pair_was_withdrawn(request.user)
+    assignment = leases.claim_next(person=request.user)
+    if assignment is None:
+        return redirect("grade")
+    if was_withdrawn:
+        messages.warning(request, "Your last pair was withdrawn. This is another one.")
+    return redirect("pair", assignment.token)
 
 
 @_hands_text_back
@@ -54,7 +62,7 @@ def next_pair(request: SignedInRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def pair(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
-    leases.resume_if_free(assignment=assignment)
+    leases.resume_if_free(assignment=assignment, to_submit=request.method == "POST")
     if request.method != "POST":
         drafts.note_activity(assignment=assignment)
         return _pair_page(request, assignment)
@@ -89,7 +97,7 @@ def save_draft(request: SignedInRequest, token: str) -> HttpResponse:
     return JsonResponse(
         {
             "revision": saved.draft_revision,
-            "closed": why_closed(saved, assignment.seat.study),
+            "closed": why_stop(assignment),
             "displaced": saved.displaced_critiques != assignment.displaced_critiques,
         }
     )
@@ -100,7 +108,7 @@ def save_draft(request: SignedInRequest, token: str) -> HttpResponse:
 def still_working(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
     drafts.note_activity(assignment=assignment)
-    return JsonResponse({"revision": assignment.draft_revision})
+    return JsonResponse({"revision": assignment.draft_revision, "closed": why_stop(assignment)})
 
 
 @graders_only

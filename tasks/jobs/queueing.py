@@ -1,7 +1,7 @@
 """Putting jobs in the queue, and telling workers of them."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
 
 from celery import current_app
@@ -48,7 +48,11 @@ def release_waiting_jobs(*, after: int | None = None) -> None:
     due = Job.objects.filter(~Exists(unended), state=Job.State.WAITING)
     due = due.filter(follows=after) if after else due
     if due.exists():
-        due.update(state=Job.State.QUEUED)
+        # It never waits, since the caller may hold a study's lock. A job that is locked is being
+        # released or retried by another.
+        with transaction.atomic():
+            unlocked = due.select_for_update(no_key=True, skip_locked=True, of=["self"])
+            Job.objects.filter(pk__in=unlocked.values("pk")).update(state=Job.State.QUEUED)
 
 
 def awaited_by(job_ids: Iterable[int]) -> set[int]:
@@ -59,17 +63,20 @@ def awaited_by(job_ids: Iterable[int]) -> set[int]:
 
 
 @transaction.atomic
-def retry_jobs(*, job_ids: Iterable[int]) -> None:
-    """Their followers run again too, since they worked from the failure."""
+def retry_jobs(*, job_ids: Collection[int], even_if_done: Collection[int] = ()) -> None:
+    """Run failed jobs again, and their followers too, since those worked from the failure.
+
+    The handler of a job in `even_if_done` must replace its result.
+    """
+    followers = Job.follows.through.objects.filter(to_job__in=job_ids).values("from_job")
+    touched = Job.objects.filter(Q(pk__in=[*job_ids, *even_if_done]) | Q(pk__in=followers))
+    # All locked first and in order, so that two retries cannot each hold what the other wants.
+    list(touched.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    ended = Job.objects.filter(pk__in=even_if_done, state__in=_ENDED)
+    ended.update(state=Job.State.QUEUED, **_AFRESH)
     failed = Job.objects.filter(pk__in=job_ids, state=Job.State.FAILED)
     Job.objects.filter(follows__in=failed).update(state=Job.State.WAITING, **_AFRESH)
     failed.update(state=Job.State.QUEUED, **_AFRESH)
-    wake_workers()
-
-
-def rerun_jobs(*, job_ids: Iterable[int]) -> None:
-    """Even those that are done, so their handler must replace its result."""
-    Job.objects.filter(pk__in=job_ids, state__in=_ENDED).update(state=Job.State.QUEUED, **_AFRESH)
     wake_workers()
 
 

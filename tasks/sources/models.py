@@ -98,6 +98,8 @@ class Scan(models.Model):
     has_files = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, blank=True)
     """Of what was found, so that an acceptance lapses if a later scan finds something else."""
+    patterns_version = models.PositiveIntegerField(default=0)
+    """0 until it has run."""
 
 
 class Tell(models.Model):

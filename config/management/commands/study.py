@@ -129,8 +129,10 @@ def _create(options: dict[str, Any]) -> None:
 
 
 def _print_report(study: Study, action: str, options: dict[str, Any]) -> None:
-    if study.state == Study.State.DRAFT and report_of(contents_of(study)).pending:
-        opening.prepare_study(study=study)
+    if study.state == Study.State.DRAFT:
+        report = report_of(contents_of(study))
+        if report.pending or report.outdated_job_ids:
+            opening.prepare_study(study=study)
     _wait(study)
     report = report_of(contents_of(study))
     as_csv = action == "removed" or options["csv"]

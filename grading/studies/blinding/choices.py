@@ -1,6 +1,6 @@
 """Accepting and excluding deliverables on reading the report. Each choice can be undone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 from django.db import transaction
@@ -29,9 +29,17 @@ class Choice(StrEnum):
 
 @transaction.atomic
 def choose(
-    *, study: Study, deliverable_ids: Collection[int], choice: Choice, actor: Person | None = None
+    *,
+    study: Study,
+    deliverable_ids: Collection[int],
+    choice: Choice,
+    seen: Mapping[int, str] | None = None,
+    actor: Person | None = None,
 ) -> None:
-    """For all of the deliverables, or on a refusal for none. It replaces any earlier choice."""
+    """For all of the deliverables, or on a refusal for none. It replaces any earlier choice.
+
+    `seen` has the findings that a page showed, by deliverable. Any others are not accepted.
+    """
     study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     if study.state == Study.State.LOCKED:
         raise Refusal(f"The study “{study}” is locked, so its comparisons cannot change.")
@@ -44,7 +52,7 @@ def choose(
     for model in (Acceptance, Exclusion):
         model.objects.filter(study=study, deliverable__in=[row.id for row in rows]).delete()
     if choice == Choice.ACCEPT:
-        Acceptance.objects.bulk_create([_acceptance(study, row) for row in rows])
+        Acceptance.objects.bulk_create([_acceptance(study, row, seen) for row in rows])
     elif choice == Choice.EXCLUDE:
         Exclusion.objects.bulk_create(Exclusion(study=study, deliverable_id=row.id) for row in rows)
     withdraw_excluded_seats(study)
@@ -57,9 +65,14 @@ def choose(
     )
 
 
-def _acceptance(study: Study, row: Row) -> Acceptance:
+def _acceptance(study: Study, row: Row, seen: Mapping[int, str] | None) -> Acceptance:
     if row.standing.status == Status.PENDING:
         raise Refusal(f"Deliverable {row.id} is not scanned yet, so it cannot be accepted.")
     if not row.standing.findings:
         raise Refusal(f"Deliverable {row.id} is not flagged, so there is nothing to accept.")
+    if seen is not None and seen.get(row.id) != row.standing.findings:
+        raise Refusal(
+            f"The report on deliverable {row.id} has changed since you saw it, so nothing was "
+            "accepted. Read it again."
+        )
     return Acceptance(study=study, deliverable_id=row.id, findings=row.standing.findings)

@@ -67,6 +67,14 @@ class Report:
         standings = (row.standing for row in self.select(view=Status.PENDING))
         return [standing.job_id for standing in standings if standing.job_id]
 
+    @property
+    def outdated_job_ids(self) -> list[int]:
+        """Of the scans that older patterns made. A locked study has no use for newer ones."""
+        if self.study.state == Study.State.LOCKED:
+            return []
+        standings = (row.standing for row in self.rows)
+        return [one.job_id for one in standings if one.is_outdated and one.job_id]
+
     @cached_property
     def kinds(self) -> list[Kind]:
         found = {kind for row in self.rows for kind in row.standing.kinds}

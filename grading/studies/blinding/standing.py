@@ -12,6 +12,7 @@ from grading.models import Study
 from grading.studies.models import Acceptance, Exclusion
 from tasks.models import Job
 from tasks.sources.models import Scan, Tell
+from tasks.sources.tells.patterns import PATTERNS_VERSION
 
 _MOST_IDS_IN_A_QUERY = 500
 
@@ -38,6 +39,8 @@ class Standing:
     findings: str = ""
     """What an acceptance would stand for. Empty when there is nothing to accept."""
     job_id: int | None = None
+    is_outdated: bool = False
+    """Older patterns made the scan. It stands until it runs again."""
 
     @property
     def is_undecided(self) -> bool:
@@ -53,6 +56,7 @@ class _Scan(NamedTuple):
     digest: str
     failures: list[object]
     unread: list[object]
+    patterns_version: int
 
 
 def visible_tells(study: Study) -> QuerySet[Tell]:
@@ -65,7 +69,9 @@ def visible_tells(study: Study) -> QuerySet[Tell]:
 def standings_in(study: Study, packets: Mapping[int, int | None]) -> dict[int, Standing]:
     """`packets` and the result are by deliverable. A draft's may have no packet yet."""
     scans = _scans_of(study, [packet for packet in packets.values() if packet])
-    values = scans.values_list("packet", "pk", "job", "job__state", "digest", "failures", "unread")
+    values = scans.values_list(
+        "packet", "pk", "job", "job__state", "digest", "failures", "unread", "patterns_version"
+    )
     rows = {row[0]: _Scan(*row[1:]) for row in values}
     strong: dict[int, Counter[str]] = defaultdict(Counter)
     with_tells = set()
@@ -94,7 +100,10 @@ def standings_in(study: Study, packets: Mapping[int, int | None]) -> dict[int, S
             status = Status.EXCLUDED
         elif (deliverable, findings) in accepted:
             status = Status.ACCEPTED
-        return Standing(status, kinds, findings, scan.job_id if scan else None)
+        if scan is None:
+            return Standing(status)
+        is_outdated = scan.state == Job.State.DONE and scan.patterns_version < PATTERNS_VERSION
+        return Standing(status, kinds, findings, scan.job_id, is_outdated)
 
     return {one: standing(one, rows.get(packet or 0)) for one, packet in packets.items()}
 

@@ -10,26 +10,29 @@ from grading.studies.blinding.standing import UNDECIDED, Status, standings_in
 
 def withhold(study: Study, *, packet_ids: Collection[int] | None = None) -> None:
     """Bring all of a study's packets, or some, in line. The caller holds the study's lock."""
+    if not study.hold_flagged:
+        return
     candidates = Candidate.objects.filter(comparison__study=study)
     rows = Withheld.objects.filter(study=study)
     if packet_ids is not None:
         candidates = candidates.filter(packet__in=packet_ids)
         rows = rows.filter(packet__in=packet_ids)
     packets = dict(candidates.values_list("deliverable", "packet"))
-    # An excluded pair's seats are withdrawn, but one that is in hand could come free again.
-    kept_back = {Status.EXCLUDED, *((*UNDECIDED, Status.PENDING) if study.hold_flagged else ())}
     standings = standings_in(study, packets)
     rows.delete()
     Withheld.objects.bulk_create(
         Withheld(study=study, packet_id=packet)
         for deliverable, packet in packets.items()
-        if packet and standings[deliverable].status in kept_back
+        if packet and standings[deliverable].status in (*UNDECIDED, Status.PENDING)
     )
 
 
 @transaction.atomic
 def withhold_in_open_studies(*, packet_ids: Collection[int] | None = None) -> None:
-    """Call in the transaction in which a scan ends or starts again."""
+    """Call in the transaction in which a scan ends or starts again, holding no study's lock.
+
+    Rows are locked in one order everywhere: jobs by id, studies by id, an assignment, seats.
+    """
     # Drafts are locked too, so that one that is opening now cannot miss the change.
     holding = Study.objects.filter(hold_flagged=True).exclude(state=Study.State.LOCKED)
     for study in holding.select_for_update(no_key=True).order_by("pk"):

@@ -1,3 +1,5 @@
+import hashlib
+import json
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -30,6 +32,7 @@ def report_page(request: SignedInRequest, study_id: int) -> HttpResponse:
     report = report_of(contents_of(study))
     filters = _filters(request, report)
     rows = _selected(report, filters)
+    undecided = _undecided_findings(rows)
     page = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
     views = [
         (UNDECIDED_VIEW, "To decide", report.undecided),
@@ -44,7 +47,8 @@ def report_page(request: SignedInRequest, study_id: int) -> HttpResponse:
         "query": urlencode(filters),
         "page": page,
         "deliverables": details_of(study, list(page)),
-        "acceptable": sum(row.standing.is_undecided for row in rows),
+        "acceptable": len(undecided),
+        "list_digest": _digest(undecided),
         "worker_is_up": a_worker_is_up(),
     }
     return render(request, "studies/blinding.html", context)
@@ -69,9 +73,11 @@ def decide(request: SignedInRequest, study_id: int) -> HttpResponse:
         raise Http404 from None
     with refusals.shown_as_message(request):
         if "all" in request.POST:
-            ids = _all_undecided(request, study)
-        choose(study=study, deliverable_ids=ids, choice=choice, actor=request.user)
-        messages.success(request, f"{choice.past} {len(ids)} deliverable{pluralize(len(ids))}.")
+            seen = _all_undecided(request, study)
+        else:
+            seen = {one: request.POST.get(f"findings-{one}", "") for one in ids}
+        choose(study=study, deliverable_ids=seen, choice=choice, seen=seen, actor=request.user)
+        messages.success(request, f"{choice.past} {len(seen)} deliverable{pluralize(len(seen))}.")
     return redirect(f"{reverse('blinding', args=[study_id])}?{request.GET.urlencode()}")
 
 
@@ -100,10 +106,17 @@ def _selected(report: Report, filters: dict[str, str]) -> list[Row]:
         raise Http404 from None
 
 
-def _all_undecided(request: SignedInRequest, study: Study) -> list[int]:
+def _all_undecided(request: SignedInRequest, study: Study) -> dict[int, str]:
     report = report_of(contents_of(study))
-    rows = _selected(report, _filters(request, report))
-    ids = [row.id for row in rows if row.standing.is_undecided]
-    if str(len(ids)) != request.POST["all"]:
+    undecided = _undecided_findings(_selected(report, _filters(request, report)))
+    if _digest(undecided) != request.POST["all"]:
         raise Refusal("The list has changed since you saw it. Look through it again.")
-    return ids
+    return undecided
+
+
+def _undecided_findings(rows: list[Row]) -> dict[int, str]:
+    return {row.id: row.standing.findings for row in rows if row.standing.is_undecided}
+
+
+def _digest(findings: dict[int, str]) -> str:
+    return hashlib.sha256(json.dumps(findings, sort_keys=True).encode()).hexdigest()

@@ -17,9 +17,11 @@ from tasks.models import TaskSet
 @administrators_only
 @require_safe
 def studies(request: SignedInRequest) -> HttpResponse:
+    wanted, judged = Q(seats__is_withdrawn=False), Q(seats__state=Seat.State.FILLED)
     rows = Study.objects.select_related("task_set").annotate(
-        wanted=Count("seats", filter=~Q(seats__state=Seat.State.WITHDRAWN)),
-        filled=Count("seats", filter=Q(seats__state=Seat.State.FILLED)),
+        wanted=Count("seats", filter=wanted),
+        filled=Count("seats", filter=wanted & judged),
+        judged=Count("seats", filter=judged),
     )
     context = {"studies": rows.order_by("-created_at"), "has_sets": TaskSet.objects.exists()}
     return render(request, "studies/list.html", context)

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ("unread", models.JSONField(default=list)),
                 ("has_files", models.BooleanField(default=False)),
                 ("digest", models.CharField(blank=True, max_length=64)),
+                ("patterns_version", models.PositiveIntegerField(default=0)),
                 (
                     "job",
                     models.OneToOneField(

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from django.db import models
 
+# Raise it with any change to what a scan finds, here or elsewhere in this package. Older scans
+# then run again on the passages that are kept, and no file is prepared again.
+PATTERNS_VERSION = 1
+
 
 class Kind(models.TextChoices):
     MODEL = "model", "Names a model or vendor"

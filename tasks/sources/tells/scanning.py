@@ -13,7 +13,7 @@ from tasks.models import Packet, PacketFile, TaskVersion
 from tasks.sources.models import Origin, Scan, System, Tell
 from tasks.sources.scrub_records import records_of
 from tasks.sources.tells import own_names
-from tasks.sources.tells.patterns import PATTERNS, Kind, Pattern
+from tasks.sources.tells.patterns import PATTERNS, PATTERNS_VERSION, Kind, Pattern
 from tasks.sources.tells.reading import copy_for_graders, passages_of
 from tasks.sources.tells.search import Hit, Words, comparable, find_hits, printable
 
@@ -85,7 +85,7 @@ def save_findings(*, scan: Scan, findings: Findings) -> None:
     ]
     scan.digest = hashlib.sha256(json.dumps([strong, findings.failures]).encode()).hexdigest()
     scan.failures, scan.unread = findings.failures, findings.unread
-    scan.has_files = findings.has_files
+    scan.has_files, scan.patterns_version = findings.has_files, PATTERNS_VERSION
     scan.save()
 
 

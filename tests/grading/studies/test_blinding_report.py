@@ -48,7 +48,9 @@ def report(study, **query):
 
 
 def choose(study, choice, *tasks, **fields):
-    fields |= {"choice": choice, "deliverable": [rows(study)[name].id for name in tasks]}
+    chosen = [rows(study)[name] for name in tasks]
+    fields |= {"choice": choice, "deliverable": [row.id for row in chosen]}
+    fields |= {f"findings-{row.id}": row.standing.findings for row in chosen}
     return cast.administrator().post(f"/studies/{study.pk}/blinding/decide/", fields, follow=True)
 
 
@@ -185,8 +187,11 @@ def test_a_late_exclusion_takes_its_grades_out_of_the_rates_and_loses_none(tmp_p
 
 def test_accepting_all_covers_only_the_list_that_was_seen(tmp_path):
     study = scanned(draft_of(tmp_path, a=TELL, b=TELL, c=PLAIN))
-    assert "The list has changed" in words(choose(study, "accept", all="1"))
-    assert "Accepted 2 deliverables" in words(choose(study, "accept", all="2"))
+    seen = page(report(study)).select_one("[name=all]")["value"]
+    choose(study, "exclude", "a")
+    assert "The list has changed" in words(choose(study, "accept", all=seen))
+    choose(study, "undo", "a")
+    assert "Accepted 2 deliverables" in words(choose(study, "accept", all=seen))
     assert statuses(study) == {"a": "accepted", "b": "accepted", "c": "none-found"}
     cast.administrator().post(f"/studies/{study.pk}/discard/")
     assert not Study.objects.exists()

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from accounts.models import AuditEvent
+from blindgrade.documents import DocumentError, preview_file
 from grading.studies.contents import contents_of
 from grading.studies.drafting import Options, create_study
 from grading.studies.holds import held_files
@@ -67,7 +68,7 @@ def test_an_exclusion_is_counted_beside_the_rates_and_can_be_undone(tmp_path):
     study = study_with(tmp_path)
     choose(study, "exclude")
     assert counts(study) == ("2", "0", "1")
-    assert study.seats.filter(state="withdrawn").count() == 3
+    assert study.seats.filter(is_withdrawn=True).count() == 3
     choose(study, "include")
     choose(study, "cannot-open")
     assert graded_tasks(grader(study)) == ["bad", "good"]
@@ -261,3 +262,29 @@ def test_a_type_with_no_scrubber_can_be_shown_without_its_download(tmp_path):
     assert "cannot be shown here" in words(client.get(f"{side}/1/"))
     assert client.get(f"{side}/1/download/").status_code == 404
     assert cast.download(study, "win-rates")[0]["unopenable_comparisons"] == "1"
+
+
+def buttons(study):
+    shown = cast.page(cast.administrator().get(f"/studies/{study.pk}/"))
+    return [button["value"] for button in shown.select(".held button")]
+
+
+def test_a_file_that_holds_unscrubbed_files_can_be_retried_for_its_preview(tmp_path, monkeypatch):
+    def fail(scrubbed, folder):
+        if not scrubbed.record.unscrubbed:
+            return preview_file(scrubbed, folder)
+        raise DocumentError("LibreOffice did not start.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("tasks.packets.preparing.preview_file", fail)
+        study = study_with(tmp_path, MIXED)
+    assert buttons(study) == ["retry", "exclude", "cannot-open", "no-download", "download-only"]
+    for _ in range(2):  # the second time with a preview, in which a member's may have failed
+        choose(study, "retry")
+        cast.run_jobs()
+        assert {"retry", "preview-and-download"} <= set(buttons(study))
+
+
+def test_a_type_with_no_scrubber_is_offered_no_retry(tmp_path):
+    offered = buttons(study_with(tmp_path, {"Plan.dwg": DRAWING}))
+    assert offered == ["exclude", "cannot-open", "no-download", "download-only"]

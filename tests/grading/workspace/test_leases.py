@@ -161,7 +161,7 @@ def test_activity_renews_the_lease(tmp_path):
     client = grader(study)
     url = next_pair(client)
     expire(url)
-    assert client.post(f"{url}activity/").json() == {"revision": 0}
+    assert client.post(f"{url}activity/").json() == {"revision": 0, "closed": ""}
     assert next_pair(grader(study, "other")) is None
 
 
@@ -221,7 +221,7 @@ def test_the_graders_step_takes_the_same_queries_in_any_study(
     tmp_path, django_assert_max_num_queries, tasks
 ):
     client = grader(cast.running_study(tmp_path, [task(str(n)) for n in range(tasks)]))
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(13):
         url = next_pair(client)
     with django_assert_max_num_queries(14):
         client.get(url)
