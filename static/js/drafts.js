@@ -126,6 +126,7 @@
       await save();
       if (unsaved) return;
       const answer = await answerOf(await post(`${url}activity/`));
+      if (answer?.closed) tell(answer.closed, { trouble: true });
       if (answer && edits === before && answer.revision > Number(revision.value)) showAfresh();
     }
 
@@ -167,6 +168,7 @@
     addEventListener("beforeunload", (event) => {
       if (unsaved && !local.write(draft())) event.preventDefault();
     });
+    reportActivity(url, (closed) => tell(closed, { trouble: true }));
     restore();
   }
 
@@ -174,16 +176,18 @@
   const showAfresh = () => location.replace(location.pathname);
 
   // Reading counts as work: it renews the grader's hold on the pair.
-  function reportActivity(url) {
+  function reportActivity(url, onClosed) {
     let active = false;
     for (const sign of ["keydown", "pointermove", "scroll"]) {
       document.addEventListener(sign, () => (active = true), { capture: true, passive: true });
     }
-    setInterval(() => {
+    setInterval(async () => {
       // What happens inside a framed web page is not heard out here.
       const isInFrame = document.hasFocus() && document.querySelector("iframe:hover");
-      if (active || isInFrame) post(`${url}activity/`);
+      if (!active && !isInFrame) return;
       active = false;
+      const answer = await answerOf(await post(`${url}activity/`));
+      if (answer?.closed) onClosed(answer.closed);
     }, ACTIVITY_MS);
   }
 
@@ -191,7 +195,6 @@
   const closed = document.querySelector("[data-closed-draft]");
   if (form) {
     keepSaving(form);
-    reportActivity(form.dataset.draft);
   } else if (closed) {
     const url = closed.dataset.closedDraft;
     setStraysAside(url, localCopies(url), closed.textContent).then((found) => found && showAfresh());
