@@ -23,7 +23,7 @@ _ASIDES = {
     "info": "properties",
 }
 _NOT_READ = {"pict": "a picture", "objdata": "an embedded object"}
-_TABLES = {"fonttbl", "colortbl", "stylesheet", "listtable", "listoverridetable", "shprslt"}
+_TABLES = {"fonttbl", "colortbl", "stylesheet", "listtable", "listoverridetable", "shprslt", "sn"}
 _WRAPPERS = {"shpinst", "shppict"}
 _BREAKS = {"par", "cell", "sect", "page"}
 _CHARACTERS = {
@@ -96,6 +96,8 @@ class _Reader:
         if word in _NOT_READ:
             group.is_skipped = True
             yield unread(f"paragraph {self._paragraph}", _NOT_READ[word])
+        elif word == "picprop":  # holds the picture's alt text
+            group.is_skipped = False
         elif word in _ASIDES:
             group.aside = _ASIDES[word]
             self._add("\n")

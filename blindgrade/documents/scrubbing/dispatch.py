@@ -14,6 +14,7 @@ from blindgrade.documents.scrubbing import markup
 from blindgrade.documents.scrubbing.archives import scrub_archive
 from blindgrade.documents.scrubbing.compound_files import is_compound_file, scrub_compound_file
 from blindgrade.documents.scrubbing.images import check_decodes, scrub_image
+from blindgrade.documents.scrubbing.images.cut_short import can_be_closed, close_cut_picture
 from blindgrade.documents.scrubbing.images.vector import is_metafile, scrub_metafile
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office import scrub_office
@@ -84,6 +85,7 @@ class _Dispatcher:
 
     def embedded(self, data: bytes, extension: str, nesting: Nesting) -> bytes:
         """One of a type with no scrubber is part of the work: it is cleaned as far as it can be."""
+        data = close_cut_picture(data, nesting)
         format = identify_bytes(data, extension=extension)
         with naming_the_cause(format):
             if is_metafile(data):
@@ -102,13 +104,14 @@ class _Dispatcher:
             return copy.getvalue()
 
     def _large_embedded(self, source: Path, target: Path, extension: str, nesting: Nesting) -> None:
-        format = identify(source, extension=extension)
         with source.open("rb") as file:
             head = file.read(64)
+        if is_metafile(head) or is_compound_file(head) or can_be_closed(head):
+            target.write_bytes(self.embedded(source.read_bytes(), extension, nesting))
+            return
+        format = identify(source, extension=extension)
         with naming_the_cause(format):
-            if is_metafile(head) or is_compound_file(head):
-                target.write_bytes(self.embedded(source.read_bytes(), extension, nesting))
-            elif format.family in {Family.OTHER, Family.LEGACY_OFFICE}:
+            if format.family in {Family.OTHER, Family.LEGACY_OFFICE}:
                 _note_no_scrubber(format, nesting)
                 shutil.copyfile(source, target)
             else:
@@ -144,7 +147,9 @@ class _Dispatcher:
                 scrub_pdf(source, target, nesting)
             case Family.ARCHIVE:
                 scrub_archive(source, target, nesting, self._member)
-            case Family.TEXT | Family.MARKDOWN | Family.TABLE:
+            case Family.MARKDOWN:
+                markup.scrub_markdown(source, target, nesting)
+            case Family.TEXT | Family.TABLE:
                 scrub_text(source, target, nesting)
             case Family.IMAGE:
                 target.write(scrub_image(source.read(), format.extension, nesting))

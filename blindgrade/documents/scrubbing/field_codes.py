@@ -21,12 +21,36 @@ _PROPERTY_FIELDS = {
     *("CREATEDATE", "SAVEDATE", "PRINTDATE", "EDITTIME", "REVNUM"),
 }
 _LINK_FIELDS = {"INCLUDEPICTURE", "INCLUDETEXT", "LINK", "HYPERLINK", "RD", "DDE", "DDEAUTO"}
+_NAMED_BY_ARGUMENT = {"DOCPROPERTY", "DOCVARIABLE", "INFO"}
+_FIRST_WORDS = re.compile(r"""\W*(\w*)\s*(?:["“]([^"”]*)|([^\s\\]*))""")
+# The ends of properties' names, without spaces. Anyone can add a property, and name it freely.
+_WRITER = (
+    "authors?|creator|originator|preparer|typist|username"
+    "|(?:prepared|saved|modified|edited|updated|created|written|authored|drafted|recorded)by"
+)
+_OTHER_PERSON = (
+    "^manager|(?:^|document|doc)owner|editor|reviewer|approver|(?:reviewed|checked|approved)by"
+)
+_PEOPLE = {
+    re.compile(rf"(?:{_WRITER})(?:email)?(?:display|full|first|last)?(?:name)?\d*$(?<!email)"): (
+        "Author"
+    ),
+    re.compile(rf"(?:{_WRITER}|{_OTHER_PERSON})email(?:address)?$"): "Address",
+    re.compile(rf"(?:{_OTHER_PERSON})(?:name)?\d*$"): "Name",
+}
 
 
 def stand_in_for(instruction: str) -> str | None:
-    """What a field should read if it names the author or the file."""
+    """What a field should read if it names a person or the file."""
     kind, argument = _first_words(instruction)
-    return _STAND_INS.get(argument if kind in {"DOCPROPERTY", "INFO"} else kind)
+    return property_stand_in(argument) if kind in _NAMED_BY_ARGUMENT else _STAND_INS.get(kind)
+
+
+def property_stand_in(name: str) -> str | None:
+    """What text should read that prints the property `name`, if that names a person or the file."""
+    name = re.sub(r"_x0020_|[\W_]", "", name).lower()
+    people = (stand_in for ending, stand_in in _PEOPLE.items() if ending.search(name))
+    return _STAND_INS.get(name.upper()) or next(people, None)
 
 
 def must_be_frozen(instruction: str) -> bool:
@@ -37,5 +61,5 @@ def must_be_frozen(instruction: str) -> bool:
 
 
 def _first_words(instruction: str) -> tuple[str, str]:
-    kind, argument, *_ = [*re.findall(r"\w+", instruction.upper()), "", ""]
-    return kind, argument
+    found = _FIRST_WORDS.match(instruction)
+    return (found[1].upper(), found[2] or found[3] or "") if found else ("", "")

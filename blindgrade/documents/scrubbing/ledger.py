@@ -44,6 +44,11 @@ class Ledger:
         return tuple(entries)
 
 
+def quoted(name: str) -> str:
+    """The name of a part or member, fit for a message."""
+    return f"“{_short(name)}”"
+
+
 def _short(text: str) -> str:
     text = _UNPRINTABLE.sub(" ", text[: 10 * MAX_CHARACTERS]).strip()
     return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"

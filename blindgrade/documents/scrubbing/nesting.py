@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
-from blindgrade.documents.scrubbing.ledger import Ledger
+from blindgrade.documents.scrubbing.ledger import Ledger, quoted
 from blindgrade.documents.scrubbing.record import ScrubRecord
 
 MAX_DEPTH = 8
@@ -30,6 +30,7 @@ class Nesting:
         self._names: list[str] = []
         self._removed, self._left = Ledger(), Ledger()
         self._unscrubbed: list[str] = []
+        self._explained: DocumentError | None = None
         self.originals: set[str] = set()
         self.people: set[str] = set()
         """Those whom the metadata names. A note that begins with one of them is signed."""
@@ -37,6 +38,10 @@ class Nesting:
     @property
     def is_outermost(self) -> bool:
         return not self._names
+
+    def quoted(self, name: str) -> str:
+        """For a message: the way to `name` in the current file, without the outermost one."""
+        return quoted(" › ".join([*self._names, name]))
 
     def removed(self, what: str, value: str = "") -> None:
         """Note that the current file lost `what`, such as "Author", which read `value`."""
@@ -105,9 +110,13 @@ class Nesting:
             with self.inside(name):
                 yield
         except DocumentError as error:
-            if isinstance(error, UnsafeFile | MachineFault) or not self.is_outermost:
+            # The innermost file is the one at fault.
+            if isinstance(error, UnsafeFile | MachineFault) or error is self._explained:
                 raise
-            raise DocumentError(f"A file inside this one cannot be scrubbed. {error}") from error
+            self._explained = DocumentError(
+                f"A file inside this one, {self.quoted(name)}, cannot be scrubbed. {error}"
+            )
+            raise self._explained from error
 
     @contextmanager
     def inside(self, name: str) -> Iterator[None]:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
+from blindgrade.documents.scrubbing.ledger import quoted
 
 Element: TypeAlias = etree._Element
 
@@ -24,7 +25,8 @@ def check_size(total_bytes: int) -> None:
         raise DocumentError(f"The file unpacks to more than {MAX_MARKUP_BYTES >> 20} MB of XML.")
 
 
-def parse(data: bytes, *, allow_doctype: bool = False) -> Element:
+def parse(data: bytes, *, name: str = "", allow_doctype: bool = False) -> Element:
+    """With the `name` of the part, a fault in its XML is a DocumentError that says where."""
     parser = etree.XMLParser(
         # libxml2 bounds the growth of internal entities, which drawing programs do use.
         resolve_entities="internal" if allow_doctype else False,
@@ -32,7 +34,15 @@ def parse(data: bytes, *, allow_doctype: bool = False) -> Element:
         remove_comments=True,
         remove_pis=True,
     )
-    root = etree.fromstring(data, parser)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        if not name:
+            raise
+        raise DocumentError(
+            f"The file is damaged: its part {quoted(name)} is not well-formed XML "
+            f"at line {error.lineno}."
+        ) from error
     if root.getroottree().docinfo.doctype and not allow_doctype:
         raise DocumentError("The file declares XML entities, which Office files may not do.")
     return root

@@ -1,16 +1,20 @@
 """The zip container that archives, Office files and OpenDocument files share."""
 
 import io
+import lzma
 import re
 import shutil
 import stat
 import warnings
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from blindgrade.documents.errors import DocumentError, UnsafeFile
+from blindgrade.documents.scrubbing.ledger import quoted
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.text_encoding import decode_text
 
@@ -32,11 +36,12 @@ def check_entries(archive: zipfile.ZipFile, nesting: Nesting) -> None:
     if len(entries) > MAX_ENTRIES:
         raise UnsafeFile(f"The file holds more than {MAX_ENTRIES:,} files.")
     nesting.unpack(sum(entry.file_size for entry in entries))
-    if any(entry.compress_type not in _READABLE for entry in entries):
-        raise DocumentError(
-            "The file is compressed by an unusual method, such as Deflate64. "
-            "Pack it again with ordinary Deflate."
-        )
+    for entry in entries:
+        if entry.compress_type not in _READABLE:
+            raise DocumentError(
+                f"{nesting.quoted(entry.filename)} is compressed by an unusual method, such as "
+                "Deflate64. Pack the file again with ordinary Deflate."
+            )
     latest = max((entry.date_time for entry in entries), default=NEUTRAL_DATE)
     if latest > NEUTRAL_DATE:
         nesting.removed("Times in the zip", "{}-{:02}-{:02} {:02}:{:02}".format(*latest))
@@ -44,24 +49,35 @@ def check_entries(archive: zipfile.ZipFile, nesting: Nesting) -> None:
         nesting.removed("Zip comment", decode_text(comment))
 
 
-def check_path(name: str) -> None:
+def check_path(name: str, nesting: Nesting) -> None:
     if _ESCAPES.search(name):
         raise UnsafeFile(
-            "The archive holds a path that leads outside its folder (path traversal). "
-            "Pack it again with relative paths."
+            "The archive holds a path that leads outside its folder (path traversal), "
+            f"{nesting.quoted(name)}. Pack it again with relative paths."
         )
 
 
 def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    with archive.open(entry) as opened:
+    with _opened(archive, entry) as opened:
         # Without a size, an entry that lies about its own would be inflated whole.
         return opened.read(entry.file_size + 1)
 
 
 def extract_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> Path:
-    with archive.open(entry) as opened, target.open("wb") as file:
+    with _opened(archive, entry) as opened, target.open("wb") as file:
         shutil.copyfileobj(opened, file, _STEP_BYTES)
     return target
+
+
+@contextmanager
+def _opened(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    try:
+        with archive.open(entry) as opened:
+            yield opened
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+        raise DocumentError(
+            f"The file is damaged: {quoted(entry.filename)} cannot be unpacked from it."
+        ) from error
 
 
 def write_entry(

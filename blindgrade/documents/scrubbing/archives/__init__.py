@@ -18,7 +18,7 @@ def scrub_archive(
     source: IO[bytes], target: IO[bytes], nesting: Nesting, scrub_member: FileScrubber
 ) -> None:
     with zipfile.ZipFile(source) as archive:
-        members = _work([read_member(entry) for entry in archive.infolist()], nesting)
+        members = _work([read_member(entry, nesting) for entry in archive.infolist()], nesting)
         check_entries(archive, nesting)
         if nesting.is_outermost and all(member.is_folder for member in members):
             raise DocumentError("The archive is empty: it holds no files.")

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from blindgrade.documents.errors import UnsafeFile
+from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.zips import UTF8_FLAG, check_path
 
 _UNICODE_PATH, _ZIP64 = 0x7075, 0x0001
+_NOT_FILES = {stat.S_IFLNK: "a symbolic link", stat.S_IFBLK: "a device", stat.S_IFCHR: "a device"}
 # What systems and tools leave in a folder unasked. Each names a user, a machine or a path.
 _LITTER = {
     "Folder data of macOS": (
@@ -20,6 +22,15 @@ _LITTER = {
     "Folder data of Windows": r"(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|.+Zone\.Identifier",
     "Lock file of an editor": r"~\$.+\.(do[ct]|xl[st]|p[po]t)[xmb]?|\.~lock\..+#|\..+\.sw[op]",
     "Compiled Python cache": r"__pycache__",
+    "Folder of an AI tool": (
+        r"\.(claude|cursor|codex|gemini|windsurf|codeium|copilot|continue|cline|roo|kilocode|kiro"
+        r"|qwen|opencode|openhands|goose|junie|trae|augment|amazonq|tabnine|specstory|aider(.+)?)"
+    ),
+    "Folder of a development tool": (
+        r"\.(idea|vs|vscode|fleet|zed|ipynb_checkpoints|virtual_documents|spyproject|Rproj\.user"
+        r"|Rhistory)|xcuserdata"
+    ),
+    "Cache of a tool": r"\.(pytest|mypy|ruff)_cache",
     # Authors are in every commit, and each commit's id depends on them.
     "Version history": r"\.git|\.hg|\.svn|\.bzr|\.jj",
 }
@@ -54,18 +65,20 @@ class Member:
         return min(paths, key=lambda pair: len(pair[1]), default=None)
 
 
-def read_member(entry: zipfile.ZipInfo) -> Member:
+def read_member(entry: zipfile.ZipInfo, nesting: Nesting) -> Member:
     """Raises UnsafeFile for one that would reach outside the folder it is unpacked in."""
     known = _unicode_name(entry)
     # In Shift JIS and GBK, the byte of a backslash is also the second half of some characters.
     name = entry.orig_filename if known is None else known.replace("\\", "/")
-    check_path(name)
-    check_path(entry.orig_filename)
-    if stat.S_IFMT(entry.external_attr >> 16) in {stat.S_IFLNK, stat.S_IFBLK, stat.S_IFCHR}:
+    check_path(name, nesting)
+    check_path(entry.orig_filename, nesting)
+    member = Member(entry, name, known is not None)
+    kind = _NOT_FILES.get(stat.S_IFMT(entry.external_attr >> 16))
+    if kind and not member.litter():  # litter is never unpacked
         raise UnsafeFile(
-            "The archive holds a symbolic link or a device. Pack it again with ordinary files."
+            f"The archive holds {kind}, {nesting.quoted(name)}. Pack it again with ordinary files."
         )
-    return Member(entry, name, known is not None)
+    return member
 
 
 def _unicode_name(entry: zipfile.ZipInfo) -> str | None:

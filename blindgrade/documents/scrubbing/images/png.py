@@ -23,10 +23,10 @@ def scrub_png(data: bytes, nesting: Nesting) -> bytes:
             kept.append(chunk)
         elif kind == b"eXIf":
             if exif := scrub_exif(chunk[8:-4], nesting):
-                kept.append(_chunk(kind, exif))
+                kept.append(write_chunk(kind, exif))
         elif kind == b"iCCP":
             if profile := scrub_profile(_inflated(chunk[8:-4].partition(b"\0")[2][1:]), nesting):
-                kept.append(_chunk(kind, b"ICC profile\0\0" + zlib.compress(profile)))
+                kept.append(write_chunk(kind, b"ICC profile\0\0" + zlib.compress(profile)))
         elif kind in _TEXT:
             _note_text(kind, chunk[8:-4], nesting)
         else:
@@ -55,5 +55,5 @@ def _inflated(deflated: bytes, *, limit: int = MAX_PROFILE_BYTES) -> bytes:
         return b""
 
 
-def _chunk(kind: bytes, body: bytes) -> bytes:
+def write_chunk(kind: bytes, body: bytes) -> bytes:
     return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import re
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote_to_bytes
 
 from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
@@ -19,6 +20,8 @@ _EMBEDDED_TYPE = r"(?:image|audio|video)/[\w.+-]+|application/(?:pdf|zip|vnd\.(?
 _BASE64_START = rf"data:(?P<type>{_EMBEDDED_TYPE})(?:;[\w-]+=[\w.-]+)*;base64,"
 _LINE_BREAK = r"&#(?:10|13|x0?[ad]);|%0[ad]"
 _BASE64_URL = re.compile(rf"(?P<start>{_BASE64_START})(?P<body>[a-z0-9+/]++=*+)", re.IGNORECASE)
+_BASE64_LETTERS = re.compile(r"[A-Za-z0-9+/=]*+")
+_LONGEST_START = 500
 _WRAPPED_BASE64_URL = re.compile(
     rf"(?P<start>\s*{_BASE64_START})(?P<body>(?:[a-z0-9+/=\s]++|{_LINE_BREAK}|%2[bf]|%3d)++)",
     re.IGNORECASE,
@@ -57,6 +60,25 @@ def scrub_css(css: str, nesting: Nesting) -> str:
 def scrub_data_urls(text: str, nesting: Nesting) -> str:
     """For text that may have embedded files anywhere in it."""
     return _BASE64_URL.sub(lambda url: _scrub_base64_url(url, nesting), text)
+
+
+def scrub_data_urls_in_pieces(pieces: Iterable[str], nesting: Nesting) -> Iterator[str]:
+    """`scrub_data_urls` for a stream. An address may lie across any number of pieces."""
+    held: list[str] = []
+    in_address = False
+    for piece in pieces:
+        held.append(piece)
+        if in_address and _BASE64_LETTERS.fullmatch(piece):
+            continue
+        text = "".join(held)
+        start, end = 0, 0
+        for url in _BASE64_URL.finditer(text):
+            start, end = url.span()
+        in_address = 0 < end == len(text)
+        ready = start if in_address else max(end, len(text) - _LONGEST_START)
+        yield scrub_data_urls(text[:ready], nesting)
+        held = [text[ready:]]
+    yield scrub_data_urls("".join(held), nesting)
 
 
 def has_data_url(text: str) -> bool:

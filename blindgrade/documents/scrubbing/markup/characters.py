@@ -16,10 +16,16 @@ def edit_text(data: bytes, edit: Callable[[str], str]) -> bytes:
     return edit(text).encode(encoding, errors) + decoder.getstate()[0]
 
 
-def _encoding(data: bytes) -> str:
+def wide_encoding(head: bytes) -> str | None:
     for encoding in _WIDE:
-        if data.startswith(tuple(start.encode(encoding) for start in ("\ufeff", "<", "ISO"))):
+        if head.startswith(tuple(start.encode(encoding) for start in ("\ufeff", "<", "ISO"))):
             return encoding
+    return None
+
+
+def _encoding(data: bytes) -> str:
+    if wide := wide_encoding(data):
+        return wide
     try:
         data.decode()
     except UnicodeDecodeError:

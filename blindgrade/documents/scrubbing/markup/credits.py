@@ -26,6 +26,22 @@ _CREDIT = re.compile(
 _STAMP = re.compile(
     r"\W*+(?:saved from url=|mirrored from \S+ by|page saved with|@author\b)", re.IGNORECASE
 )
+_PROVENANCE_KEY = re.compile(
+    r"generator|originator|progid|template|(?:web_|article:|citation_)?authors?|creators?|designer|"
+    r"publisher|owner|reply-to|copyright|company|(?:creation[-_ ]?|citation_)?date|changed|"
+    rf"(?:{_MADE}|prepared|changed|(?:last[-_ ]?)?(?:modified|edited|updated))[-_ ]?(?:by|with)|"
+    r"(?:date[-_ ])?(?:created|generated|(?:last[-_ ]?)?(?:modified|updated))(?:[-_ ]?(?:at|on))?|"
+    r"lastmod|revised|producer|contributors?|affiliations?|institute|"
+    r"author[-_ ]?(?:name|email|meta)|"
+    r"cocoaversion|twitter:creator|\w+:(?:published|modified|updated)_time|(?:dc|dcterms)[.:].*|"
+    r"savepage-.*",
+    re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+
+
+def is_provenance_key(name: str) -> bool:
+    """For the name of a `meta` tag, or a key of front matter."""
+    return bool(_PROVENANCE_KEY.fullmatch(name.strip()))
 
 
 def names_a_tool(text: str) -> bool:

@@ -7,7 +7,7 @@ from lxml import etree
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.scrubbing.markup.addresses import scrub_address, scrub_css
 from blindgrade.documents.scrubbing.markup.credits import is_credit
-from blindgrade.documents.scrubbing.names import names_a_file
+from blindgrade.documents.scrubbing.names import is_file_name
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.safe_xml import Element, detach, local_name
 
@@ -57,8 +57,9 @@ def _parse(data: bytes) -> Element:
     try:
         return etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
+        line = (error.lineno or 1) + data.count(b"\n", 0, len(data) - len(data.lstrip()))
         raise DocumentError(
-            f"The drawing is not well-formed XML at line {error.lineno}, so no browser shows it."
+            f"The drawing is not well-formed XML at line {line}, so no browser shows it."
         ) from error
 
 
@@ -95,7 +96,7 @@ def _kind_of_metadata(node: Element, root: Element) -> str | None:
         else:
             # An author who thought of screen readers wrote these as part of the work.
             is_label = any(key == "role" or key.startswith("aria-") for key in root.attrib)
-            is_metadata = not is_label or is_credit(text) or names_a_file(text)
+            is_metadata = not is_label or is_credit(text) or is_file_name(text)
         if is_metadata:
             return "Title" if name == "title" else "Description"
     return None

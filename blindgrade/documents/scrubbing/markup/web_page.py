@@ -9,8 +9,9 @@ from blindgrade.documents.scrubbing.markup.addresses import (
     scrub_data_urls,
 )
 from blindgrade.documents.scrubbing.markup.characters import edit_text
-from blindgrade.documents.scrubbing.markup.credits import without_credits
+from blindgrade.documents.scrubbing.markup.credits import is_provenance_key, without_credits
 from blindgrade.documents.scrubbing.markup.svg import MATPLOTLIB_ID
+from blindgrade.documents.scrubbing.names import is_path
 from blindgrade.documents.scrubbing.nesting import Nesting
 
 _FLAGS = re.IGNORECASE | re.DOTALL | re.ASCII
@@ -29,15 +30,8 @@ _ATTRIBUTE = re.compile(
 _RAW_TEXT = {"script", "style", "textarea", "title", "xmp"}
 _HEAD = {"html", "head", "meta", "link", "base", "title", "style", "script", "noscript"}
 _ADDRESSES = {"href", "xlink:href", "src", "poster", "data", "background"}
-# Programs fill these with the path of a picture that nobody has described.
+# Programs fill these with the path of a picture or link that nobody has described.
 _CAPTIONS = {"alt", "title"}
-_PROVENANCE = re.compile(
-    r"(?:generator|originator|progid|template|(?:web_|article:|citation_)?author|creator|designer|"
-    r"publisher|owner|reply-to|copyright|company|(?:creation[-_]?|citation_)?date|created|changed|"
-    r"(?:created|changed)[-_]?by|(?:last-)?modified|revised|cocoaversion|twitter:creator|"
-    r"\w+:(?:published|modified|updated)_time|(?:dc|dcterms)[.:].*|savepage-.*)",
-    _FLAGS,
-)
 _PROVENANCE_LINKS = {
     *("author", "file-list", "edit-time-data", "themedata", "colorschememapping"),
     *("datastoreitem", "ole-object-data", "original-file", "main-file"),
@@ -137,7 +131,7 @@ class _Page:
             found = what.lower() in _PROVENANCE_LINKS
         else:
             what = values.get("name") or values.get("property") or values.get("http-equiv", "")
-            value, found = values.get("content", ""), bool(_PROVENANCE.fullmatch(what.strip()))
+            value, found = values.get("content", ""), is_provenance_key(what)
         if found:
             self._nesting.removed(what.strip().capitalize(), value)
         return found
@@ -169,7 +163,7 @@ class _Page:
             scrubbed = value.removeprefix(MATPLOTLIB_ID)
         elif key == "style":
             scrubbed = self._css(value)
-        elif key in _ADDRESSES or (tag == "img" and key in _CAPTIONS):
+        elif key in _ADDRESSES or (tag in {"img", "a"} and key in _CAPTIONS and is_path(value)):
             scrubbed = scrub_address(value, self._nesting)
         else:
             scrubbed = value if key.startswith("on") else scrub_data_urls(value, self._nesting)

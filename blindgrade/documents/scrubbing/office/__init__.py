@@ -18,6 +18,7 @@ from blindgrade.documents.scrubbing.office.excel import scrub_workbook
 from blindgrade.documents.scrubbing.office.housekeeping import drop_housekeeping
 from blindgrade.documents.scrubbing.office.powerpoint import scrub_slides
 from blindgrade.documents.scrubbing.office.properties import note_properties, reset_properties
+from blindgrade.documents.scrubbing.office.themes import scrub_themes
 from blindgrade.documents.scrubbing.office.word import scrub_document
 
 _SCRUBBERS = {
@@ -41,6 +42,7 @@ def scrub_office(
         drop_housekeeping(package, nesting)
         _SCRUBBERS[family](package, nesting)
         scrub_drawings(package, nesting)
+        scrub_themes(package, nesting)
         scrub_links(package, nesting)
         scrub_embedded_files(package, nesting, scrub_large)
         reset_properties(package, family)

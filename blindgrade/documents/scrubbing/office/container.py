@@ -13,6 +13,7 @@ from lxml import etree
 
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.scrubbing import safe_xml, zips
+from blindgrade.documents.scrubbing.ledger import quoted
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.package import Package, Part, Relationship, is_markup
 
@@ -38,7 +39,7 @@ class _Reader:
         self._markup_bytes = 0
         self._parts: dict[str, Part] = {}
         self._unvisited: list[Part] = []
-        types = safe_xml.parse(self._read(_key(_CONTENT_TYPES), markup=True))
+        types = safe_xml.parse(self._read(_key(_CONTENT_TYPES), markup=True), name=_CONTENT_TYPES)
         self._types = {
             _key(entry.get("PartName") or "." + entry.get("Extension", "")): content_type
             for entry in types
@@ -61,7 +62,7 @@ class _Reader:
         if key not in self._entries:
             return
         dangling = []
-        for entry in safe_xml.parse(self._read(key, markup=True)):
+        for entry in safe_xml.parse(self._read(key, markup=True), name=key):
             target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
             link = Relationship(entry.get("Id", ""), entry.get("Type", ""), target, external)
             source.relationships.append(link)
@@ -71,7 +72,9 @@ class _Reader:
             if part := self._part(_key(posixpath.normpath(path))):
                 link.target = part
             elif link.kind in _INDISPENSABLE:
-                raise DocumentError("The file is damaged: a sheet or slide is missing from it.")
+                raise DocumentError(
+                    f"The file is damaged: a sheet or slide, {quoted(target)}, is missing from it."
+                )
             else:
                 dangling.append(link)
         source.unrelate(dangling)

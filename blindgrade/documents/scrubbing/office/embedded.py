@@ -6,9 +6,10 @@ from collections import Counter
 from urllib.parse import unquote
 
 from blindgrade.documents.formats import identify, identify_bytes
-from blindgrade.documents.scrubbing.names import is_local_path, last_segment
+from blindgrade.documents.scrubbing.names import is_local_path, last_segment, scrub_link_label
 from blindgrade.documents.scrubbing.nesting import FileScrubber, Nesting
 from blindgrade.documents.scrubbing.office.package import Package, Part, Relationship
+from blindgrade.documents.scrubbing.safe_xml import rewrite_attribute
 
 _PLACES = {
     "image": "media/image",
@@ -22,6 +23,9 @@ _PLACES = {
     "chart": "charts/chart",
 }
 _MEDIA = {"image", "audio", "video", "media"}
+# The last three are shapes in VML, which hold their link themselves.
+_LINKS = ("hyperlink", "hlinkClick", "hlinkHover", "hlinkMouseOver", "shape", "rect", "roundrect")
+_LINK_LABELS = ("tooltip", "display", "invalidUrl", "docLocation", "href")
 _NUMBERED = re.compile(
     r"(image|media|audio|chart|package|oleObject|afchunk|Microsoft_\w+?)\d*\.\w+"
 )
@@ -70,6 +74,9 @@ def scrub_links(package: Package, nesting: Nesting) -> None:
             if isinstance(link.target, str) and not link.target.startswith("#"):
                 neutral = _neutral_address(link, link.target)
                 link.target = nesting.replaced("Path of a linked file", link.target, neutral)
+    for element in package.find_all(*_LINKS):
+        for attribute in _LINK_LABELS:
+            rewrite_attribute(element, attribute, lambda label: scrub_link_label(label, nesting))
 
 
 def _neutral_address(link: Relationship, address: str) -> str:

@@ -81,11 +81,6 @@ def _scrub_paths(package: Package, nesting: Nesting) -> None:
         if before != dict(source.attrib):
             # No value: a connection may hold a password.
             nesting.removed("Folders and accounts of a data source")
-    for link in package.find_all("hyperlink"):
-        if is_local_path(shown := link.get("display", "")):
-            link.set(
-                "display", nesting.replaced("Path of a linked file", shown, last_segment(shown))
-            )
 
 
 def _scrub_connection(connection: str) -> str:

@@ -1,6 +1,6 @@
 """The people in a workbook's notes, threaded comments and shared history."""
 
-from blindgrade.documents.scrubbing.names import NEUTRAL_TIME, Authors
+from blindgrade.documents.scrubbing.names import NEUTRAL_TIME, Authors, signature_of
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.office.identities import Identifiers, rename_account
 from blindgrade.documents.scrubbing.office.package import Package, Part
@@ -54,8 +54,7 @@ def _rename_note_authors(part: Part, names: set[str], authors: Authors) -> None:
         if not has_mirrors:
             drop_attributes(note, "uid")
         texts = find_all(note, "t")
-        signature, colon, _ = "".join(text.text or "" for text in texts).partition(":")
-        if colon and signature in names:
+        if signature := signature_of("".join(text.text or "" for text in texts), names):
             _replace_start(texts, len(signature), authors.name(signature))
 
 

@@ -59,9 +59,10 @@ class Part:
         if self.content_type.endswith("vmlDrawing"):
             # Excel writes HTML's line breaks and conditionals into VML.
             data = re.sub(rb"<br>(?!</br>)", b"<br/>", self.data)
-            return with_usual_prefixes(safe_xml.parse(re.sub(rb"<!\[(end)?if[^>]*>", b"", data)))
+            data = re.sub(rb"<!\[(end)?if[^>]*>", b"", data)
+            return with_usual_prefixes(safe_xml.parse(data, name=self.name))
         if is_markup(self.content_type):
-            return with_usual_prefixes(safe_xml.parse(self.data))
+            return with_usual_prefixes(safe_xml.parse(self.data, name=self.name))
         return None
 
     def find_all(self, *names: str) -> list[Element]:

@@ -11,6 +11,7 @@ from blindgrade.documents.scrubbing.field_codes import (
     FIELD_CODE,
     FIELD_RESULT,
     must_be_frozen,
+    property_stand_in,
     stand_in_for,
 )
 from blindgrade.documents.scrubbing.nesting import Nesting
@@ -42,9 +43,12 @@ def freeze_bound_controls(root: Element, nesting: Nesting) -> None:
     for binding in find_all(root, "dataBinding"):
         paths = " ".join(value for key, value in binding.items() if local_name(key) == "xpath")
         control = next(binding.iterancestors("{*}sdt"), None)
-        shows_author = re.search(r":(creator|lastModifiedBy)\b", paths)
-        if shows_author and control is not None and not find_all(control, "showingPlcHdr"):
-            _replace_text(find_all(control, "t"), "Author", nesting)
+        # SharePoint's people lie one level down, as in /Author[1]/UserInfo[1]/DisplayName[1].
+        path = re.sub(r"\[.*?\]", "", paths).partition("UserInfo")[0]
+        steps = re.findall(r"(\w+)(?:/|$)", path)
+        stand_in = property_stand_in(steps[-1]) if steps else None
+        if stand_in and control is not None and not find_all(control, "showingPlcHdr"):
+            _replace_text(find_all(control, "t"), stand_in, nesting)
         nesting.removed("Links from text to properties")
         detach(binding)
 

@@ -81,7 +81,7 @@ def _work(archive: zipfile.ZipFile, nesting: Nesting) -> dict[str, zipfile.ZipIn
         name = entry.filename
         if name.endswith("/") or name in {"mimetype", MANIFEST}:
             continue
-        zips.check_path(name)
+        zips.check_path(name, nesting)
         kinds = (
             what for what, path in _HOUSEKEEPING.items() if re.fullmatch(f"(.*/)?({path})", name)
         )
@@ -103,7 +103,7 @@ def _parse(
             for comment in safe_xml.comments_in(data):
                 nesting.removed("Comment in the XML", comment)
             # Macros and formulas name a document type.
-            trees[name] = safe_xml.parse(data, allow_doctype=True)
+            trees[name] = safe_xml.parse(data, name=name, allow_doctype=True)
     return trees
 
 

@@ -5,13 +5,15 @@ import re
 
 from lxml import etree
 
-from blindgrade.documents.scrubbing.field_codes import FIELD_CODE, FIELD_RESULT
+from blindgrade.documents.scrubbing.field_codes import FIELD_CODE, FIELD_RESULT, property_stand_in
 from blindgrade.documents.scrubbing.names import (
     Authors,
     is_local_path,
     last_segment,
     names_a_file,
     scrub_alt_text,
+    scrub_link_label,
+    signature_of,
 )
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.safe_xml import (
@@ -41,6 +43,7 @@ _PROPERTY_FIELDS = (
     *("creation-date", "creation-time", "modification-date", "modification-time"),
     *("print-date", "print-time", "editing-cycles", "editing-duration"),
 )
+_THEME_PARTS = {"theme", "theme-colors", "color-table"}
 # How formulas and table names refer to another spreadsheet.
 _OTHER_FILE = re.compile(r"'(?:file|https?|smb):(?:[^']|'')*/((?:[^'/]|'')*)'(?=#)")
 
@@ -57,6 +60,10 @@ def scrub_content(root: Element, nesting: Nesting) -> None:
             elif key == HREF:
                 neutral = _neutral_address(element, value)
                 element.set(key, nesting.replaced("Path of a linked file", value, neutral))
+            elif key.endswith(("}title", "}name")) and local_name(element) == "a":
+                element.set(key, scrub_link_label(value, nesting))
+            elif key.endswith("}name") and local_name(element) in _THEME_PARTS:
+                element.set(key, nesting.replaced("Name of a theme", value, "Office"))
             elif key.endswith("}dde-topic"):
                 element.set(
                     key, nesting.replaced("Path of a linked file", value, last_segment(value))
@@ -87,7 +94,9 @@ def _rename_people(root: Element, nesting: Nesting) -> None:
                     detach(child)
         # A note that came from Excel starts with its author's name.
         first = next((e for e in remark.iter(f"{_TEXT}p", f"{_TEXT}span") if e.text), None)
-        if name and first is not None and (first.text or "").startswith(f"{name}:"):
+        line = "".join(next(remark.iter(f"{_TEXT}p"), remark).itertext())
+        is_signed = signature_of(line, {name})
+        if is_signed and first is not None and (first.text or "").startswith(name):
             first.text = authors.name(name) + (first.text or "").removeprefix(name)
 
 
@@ -98,7 +107,8 @@ def _freeze_fields(root: Element, nesting: Nesting) -> None:
         if text == "???":  # LibreOffice fills in a sheet's header only as it prints
             continue
         nesting.removed(FIELD_CODE, name)
-        field.text = nesting.replaced(FIELD_RESULT, text, _STAND_INS.get(name, text))
+        stand_in = _STAND_INS.get(name) or property_stand_in(field.get(f"{_TEXT}name", ""))
+        field.text = nesting.replaced(FIELD_RESULT, text, stand_in or text)
         field.tag = f"{_TEXT}span"
         field.attrib.clear()
         del field[:]

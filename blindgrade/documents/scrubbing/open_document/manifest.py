@@ -25,7 +25,7 @@ class Manifest:
         self._version: str | None = None
         self._entries: dict[str, dict[str, str]] = {}
         if MANIFEST in archive.namelist():
-            root = safe_xml.parse(read(MANIFEST), allow_doctype=True)
+            root = safe_xml.parse(read(MANIFEST), name=MANIFEST, allow_doctype=True)
             self._version = root.get(_VERSION)
             for entry in root:
                 kept = {key: value for key in (_TYPE, _VERSION) if (value := entry.get(key))}

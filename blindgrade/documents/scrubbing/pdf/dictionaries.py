@@ -10,6 +10,7 @@ from blindgrade.documents.scrubbing.names import (
     is_local_path,
     last_segment,
     scrub_alt_text,
+    scrub_link_label,
 )
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.pdf.objects import as_list, dictionaries, drop, keep_only
@@ -78,6 +79,10 @@ def _scrub_dictionary(dictionary: Object, nesting: Nesting) -> None:
         description = scrub_alt_text(str(dictionary.Alt), nesting)
         if description != str(dictionary.Alt):
             dictionary.Alt = String(description)
+    if "/Contents" in keys and dictionary.get("/Subtype") == "/Link":
+        label = str(dictionary.Contents) if isinstance(dictionary.Contents, String) else ""
+        if (scrubbed := scrub_link_label(label, nesting)) != label:
+            dictionary.Contents = String(scrubbed)
     for key in sorted(keys.intersection(_FILE_NAME_KEYS)):
         if isinstance(dictionary[key], String) and is_local_path(path := str(dictionary[key])):
             dictionary[key] = String(nesting.replaced("Folder in a link", path, last_segment(path)))

@@ -40,6 +40,8 @@ _OTHER_GROUPS = {
     "userprops": "Custom properties",
     "rsidtbl": _SESSIONS,
     "datastore": "Custom XML",
+    # A zip, with the theme's names in it. The text gives its own fonts and colours.
+    "themedata": "Copy of the theme",
     "docvar": "Document variables",
     "mailmerge": "Mail merge source",
     "filetbl": "Path of a linked file",

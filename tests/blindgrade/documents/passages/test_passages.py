@@ -245,3 +245,9 @@ def test_an_archive_is_read_to_any_depth_and_past_a_broken_member(read):
 def test_a_damaged_file_names_its_cause(read):
     with pytest.raises(DocumentError, match="damaged, so its words cannot be read"):
         read(".svg", "<svg><text>")
+
+
+def test_a_pictures_alt_text_in_rich_text_is_read(read):
+    picture = r"{\pict{\*\picprop{\sp{\sn wzDescription}{\sv From /mnt/data/a.png}}}\pngblip 8950}"
+    texts = {text for _, text in read(".rtf", r"{\rtf1 Sales" + picture + "}")}
+    assert texts == {"Sales", "From /mnt/data/a.png", None}

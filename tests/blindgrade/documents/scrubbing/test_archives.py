@@ -128,7 +128,20 @@ def test_path_traversal_is_refused_at_any_depth(archive, refusal, name):
 def test_a_link_is_refused(archive, refusal):
     link = zipfile.ZipInfo("notes.txt")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    assert "symbolic link" in refusal(archive({link: "other.txt"}), UnsafeFile)
+    assert "symbolic link, “notes.txt”." in refusal(archive({link: "other.txt"}), UnsafeFile)
+    nested = archive({"in.zip": zipped({link: "other.txt"})})
+    assert "symbolic link, “in.zip › notes.txt”." in refusal(nested, UnsafeFile)
+
+
+def test_the_folders_of_tools_are_litter_even_with_a_link_in_them(archive, scrubbed):
+    folders = [".claude", ".cursor", ".codex", ".gemini", ".aider.tags.cache.v4", ".windsurf"]
+    folders += [".idea", ".vs", ".ipynb_checkpoints"]
+    link = zipfile.ZipInfo("app/.claude/link")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    work = {"app/.github/ci.yml": b"on:", "app/.ideas/a.txt": b"An idea", "app/cursor/a.py": b"a"}
+    litter = {f"app/{folder}/{MARKER}.json": "{}" for folder in folders}
+    assert unzipped(scrubbed(archive(litter | {link: "a"} | work)).read_bytes()) == work
+    assert [entry.value for entry in scrubbed.record.removed][:9] == [f"app/{f}" for f in folders]
 
 
 def test_absurd_expansion_is_refused_however_it_is_nested(archive, refusal, monkeypatch):
@@ -140,7 +153,11 @@ def test_absurd_expansion_is_refused_however_it_is_nested(archive, refusal, monk
 
 @pytest.mark.parametrize(
     ("offset", "value", "cause"),
-    [(8, 1, "protected by a password"), (10, 9, "such as Deflate64"), (16, 0, "is damaged")],
+    [
+        (8, 1, "protected by a password"),
+        (10, 9, "“a.txt” is compressed by an unusual method"),
+        (16, 0, "“a.txt” cannot be unpacked"),
+    ],
 )
 def test_a_member_that_cannot_be_unpacked_is_refused(archive, refusal, offset, value, cause):
     source = archive({"a.txt": "Text"})

@@ -73,7 +73,7 @@ def test_a_cell_whose_text_is_missing_is_refused(source, refusal):
 def test_a_missing_sheet_is_refused(source, refusal):
     with OfficeZip(source) as package:
         del package.parts[SHEET]
-    assert refusal(source) == "The file is damaged: a sheet or slide is missing from it."
+    assert refusal(source).endswith("worksheets/sheet1.xml”, is missing from it.")
 
 
 @pytest.mark.parametrize(

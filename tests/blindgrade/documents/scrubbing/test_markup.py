@@ -141,9 +141,10 @@ def test_a_page_loses_the_marked_lines_and_no_other_byte(text, encoding, newline
 def test_a_pages_pictures_and_paths_are_scrubbed_wherever_they_stand(text, picture, tmp_path):
     page = """<style>p {{ background: url( "data:image/png;base64,{0}" ), url({1}b.png) }}</style>
     <img src='data:image/png;base64,{0}' srcset="data:image/png;base64,{0} 2x">
-    <p style="background: url(&quot;data:image/png;base64,{0}&quot;)"><a href="{1}a.pdf">
+    <p style="background: url(&quot;data:image/png;base64,{0}&quot;)">
+    <a href="{1}a.pdf" title="{1}a.pdf">
     <img alt="{1}c.png" style="mask: url(&quot;{1}d.png&quot;)">
-    <svg{2}></svg><img src="data:image/png;base64,iVBORw0KGgoAAAANSUhEUg==">"""
+    <svg{2}></svg><img src="data:image/tiff;base64,SUkqAP8AAAAAAAAAAAAAAA==">"""
     original = page.format(picture[0], f"C:\\Users\\{MARKER}\\", ' inkscape:version="1.2"')
     assert text(".html", original) == page.format(picture[1], "", "")
     removed, left = record(tmp_path, ".html")
@@ -291,3 +292,8 @@ def test_real_cad_models_keep_every_line_of_geometry_and_prose(tmp_path, scrubbe
         changed = [old for old, new in zip(before, after, strict=True) if old != new]
         assert [old for old in changed if not re.search("PERSON|ORGAN|DATE|TIME", old)] == []
         assert re.findall(r"SolidWorks|SwSTEP|LiveBench|202\d-", copy) == []
+
+
+def test_a_malformed_drawing_is_refused_with_its_line(tmp_path, refusal):
+    (tmp_path / "work.svg").write_text("\n\n<svg>\n<text>R&D</text></svg>")
+    assert "not well-formed XML at line 4," in refusal(tmp_path / "work.svg")

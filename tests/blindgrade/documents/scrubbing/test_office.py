@@ -1,6 +1,7 @@
 """What Word, Excel and PowerPoint files share."""
 
 import io
+import random
 import struct
 import subprocess
 import zipfile
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 import docx
 import pikepdf
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from blindgrade.documents.formats import identify
 from blindgrade.documents.scrubbing import nesting, safe_xml, zips
@@ -18,6 +19,7 @@ from tests.marked_files import (
     MARKER,
     RELATIONSHIPS,
     OfficeZip,
+    exif,
     marked_docx,
     marked_jpg,
     marked_pdf,
@@ -82,6 +84,7 @@ def test_links_lose_the_folders_of_their_author(source, scrubbed, kind, target, 
     ("written", "kept"),
     [
         ("Sales and/or costs, 2019/20", "Sales and/or costs, 2019/20"),
+        ("Revenue rose 12% (source: sales.pdf)", "Revenue rose 12% (source: sales.pdf)"),
         (f"{MARKER} (1).JPG", None),
         (f"/tmp/{MARKER}/figure", None),
         ("A dog&#10;&#10;Description automatically generated", "A dog"),
@@ -226,8 +229,64 @@ def test_endless_nesting_is_refused(tmp_path, source, refusal):
     assert refusal(source) == "The file holds files nested more than 8 deep."
 
 
-def test_a_picture_that_cannot_be_scrubbed_is_not_passed_on(source, refusal):
-    picture = io.BytesIO()
-    Image.new("RGB", (9, 9)).save(picture, "PNG")
-    embed(source, "word/media/cut.png", picture.getvalue()[:-20])
-    assert refusal(source).startswith("A file inside this one cannot be scrubbed. The file is cut")
+def noise(format):
+    picture = Image.frombytes("RGB", (64, 64), random.Random(1).randbytes(64 * 64 * 3))
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Software", MARKER)
+    picture.save(stream := io.BytesIO(), format, pnginfo=text, comment=MARKER, exif=exif(MARKER))
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "GIF", "WEBP"])
+@pytest.mark.parametrize("end", [-2, -12, -900, 60])
+def test_a_picture_that_is_cut_short_is_scrubbed_and_kept(source, scrubbed, format, end):
+    embed(source, "word/media/cut.pic", noise(format)[:end])
+    kept = OfficeZip(scrubbed(source)).parts["word/media/image2.pic"]
+    cut = Entry("cut.pic", "Loose end of a picture that is cut short", "")
+    assert cut in scrubbed.record.removed
+    if format == "PNG" and end >= -12 and end < 0:
+        pixels = [Image.open(io.BytesIO(data)).tobytes() for data in (kept, noise(format))]
+        assert pixels[0] == pixels[1]
+
+
+def test_a_large_picture_that_is_cut_short_is_kept_too(source, scrubbed, monkeypatch):
+    monkeypatch.setattr(zips, "MAX_BYTES_IN_MEMORY", 1000)
+    embed(source, "word/media/cut.png", noise("PNG")[:-12])
+    assert OfficeZip(scrubbed(source)).parts["word/media/image2.png"].endswith(b"IEND\xaeB`\x82")
+
+
+def test_a_picture_that_cannot_be_scrubbed_is_named(source, refusal):
+    embed(source, "word/media/cut.tiff", noise("TIFF")[:-900])
+    inner = source.read_bytes()
+    marked_docx(source, text="Outer", marker=MARKER)
+    embed(source, "word/embeddings/inner.docx", inner, kind="package")
+    assert refusal(source) == (
+        "A file inside this one, “inner.docx › cut.tiff”, cannot be scrubbed. "
+        "The image is damaged and cannot be read."
+    )
+
+
+def test_a_malformed_part_is_named(source, refusal):
+    with OfficeZip(source) as package:
+        package.replace(MAIN, "The work", "R&D")
+    assert refusal(source) == (
+        "The file is damaged: its part “word/document.xml” is not well-formed XML at line 2."
+    )
+
+
+def test_a_theme_loses_its_names_and_nothing_else(source, scrubbed):
+    theme = "word/theme/theme1.xml"
+    expected = OfficeZip(scrubbed(source)).text(theme)
+    with OfficeZip(source) as package:
+        package.replace(theme, 'name="Office Theme"', f'name="{MARKER} theme"')
+        for scheme in ("clrScheme", "fontScheme", "fmtScheme"):
+            package.replace(theme, f'{scheme} name="Office"', f'{scheme} name="{MARKER}"')
+        package.replace(
+            theme,
+            "</a:theme>",
+            '<a:extLst><a:ext uri="{05A4C25C-085E-4340-85A3-A5531E510DB2}"><t:themeFamily '
+            f'xmlns:t="urn:theme" name="{MARKER}.pptx" id="{{62F939B6}}"/></a:ext></a:extLst>'
+            "</a:theme>",
+        )
+    assert OfficeZip(scrubbed(source)).text(theme) == expected
+    assert Entry("", "Origin and ids of a theme", f"{MARKER}.pptx") in scrubbed.record.removed

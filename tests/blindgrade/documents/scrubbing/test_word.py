@@ -62,6 +62,12 @@ def test_a_resolved_comment_is_still_found_by_its_new_id(source, scrubbed):
     [
         ("LASTSAVEDBY", MARKER, "Author", False),
         ('DOCPROPERTY "Author"', MARKER, "Author", False),
+        ('DOCPROPERTY "Last Author" \\* MERGEFORMAT', MARKER, "Author", False),
+        ('DOCPROPERTY "Prepared By"', MARKER, "Author", False),
+        ("DOCVARIABLE Checked_by", MARKER, "Name", False),
+        ("DOCPROPERTY _AuthorEmail", MARKER, "Address", False),
+        ('DOCPROPERTY "Authorization code"', "X12", "X12", False),
+        ('DOCPROPERTY "Template version"', "3", "3", False),
         ("filename \\p", MARKER, "Document", False),
         ("TITLE", "Annual plan", "Annual plan", False),
         (f'HYPERLINK "C:\\\\Users\\\\{MARKER}\\\\a.docx"', "The annex", "The annex", False),
@@ -84,7 +90,12 @@ def test_a_field_is_frozen_if_it_depends_on_metadata(
 
 
 @pytest.mark.parametrize(
-    ("bound_to", "cached", "shown"), [("title", "Plan", "Plan"), ("creator", MARKER, "Author")]
+    ("bound_to", "cached", "shown"),
+    [
+        ("title", "Plan", "Plan"),
+        ("creator", MARKER, "Author"),
+        ("Prepared_x0020_By", MARKER, "Author"),
+    ],
 )
 def test_a_cover_page_keeps_its_title_but_not_its_author(source, scrubbed, bound_to, cached, shown):
     with_paragraph(
