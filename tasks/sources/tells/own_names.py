@@ -6,13 +6,20 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from blindgrade.documents import ScrubRecord
+from tasks.sources.tells.accents import plain_spellings
 from tasks.sources.tells.patterns import END, START, Kind, Pattern
+from tasks.sources.tells.people import name_patterns, words_of_name
 
 _WORD = re.compile(r"[^\W_]+")
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _NAMES_A_PERSON = re.compile(
-    r"author|creator|artist|(modified|saved|edited|refreshed) ?by|editor|commenter|reviewer"
+    r"author|creator|artist|editor|commenter|reviewer"
+    r"|(modified|saved|edited|refreshed|created|prepared|written) ?by"
     r"|manager|owner|person|people|operator|by-line",
+    re.IGNORECASE,
+)
+_PROPERTY_OF_A_PERSON = re.compile(
+    r"(author|creator|(modified|saved|edited|created|prepared|written)[ _]?by)([ _]?name)?$",
     re.IGNORECASE,
 )
 # A name with one of these in it is a tool's, a role's or a placeholder.
@@ -46,21 +53,20 @@ def author_patterns(*, email: str, records: Iterable[ScrubRecord]) -> Iterator[P
     names, emails = set(), {email} - {""}
     for entry in (entry for record in records for entry in record.removed):
         emails.update(_EMAIL.findall(entry.value))
-        if _NAMES_A_PERSON.search(entry.what):
-            names.update(re.sub(r"\(.*?\)|\S+@\S+", "", entry.value).split(";"))
+        what, value = entry.what, entry.value
+        if what == "Custom property":
+            what, _, value = value.partition(": ")
+        if (_NAMES_A_PERSON if what == entry.what else _PROPERTY_OF_A_PERSON).search(what):
+            names.update(re.sub(r"\(.*?\)|\S+@\S+", "", value).split(";"))
     for address in sorted(emails):
         yield Pattern(Kind.AUTHOR, (address.lower(),), re.compile(re.escape(address), re.I))
         if len(_words_of(mailbox := address.partition("@")[0])) > 1:
             names.add(mailbox)
-    for words in sorted({_words_of(name) for name in names}):
+    spellings = {spelling for name in names for spelling in plain_spellings(name)}
+    for words in sorted(set(map(words_of_name, spellings))):
         if _NOBODY_WORDS & set(words) or not 0 < len(words) <= 5 or any(map(str.isdigit, words)):
             continue
-        if len(words) > 1:
-            # "Lovelace, Ada" and "Ada Lovelace" are one person.
-            for order in dict.fromkeys([words, (*words[1:], words[0]), (words[-1], *words[:-1])]):
-                yield _spelled(Kind.AUTHOR, order)
-        elif len(words[0]) > (2 if words[0].isascii() else 1):
-            yield _spelled(Kind.AUTHOR, words, is_weak=words[0].isascii())
+        yield from name_patterns(words)
 
 
 def file_name_patterns(names: Iterable[str]) -> Iterator[Pattern]:

@@ -7,7 +7,7 @@ from django.db import models
 
 # Raise it with any change to what a scan finds, here or elsewhere in this package. Older scans
 # then run again on the passages that are kept, and no file is prepared again.
-PATTERNS_VERSION = 1
+PATTERNS_VERSION = 2
 
 
 class Kind(models.TextChoices):
@@ -51,6 +51,7 @@ _AN_AI = (
 )
 _MADE = "generated|created|prepared|written|drafted|produced|authored|made|compiled"
 _MADE_BY = rf"(?:(?:{_MADE}) (?:by|with|using)|author(?=:)):?"
+_CANNOT = "cannot|unable|(?:ca|do|wo)n['’]t"
 _PATH = r"(?:[/\\][^\s\"'<>()\[\],;|]*)?"
 
 PATTERNS = (
@@ -82,6 +83,23 @@ PATTERNS = (
         rf"{START}(?:(?:as|I am|I['’]m)(?: just| only)? an? (?:text-based )?{_AN_AI}"
         rf"(?=\s*[,.;:!)]| (?:I|and I|developed|created|trained|made|with no|without)\b|\s*$)"
         rf"|{_MADE_BY} (?:an? |the )?{_AN_AI}{END}(?!-))",
+    ),
+    # "I'm an AI and ML engineer" is a person, so what follows must go on with the sentence.
+    pattern(
+        Kind.ASSISTANT,
+        "ai|a.i.|artificial|llm|language",
+        rf"{START}(?:(?:I am|I['’]m)(?: just| only)? an? (?:text-based )?{_AN_AI}"
+        rf"(?=\s*[—–]|\s-\s| (?:but|so|that|which|who|not|rather|built|designed|here|{_CANNOT}"
+        r"|and (?:not|as|so|therefore|thus|can|could|do|am|have|lack|may|will))\b"
+        rf"| and (?:{_CANNOT})\b|(?:(?<=assistant)|(?<=language\smodel))\s)"
+        rf"|being an? {_AN_AI}(?=,? I\b))",
+    ),
+    # The files in which coding assistants keep their instructions.
+    pattern(
+        Kind.MODEL,
+        ".md|rules|ignore",
+        rf"{START}(?<![_-])(?:(?:claude(?:\.local)?|(?-i:GEMINI|AGENTS?|CODEX)|copilot-instructions)"
+        rf"\.md|\.(?:cursor|windsurf|cline|roo)(?:rules|ignore)){END}",
     ),
     pattern(
         Kind.ASSISTANT,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from tasks.sources.tells.accents import without_accents
 from tasks.sources.tells.patterns import Kind, Pattern
 
 AROUND = 80
@@ -81,11 +82,11 @@ def _stretches(passages: Iterable[Words]) -> Iterator[tuple[list[Words], int]]:
 
 
 def _spans(text: str, patterns: Sequence[Pattern]) -> list[tuple[int, int, Pattern]]:
-    lowered = text.lower()
+    lowered = without_accents(text).lower()
     return [
         (match.start(), match.end(), pattern)
         for pattern in patterns
-        if any(cue in lowered for cue in pattern.cues)
+        if any(without_accents(cue) in lowered for cue in pattern.cues)
         for match in pattern.expression.finditer(text)
     ]
 

@@ -26,6 +26,15 @@ def found(*texts, patterns=PATTERNS):
         ("As an AI, I cannot sign.", "assistant", "As an AI"),
         ("as an **AI** language model I", "assistant", "as an **AI** language model"),
         ("Prepared by: AI Assistant", "assistant", "Prepared by: AI Assistant"),
+        ("I’m an AI and cannot sign.", "assistant", "I’m an AI"),
+        ("I am an AI, not a lawyer", "assistant", "I am an AI"),
+        ("I'm an AI and don't sign", "assistant", "I'm an AI"),
+        ("I am an AI assistant helping you", "assistant", "I am an AI assistant"),
+        ("Being an AI, I guess", "assistant", "Being an AI"),
+        ("app/CLAUDE.md", "model", "CLAUDE.md"),
+        ("AGENTS.md", "model", "AGENTS.md"),
+        ("app/GEMINI.md", "model", "GEMINI.md"),
+        ("app/.cursorrules", "model", ".cursorrules"),
         ("since my knowledge cutoff", "assistant", "my knowledge cutoff"),
         ("The sandbox environment failed", "assistant", "sandbox environment"),
         ("rose :contentReference[oaicite:3]{index=3}", "citation", ":contentReference[oaicite:3]"),
@@ -50,6 +59,8 @@ def test_a_tell_is_found(text, kind, match):
         "Claude Martin signed, as did Gemini Holdings.",
         "Prepared by Claude Martin",
         "She works as an AI engineer, such as an AI-powered firm needs.",
+        "I'm an AI and ML engineer. I am an AI researcher.",
+        "docs/agents.md and TRAVEL_AGENTS.md",
         "He served as an aide and as an airline pilot.",
         "A philanthropic and misanthropic man.",
         "A regulatory sandbox: see https://example.org/home/user/tmp/a",
@@ -110,6 +121,37 @@ def test_an_author_is_known_from_the_origin_and_from_what_was_scrubbed():
         "Some One",
         "some.one@example.org",
     ]
+
+
+@pytest.mark.parametrize(
+    ("author", "written", "is_found"),
+    [
+        ("Dana M. Whitfield", "Dana Whitfield", True),
+        ("Dana M. Whitfield", "Whitfield, Dana", True),
+        ("Dana M. Whitfield", "Dana Marie Whitfield", True),
+        ("Dana Marie Whitfield", "Dana M. Whitfield", True),
+        ("Whitfield, Dana M.", "Dana Whitfield", True),
+        ("Dana Whitfield", "DANA M WHITFIELD", True),
+        ("Dana Whitfield", "D. M. Whitfield", True),
+        ("Dr. Dana Whitfield, CPA", "Dana Whitfield", True),
+        ("José García", "Jose Garcia", True),
+        ("Jose Garcia", "JOSÉ GARCÍA", True),
+        ("Jörg Müller", "Joerg Mueller", True),
+        ("Иван Петров", "Петров Иван", True),
+        ("Dana Whitfield", "Dana and Whitfield", False),
+        ("Dana Whitfield", "Dale Whitfield", False),
+        ("Dana Whitfield", "R. Whitfield", False),
+        ("Ann Lee", "Joann Lee", False),
+    ],
+)
+def test_an_author_is_found_however_the_name_is_written(author, written, is_found):
+    for entry in (
+        Entry("", "Author", author),
+        Entry("", "Custom property", f"Prepared By: {author}"),
+    ):
+        patterns = own_names.author_patterns(email="", records=[ScrubRecord((entry,))])
+        hits = found(f"Prepared by {written} today", patterns=patterns)
+        assert hits == ([("author", written)] if is_found else [])
 
 
 def test_a_files_name_is_a_mention_only_with_its_extension():
