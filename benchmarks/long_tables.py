@@ -9,8 +9,9 @@ from pathlib import Path
 
 from openpyxl import Workbook
 from openpyxl.chart import LineChart, Reference
-from openpyxl.formatting.rule import FormulaRule
+from openpyxl.formatting.rule import Rule
 from openpyxl.styles import PatternFill
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.table import Table, TableColumn, TableStyleInfo
 
@@ -65,7 +66,8 @@ def write_xlsx(path: Path, rows: int, columns: int, *, formulas: bool) -> None:
     ]
     sheet.add_table(table)
     if formulas:
-        rule = FormulaRule(["$B2>90000"], fill=PatternFill(bgColor="FFFF00"))
+        yellow = DifferentialStyle(fill=PatternFill(bgColor="FFFF00"))
+        rule = Rule("expression", formula=["$B2>90000"], dxf=yellow)
         sheet.conditional_formatting.add(f"A2:{letters[-1]}{rows}", rule)
         chart = LineChart()
         chart.add_data(Reference(sheet, 2, 2, 2, 30))

@@ -8,11 +8,15 @@ from collections.abc import Iterator, Mapping
 
 from openpyxl.utils import FORMULAE
 
-from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN, LAST_ROW, Area, parse_area
+from blindgrade.documents.spreadsheetml.areas import Area
 from blindgrade.documents.spreadsheetml.cells import ErrorValue, Value, read_cells, shared_strings
-from blindgrade.documents.spreadsheetml.dependencies import Address, CellSet, Input, circular
+from blindgrade.documents.spreadsheetml.dependencies import Address, CellSet, circular
 from blindgrade.documents.spreadsheetml.formulas import functions_in, references_in
 from blindgrade.documents.spreadsheetml.package import Package
+
+from .computed_references import Ask, reached_areas
+from .names import Names
+from .translation import UNKNOWN
 
 _LATER_FUNCTIONS = re.compile(
     r"""AGGREGATE|ARABIC|BASE|BIT\w+|CONCAT|DATEDIF|DAYS|DECIMAL|FORMULATEXT|IFNA|IFS|ISFORMULA
@@ -22,29 +26,37 @@ _LATER_FUNCTIONS = re.compile(
 )
 # These describe the computer or the file, or need more than the cells.
 _UNREPEATABLE = re.compile(r"CELL|INFO|GETPIVOTDATA|RTD|CUBE\w+")
-_COMPUTED_REFERENCES = {"INDIRECT", "OFFSET"}
 # Text that Excel would do arithmetic with, such as "$1,200" or "3/4/2025".
 _NUMBER_AS_TEXT = re.compile(r"[-+($€£\s]*\d[\d\s,./:%)-]*([AP]M)?", re.IGNORECASE)
-_WHOLE_SHEET = Area(1, 1, LAST_ROW, LAST_COLUMN)
 
 
 def doubtful_cells(
-    package: Package, formulas: Mapping[Address, str], values: Mapping[Address, Value]
+    package: Package,
+    names: Names,
+    formulas: Mapping[Address, str],
+    owners: Mapping[Address, Address],
+    values: Mapping[Address, Value],
+    ask: Ask,
 ) -> set[Address]:
     """Of `formulas`, those that LibreOffice may have got wrong, and all that build on them."""
-    resolver = _Resolver(package)
-    doubtful = {at for at, formula in formulas.items() if not resolver.is_supported(formula)}
+    doubtful = {
+        at
+        for at, formula in formulas.items()
+        if values[at] == UNKNOWN or not all(map(_is_supported, names.expanded(formula)))
+    }
     unnamed = {address for address in formulas if is_error(values[address], "#NAME?")}
     failed = {address for address in formulas if is_error(values[address], "#VALUE!")}
     if not (doubtful or unnamed or failed):
         return set()
-    inputs = {at: list(resolver.inputs(formulas[at], at[0])) for at in sorted(formulas)}
+    inputs = {at: list(names.inputs(formulas[at], at[0])) for at in sorted(formulas)}
+    for at, areas in reached_areas(names, formulas, ask).items():
+        inputs[at] += areas
     # A #NAME? is the author's only if it can be traced to a name that the workbook lacks.
     sources = CellSet(unnamed)
     doubtful |= {
         address
         for address in unnamed
-        if not (resolver.has_unknown_name(formulas[address]) or sources.meets(inputs[address]))
+        if not (names.has_unknown(formulas[address]) or sources.meets(inputs[address]))
     }
     if failed:
         numerals = CellSet(_numerals(package, values))
@@ -52,6 +64,8 @@ def doubtful_cells(
     # LibreOffice saves a circular reference as #VALUE!, where Excel has no error.
     doubtful |= circular(failed | unnamed, inputs)
 
+    # The further cells of an array formula stand or fall with it.
+    inputs |= {at: [(own[0], Area(*own[1:], *own[1:]))] for at, own in owners.items() if at != own}
     spoiled, count, order = CellSet(doubtful), 0, list(inputs)
     while count < len(doubtful):
         count = len(doubtful)
@@ -72,58 +86,18 @@ def _numerals(package: Package, calculated: Mapping[Address, Value]) -> Iterator
                 yield (index, *position)
 
 
-def is_error(value: Value, name: str) -> bool:
-    return isinstance(value, ErrorValue) and value == name
+def is_error(value: Value, *errors: str) -> bool:
+    return isinstance(value, ErrorValue) and value in errors
 
 
-class _Resolver:
-    """Follows a formula's references through defined names and tables."""
-
-    def __init__(self, package: Package) -> None:
-        self._sheets = {sheet.name.lower(): index for index, sheet in enumerate(package.sheets)}
-        self._names: dict[str, list[str]] = {}
-        for name in package.book.iterfind("definedNames/definedName"):
-            self._names.setdefault(name.get("name", "").lower(), []).append(name.text or "")
-        for sheet in package.sheets:
-            for table in map(package.read, package.related(sheet.part, "table")):
-                place = "'{}'!{}".format(sheet.name.replace("'", "''"), table.get("ref"))
-                self._names[table.get("displayName", "").lower()] = [place]
-
-    def _with_names(self, formula: str) -> list[str]:
-        formulas = [formula]
-        for each in formulas if self._names else ():
-            for reference in references_in(each):
-                meanings = self._names.get(reference.text.partition("[")[0].lower(), [])
-                formulas += [meaning for meaning in meanings if meaning not in formulas]
-        return formulas
-
-    def is_supported(self, formula: str) -> bool:
-        for each in self._with_names(formula):
-            if "[" in each and any("[" in (found.sheet or "") for found in references_in(each)):
-                return False
-            for name in functions_in(each):
-                is_known = name in FORMULAE or _LATER_FUNCTIONS.fullmatch(name)
-                if not is_known or _UNREPEATABLE.fullmatch(name) or _lacks_prefix(name, each):
-                    return False
-        return True
-
-    def has_unknown_name(self, formula: str) -> bool:
-        operands = (found.text.lower() for found in references_in(formula) if not found.area)
-        names = (name for text in operands if "[" not in text for name in text.split(":"))
-        return any(name not in self._names and not parse_area(name) for name in names)
-
-    def inputs(self, formula: str, sheet: int) -> Iterator[Input]:
-        everything = [(index, _WHOLE_SHEET) for index in self._sheets.values()]
-        for each in self._with_names(formula):
-            if functions_in(each) & _COMPUTED_REFERENCES:
-                yield from everything
-            for owner, text, area in references_in(each):
-                if area and owner and ":" in owner:
-                    yield from ((index, area) for index in self._sheets.values())
-                elif area:
-                    yield (self._sheets.get(owner.lower(), -1) if owner else sheet), area
-                elif text.startswith("["):
-                    yield sheet, _WHOLE_SHEET
+def _is_supported(formula: str) -> bool:
+    if "[" in formula and any("[" in (found.sheet or "") for found in references_in(formula)):
+        return False
+    return all(
+        (name in FORMULAE or _LATER_FUNCTIONS.fullmatch(name))
+        and not (_UNREPEATABLE.fullmatch(name) or _lacks_prefix(name, formula))
+        for name in functions_in(formula)
+    )
 
 
 def _lacks_prefix(name: str, formula: str) -> bool:

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from blindgrade.documents.formats import identify
-from blindgrade.documents.office import convert
 from blindgrade.documents.scrubbing import scrub
 from blindgrade.documents.spreadsheetml.cells import (
     CellReader,
@@ -13,10 +12,10 @@ from blindgrade.documents.spreadsheetml.cells import (
     shared_strings,
 )
 from blindgrade.documents.spreadsheetml.dependencies import Address
-from blindgrade.documents.spreadsheetml.formulas import without_missing_sheets
 from blindgrade.documents.spreadsheetml.package import Element, Package, find, flag, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy, append, remove
 
+from .calculation import Calculation
 from .doubt import doubtful_cells, is_error
 from .formula_cells import FormulaCells, read_formula_cells
 
@@ -55,10 +54,10 @@ def _fill(package: Package, target: Path) -> bool:
     owners = {at: at for at in lacking}
     owners |= {at: owner for at, owner in stored.owners.items() if owner in lacking}
 
-    emptied = _with_values(package, dict.fromkeys(owners), stored)
-    results = _calculate(package, emptied, target, everything=all_zero)
-    values = {address: results.get(address) for address in owners}
-    doubtful = doubtful_cells(package, lacking, values)
+    emptied = partial(_with_values, package, dict.fromkeys(owners), stored)
+    calculation = Calculation(package, emptied, target, everything=all_zero)
+    values = calculation.results(lacking, owners)
+    doubtful = doubtful_cells(package, calculation.names, lacking, owners, values, calculation.ask)
     values |= {at: None for at, owner in owners.items() if owner in doubtful}
     _with_values(package, values, stored).save(target)
     return True
@@ -68,27 +67,6 @@ def _misread(stored: FormulaCells) -> set[Address]:
     """Each #NAME?, if an older program has saved the file without knowing one of its functions."""
     unnamed = {at for at in stored.formulas if is_error(stored.values[at], "#NAME?")}
     return unnamed if any(_NEWER_FUNCTION.search(stored.formulas[at]) for at in unnamed) else set()
-
-
-def _calculate(
-    package: Package, copy: ScratchCopy, beside: Path, *, everything: bool
-) -> dict[Address, Value]:
-    """LibreOffice always works out formulas with no value. Forcing the rest could spoil theirs."""
-    names = {sheet.name.lower() for sheet in package.sheets}
-
-    def mark_missing_sheets(row: Element) -> None:
-        # Excel gives #REF! for a sheet that is not there. LibreOffice fails to read the formula.
-        for formula in row.iter("{*}f"):
-            if formula.text and "!" in formula.text:
-                formula.text = without_missing_sheets(formula.text, names)
-
-    copy.flatten_pivot_tables()
-    for sheet in package.sheets:
-        copy.sheet(sheet.part).rows.append(mark_missing_sheets)
-    source, target = copy.save(beside.with_stem("question")), beside.with_name("answer.xlsx")
-    convert(source, target, filter="Calc MS Excel 2007 XML", recalculate=everything)
-    with open_package(target) as result:
-        return read_formula_cells(result).values
 
 
 def _with_values(

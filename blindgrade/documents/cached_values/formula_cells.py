@@ -29,7 +29,7 @@ class FormulaCells:
 def read_formula_cells(package: Package) -> FormulaCells:
     found = FormulaCells()
     parts = [(at, sheet.part) for at, sheet in enumerate(package.sheets)]
-    parts = [(at, part) for at, part in parts if _may_have_formulas(package, part)]
+    parts = [(at, part) for at, part in parts if may_hold(package, part, _FORMULA_TAG)]
     strings = shared_strings(package) if parts else []
     for index, part in parts:
         reader, arrays = CellReader(strings), list[tuple[Address, Area]]()
@@ -61,12 +61,12 @@ def _filled_areas(cell: Element) -> Iterator[Area]:
             yield area
 
 
-def _may_have_formulas(package: Package, part: str) -> bool:
+def may_hold(package: Package, part: str, pattern: re.Pattern[bytes]) -> bool:
     """Far quicker than parsing, and the largest sheets are mostly plain data."""
     with package.archive.open(part) as stream:
         carried = b""
         while chunk := stream.read(1 << 20):
-            if _FORMULA_TAG.search(carried + chunk):
+            if pattern.search(carried + chunk):
                 return True
-            carried = chunk[-4:]
+            carried = chunk[-8:]
     return False

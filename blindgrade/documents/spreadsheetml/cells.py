@@ -62,7 +62,7 @@ class CellReader:
         cell = Cell(None, None, int(element.get("s") or 0))
         kind = element.get("t")
         for child in element:
-            name = _local_name(child.tag)
+            name = _local_name(str(child.tag))
             if name == "v" and kind == "s":
                 if index := child.text:
                     text = self._strings[int(index)]
@@ -92,8 +92,8 @@ def column_of(cell: Element) -> int | None:
 
 
 @lru_cache(maxsize=64)
-def _local_name(tag: object) -> str:
-    return str(tag).rpartition("}")[2]
+def _local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 def _read_value(text: str, kind: str | None) -> Value:

@@ -1,5 +1,5 @@
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from .areas import Area
 
@@ -36,6 +36,15 @@ class CellSet:
     def remove(self, address: Address) -> None:
         rows = self._rows[address[0], address[2]]
         del rows[bisect_left(rows, address[1])]
+
+    def within(self, place: Input) -> Iterator[tuple[int, list[int]]]:
+        """From left to right, each column that has cells in the area, and their rows."""
+        sheet, area = place
+        for (owner, column), rows in sorted(self._rows.items()):
+            if owner == sheet and area.left <= column <= area.right:
+                start, end = bisect_left(rows, area.top), bisect_left(rows, area.bottom + 1)
+                if start < end:
+                    yield column, rows[start:end]
 
     def meets(self, inputs: list[Input]) -> bool:
         return any(

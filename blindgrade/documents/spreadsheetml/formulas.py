@@ -9,7 +9,7 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 
 from .areas import LAST_COLUMN, LAST_ROW, Area, parse_area
 
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""
     "(?:[^"]|"")*" | \#[A-Z/0]+[!?]? | \d+\.?\d*E[+-]?\d+
     | (?P<function>[^\W\d][\w.]*)\(
@@ -33,12 +33,12 @@ class Reference(NamedTuple):
 
 
 def functions_in(formula: str) -> set[str]:
-    matches = _TOKEN.finditer(as_typed(formula))
+    matches = TOKEN.finditer(as_typed(formula))
     return {match["function"].upper() for match in matches if match["function"]}
 
 
 def references_in(formula: str) -> Iterator[Reference]:
-    for match in _TOKEN.finditer(formula):
+    for match in TOKEN.finditer(formula):
         if (operand := match["operand"]) and not _CONSTANT.fullmatch(operand):
             yield Reference(_sheet_name(match), operand, parse_area(operand))
 
@@ -60,7 +60,7 @@ def shift_formula(formula: str, rows: int, columns: int, *, sheet: str | None = 
 def _movable_pieces(formula: str, sheet: str | None) -> list[tuple[str, int, int]]:
     """Each stretch of text that stays, with the row or the column after it that moves."""
     pieces, text, end = [], "", 0
-    for match in _TOKEN.finditer(formula):
+    for match in TOKEN.finditer(formula):
         if not match["operand"] or not parse_area(match["operand"]):
             continue
         owner = match["sheet"] or (sheet and "'{}'".format(sheet.replace("'", "''")))
@@ -97,7 +97,7 @@ def without_missing_sheets(formula: str, sheets: Container[str]) -> str:
         is_plain = name and not re.search(r"[\[:]", name)
         return "#REF!" if name and is_plain and name.lower() not in sheets else match[0]
 
-    return _TOKEN.sub(check, formula)
+    return TOKEN.sub(check, formula)
 
 
 def _sheet_name(match: re.Match[str]) -> str | None:

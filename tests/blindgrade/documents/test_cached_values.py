@@ -5,7 +5,7 @@ from openpyxl import load_workbook
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
 
-from blindgrade.documents.cached_values import fill_cached_values, filling
+from blindgrade.documents.cached_values import calculation, fill_cached_values
 from blindgrade.documents.formats import identify
 from blindgrade.documents.scrubbing import scrub
 from tests.workbooks import with_replaced, workbook_of
@@ -61,7 +61,7 @@ def test_a_stored_result_is_kept_and_built_on(tmp_path):
 def test_a_workbook_with_its_values_is_left_alone(tmp_path, monkeypatch):
     path = scrubbed(workbook_of(B1="=1+1"), tmp_path, b"<v>2</v>")
     before = path.read_bytes()
-    monkeypatch.delattr(filling, "convert")
+    monkeypatch.delattr(calculation, "convert")
     fill_cached_values(path)
     assert path.read_bytes() == before
 

@@ -24,6 +24,8 @@ MOST_ROWS = 5_000_000
 MOST_FIELDS = 100_000_000
 
 _DECLARED_DELIMITER = re.compile(r"sep=([,;|\t])\r?\n")  # Excel obeys this line, and hides it
+_OTHER_DELIMITER = re.compile(r"([;|\t])")
+_DECIMAL = re.compile(r"[^\d,]{0,5}\d[\d.'\s]*,\d+[^,]{0,6}")  # Such as "-1.200,50 €"
 _WIDEST_COLUMN = 420
 _SAMPLE = 65_536
 _ENCODINGS = ("utf-8-sig", "cp1252", "utf-32", "utf-16", "utf-16-le", "utf-16-be")
@@ -111,11 +113,28 @@ def _reads_as(sample: bytes, encoding: str, text: str) -> bool:
 
 
 def _delimiter(start: str, suffix: str) -> str:
-    """The one that splits the most of the first records into the same number of fields."""
+    """The one that splits the most of the first records into the same number of fields.
 
-    def agreement(delimiter: str) -> int:
-        records = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter)
-        lengths = Counter(len(record) for record in islice(records, 50) if len(record) > 1)
+    Decimal commas split rows evenly too. Those of a number next to another delimiter do not count.
+    """
+
+    def agreement(delimiter: str, text: str) -> int:
+        records = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        filled = islice(filter(None, records), 200)
+        lengths = Counter(len(record) for record in filled if len(record) > 1)
         return max(lengths.values(), default=0)
 
-    return max("\t,;|" if suffix.lower() == ".tsv" else ",;\t|", key=agreement)
+    def evidence(delimiter: str) -> tuple[int, int]:
+        text = _without_decimal_commas(start) if delimiter == "," else start
+        return agreement(delimiter, text), agreement(delimiter, start)
+
+    return max("\t,;|" if suffix.lower() == ".tsv" else ",;\t|", key=evidence)
+
+
+def _without_decimal_commas(text: str) -> str:
+    lines = map(_OTHER_DELIMITER.split, text.splitlines(keepends=True))
+    return "".join(
+        field.replace(",", ".") if fields[1:] and _DECIMAL.fullmatch(field) else field
+        for fields in lines
+        for field in fields
+    )

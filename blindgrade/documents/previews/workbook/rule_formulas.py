@@ -3,16 +3,18 @@
 import re
 import tempfile
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from blindgrade.documents.cached_values import with_excels_calendar
 from blindgrade.documents.office import convert
 from blindgrade.documents.spreadsheetml.areas import Position, cell_name
 from blindgrade.documents.spreadsheetml.cells import Value, read_cells, shared_strings
 from blindgrade.documents.spreadsheetml.formulas import shift_formula
-from blindgrade.documents.spreadsheetml.package import Package, open_package
+from blindgrade.documents.spreadsheetml.package import Package, find, flag, open_package
 from blindgrade.documents.spreadsheetml.scratch import ScratchCopy
 
 MOST_QUESTIONS = 500_000
@@ -42,8 +44,11 @@ class Question(NamedTuple):
 
 def answer(package: Package, questions: Iterable[Question]) -> dict[Question, Value]:
     """Questions past the limit get no answer."""
+    is_1904 = flag(find(package.book, "workbookPr"), "date1904")
+    corrected = cache(lambda formula: formula if is_1904 else with_excels_calendar(formula))
     formulas = {
-        question: question.standing_alone() for question in islice(questions, MOST_QUESTIONS)
+        question: question._replace(formula=corrected(question.formula)).standing_alone()
+        for question in islice(questions, MOST_QUESTIONS)
     }
     if not formulas:
         return {}

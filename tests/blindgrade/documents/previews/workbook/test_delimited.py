@@ -32,6 +32,25 @@ def test_the_encoding_is_told_even_by_the_last_row_of_a_long_file(tmp_path, enco
     assert sheet.rows(0)[0]["cells"][0]["text"] == "name"
 
 
+@pytest.mark.parametrize(
+    ("text", "last_row"),
+    [
+        ('Report for Q1, by region\n\nid;name;amt\n1;"a\nb";1,5\n007;x;2,5', ["007", "x", "2,5"]),
+        ("Sales, net\r\n1,5;a\r\n-1.200,50 €;b\r\n", ["-1.200,50 €", "b"]),
+        ("1,5;2,5\n3,5;4,5", ["3,5", "4,5"]),
+        ("Sales, net\nx\t1,5\ny\t2,5", ["y", "2,5"]),
+        ("Title; draft\n1,5\n2,5", ["2", "5"]),
+        ("id,tags\n1,a;b\n2,c;d", ["2", "c;d"]),
+        ("id,codes,note\n1,2;3,x\n4,5;6,y", ["4", "5;6", "y"]),
+    ],
+)
+def test_decimal_commas_and_a_title_do_not_decide_the_delimiter(tmp_path, text, last_row):
+    (tmp_path / "table.csv").write_bytes(text.encode())
+    cells = sheet_of(preview_table(tmp_path / "table.csv", tmp_path / "preview"))["cells"]
+    last = max(name[1:] for name in cells)
+    assert [cell["text"] for name, cell in cells.items() if name[1:] == last] == last_row
+
+
 def test_control_characters_in_a_field_do_not_misplace_a_match(tmp_path):
     (tmp_path / "table.csv").write_text('"a\x1fb\x1e\nc",needle\n,,needle')
     sheet = stored_sheet(preview_table(tmp_path / "table.csv", tmp_path / "preview"))

@@ -29,6 +29,12 @@ def filled(preview):
     return {name: cell["style"]["fill"] for name, cell in cells.items() if "fill" in cell["style"]}
 
 
+def test_a_rule_does_not_take_an_empty_cell_for_a_day_in_december(tmp_path):
+    book = workbook_of(A1=date(2024, 12, 3), A3=date(2024, 5, 1))
+    book.active.conditional_formatting.add("A1:A3", rule.FormulaRule(["MONTH(A1)=12"], fill=YELLOW))
+    assert filled(preview_of(book, tmp_path)) == {"A1": "#ffff00"}
+
+
 def test_the_layout_only_lists_the_sheets(tmp_path):
     book = workbook_of(A1="x")
     book.create_sheet("Workings").sheet_state = "veryHidden"
