@@ -144,9 +144,7 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends again, and no page should wait for a broker
-CELERY_TASK_TIME_LIMIT = (
-    12 * 3600
-)  # a last resort: workshops stop sooner, with the cause
+CELERY_TASK_TIME_LIMIT = 12 * 3600  # a last resort: workshops stop sooner, with the cause
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1_000_000  # kilobytes

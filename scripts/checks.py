@@ -14,6 +14,7 @@ CHECKS = {
     "imports": "lint-imports",
     "migrations": "python -m django makemigrations --check --dry-run",
 }
+ON_EVERY_CORE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
 
 
 def run_all(pytest_arguments: list[str]) -> int:
@@ -21,7 +22,8 @@ def run_all(pytest_arguments: list[str]) -> int:
     failed = [name for name, line in CHECKS.items() if not _passes(name, line.split(), ROOT)]
     # Paths given to pytest are relative to where they were typed.
     inside = pytest_arguments and Path.cwd().is_relative_to(ROOT)
-    if not _passes("tests", ["pytest", *pytest_arguments], Path.cwd() if inside else ROOT):
+    command = ["pytest", *(pytest_arguments or ON_EVERY_CORE)]
+    if not _passes("tests", command, Path.cwd() if inside else ROOT):
         failed.append("tests")
     say(f"\nFailed: {', '.join(failed)}." if failed else "\nEverything passed.")
     return 1 if failed else 0

@@ -25,6 +25,8 @@ MOST_TYPESET_CHARACTERS = 5_000_000
 # Also for HTML, so that a browser never takes a part for a page of ours.
 MEDIA_TYPE = "text/plain; charset=utf-8"
 LAID_OUT = re.compile(r"   |\|.*\||[-=_]{8}|[\u2500-\u257f]")
+# Markdown would take it for a rule and a heading.
+FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*\n(?:.+\n){0,200}?)---$", re.MULTILINE)
 MOST_COLUMNS = 160
 PROSE = {".txt", ".md", ".srt", ".vtt", ".fountain"}
 
@@ -46,6 +48,7 @@ def preview_markdown(path: Path, folder: Path, neighbours: Neighbours = no_neigh
         return preview_as_text(path, folder, "This file is too long to be typeset.")
     parts = Gathering(folder)
     pictures = Pictures(parts, Resources(neighbours))
+    text = FRONT_MATTER.sub(r"````yaml\n\1````", text)
     blocks = markdown_blocks(text, characters=BLOCK_CHARACTERS, find_picture=pictures.part_at)
     return store_blocks(blocks, parts, {"style": "html"})
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.spreadsheetml.areas import LAST_COLUMN
-from blindgrade.documents.text_encoding import decode_text
+from blindgrade.documents.text_encoding import decode_text, legacy_encoding
 
 from .extent import LEAST_COLUMNS, LEAST_ROWS
 from .parts import BLOCK_WEIGHT, FIRST_BLOCK_WEIGHT, PartWriter, row_weight
@@ -28,7 +28,7 @@ _OTHER_DELIMITER = re.compile(r"([;|\t])")
 _DECIMAL = re.compile(r"[^\d,]{0,5}\d[\d.'\s]*,\d+[^,]{0,6}")  # Such as "-1.200,50 €"
 _WIDEST_COLUMN = 420
 _SAMPLE = 65_536
-_ENCODINGS = ("utf-8-sig", "cp1252", "utf-32", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS = ("utf-8-sig", "utf-32", "utf-16", "utf-16-le", "utf-16-be")
 
 Record = list[str]
 
@@ -100,7 +100,9 @@ def _encoding(path: Path) -> str:
         telling = (chunk for chunk in iter(lambda: file.read(_SAMPLE), b"") if not chunk.isascii())
         sample = b"".join([start, *islice(telling, 16)])
     text = decode_text(sample)
-    alike = (name for name in _ENCODINGS if _reads_as(sample, name, text))
+    alike = (
+        name for name in (*_ENCODINGS, legacy_encoding(sample)) if _reads_as(sample, name, text)
+    )
     return next(alike, "utf-8-sig")
 
 

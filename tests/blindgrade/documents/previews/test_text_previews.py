@@ -102,3 +102,9 @@ def test_markdown_colours_fences_and_shows_the_pictures_it_holds(tmp_path):
     assert page.select_one(".code-keyword").text == "return"
     [picture] = page("img")
     assert (picture["alt"], part_behind(preview, picture).media_type) == ("Sales", "image/webp")
+
+
+def test_front_matter_is_not_a_heading(tmp_path):
+    page = shown(made(tmp_path, ".md", "---\ntitle: Plan\ntags:\n  - a\n---\n# Goals\n"))
+    assert page.pre.text == "title: Plan\ntags:\n  - a\n"
+    assert [heading.text for heading in page(["h1", "h2"])] == ["Goals"]

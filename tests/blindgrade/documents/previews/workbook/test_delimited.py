@@ -63,3 +63,9 @@ def test_a_table_over_the_limit_records_how_much_is_left_out(tmp_path, monkeypat
     sheet = sheet_of(preview_table(tmp_path / "table.csv", tmp_path / "preview"))
     assert sheet["cut"] == [len(sheet["rows"]), 1000]
     assert 100 <= len(sheet["rows"]) < 1000
+
+
+def test_a_table_from_japanese_excel_is_read_as_written(tmp_path):
+    (tmp_path / "table.csv").write_text("商品名,備考\nりんご,青森県から入荷しました", "cp932")
+    cells = sheet_of(preview_table(tmp_path / "table.csv", tmp_path / "preview"))["cells"]
+    assert cells["B2"]["text"] == "青森県から入荷しました"
