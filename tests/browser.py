@@ -1,8 +1,11 @@
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from scripts.programs import system_chromium
+
+# Other tests keep every core busy.
+expect.set_options(timeout=90_000)
 
 
 @contextmanager

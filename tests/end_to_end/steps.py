@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 from tests import cast
 from tests.gdpval_layout import write_submission, write_task_set
 
-expect.set_options(timeout=90_000)
-
 
 def create_text_study(installation, *task_ids, graders=1):
     folder = installation.folder

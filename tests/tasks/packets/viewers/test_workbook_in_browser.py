@@ -11,7 +11,6 @@ from tests.workbook_server import serving
 from tests.workbooks import preview_of, workbook_of
 
 # Far rows take several requests, one after another, which is slow on a busy machine.
-expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
