@@ -28,17 +28,16 @@ from .table_styles import apply_table_styles
 
 MOST_CELLS = 15_000_000
 _CELLS_FOR_ANY_SHEET = 100_000
-_CONVERTED = (".ods", ".xls")
 
 
 def preview_workbook(path: Path, folder: Path) -> Preview:
     """Write the grid of every sheet of a scrubbed workbook into `folder`.
 
-    LibreOffice runs once for an .ods or .xls, once if there are drawings, and once if
+    LibreOffice runs once for an .ods, once if there are drawings, and once if
     conditional formats have formulas.
     """
     with TemporaryDirectory() as scratch:
-        if path.suffix.lower() in _CONVERTED:
+        if path.suffix == ".ods":
             # On loading, LibreOffice calculates the formulas that have no value, and no others.
             [path] = convert(path, Path(scratch, "file.xlsx"), filter="Calc MS Excel 2007 XML")
             # This takes back the errors that are only its own.

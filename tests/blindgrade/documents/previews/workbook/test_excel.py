@@ -10,6 +10,7 @@ from openpyxl.styles import Border, Color, Font, PatternFill, Side
 from openpyxl.worksheet.table import Table, TableStyleInfo
 from PIL import Image
 
+from blindgrade.documents import scrub_file
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.office import convert
 from blindgrade.documents.previews.workbook import preview_workbook
@@ -223,5 +224,6 @@ def test_other_spreadsheet_formats_get_the_same_grid(tmp_path, name, filter):
     book.active["A2"].number_format, book.active["A2"].fill = "0%", YELLOW
     book.save(tmp_path / "book.xlsx")
     convert(tmp_path / "book.xlsx", tmp_path / name, filter=filter)
-    cell = sheet_of(preview_workbook(tmp_path / name, tmp_path / "preview"))["cells"]["A2"]
+    scrubbed = scrub_file(tmp_path / name, tmp_path, stem="file")
+    cell = sheet_of(preview_workbook(scrubbed.path, tmp_path / "preview"))["cells"]["A2"]
     assert (cell["formula"], cell["text"], cell["style"]["fill"]) == ("=A1*2", "50%", "#ffff00")
