@@ -36,7 +36,7 @@ def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
     return {"signed_in": SignedIn(person.email, person.is_administrator, section)}
 
 
-def _only(role: Role) -> Callable[[View], View]:
+def _only(*roles: Role) -> Callable[[View], View]:
     def guard(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -45,7 +45,7 @@ def _only(role: Role) -> Callable[[View], View]:
                     # A redirect would put the sign-in page inside the part being swapped.
                     return HttpResponse(status=401, headers={"HX-Refresh": "true"})
                 return redirect_to_login(request.get_full_path())
-            if request.user.role != role:
+            if request.user.role not in roles:
                 raise PermissionDenied
             return view(request, *args, **kwargs)
 
@@ -55,4 +55,5 @@ def _only(role: Role) -> Callable[[View], View]:
 
 
 administrators_only = _only(Role.ADMINISTRATOR)
+administrators_and_viewers = _only(Role.ADMINISTRATOR, Role.VIEWER)
 graders_only = _only(Role.GRADER)

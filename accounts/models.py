@@ -46,6 +46,7 @@ class Occupation(models.Model):
 class Role(models.TextChoices):
     ADMINISTRATOR = "administrator"
     GRADER = "grader"
+    VIEWER = "viewer"
 
 
 class PersonManager(BaseUserManager["Person"]):
@@ -59,6 +60,8 @@ class Person(AbstractBaseUser):
     email = models.EmailField(unique=True)
     role = models.CharField(max_length=20, choices=Role)
     is_active = models.BooleanField(default=True)
+    years_of_experience = models.PositiveSmallIntegerField(null=True)
+    erased_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[PersonManager] = PersonManager()

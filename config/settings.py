@@ -135,6 +135,7 @@ STORAGES = {
 }
 # The system's temporary folder is often in memory, and task sets run to gigabytes.
 FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scored rubric has one for each item and deliverable
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
 REDIS_URL = os.environ.get("REDIS_URL", "")

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("accounts.urls")),
+    path("", include("grading.studies.roster.urls")),
     path("sets/", include("tasks.sources.urls")),
     path("studies/", include("grading.studies.urls")),
     path("studies/", include("grading.results.urls")),

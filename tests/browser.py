@@ -1,5 +1,6 @@
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from scripts.programs import system_chromium
@@ -17,3 +18,17 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+def accessibility_faults(page):
+    """What axe-core finds against WCAG 2.2 AA on the page as it now is."""
+    # To preload, it would copy the stylesheets inline, which the page’s policy forbids.
+    options = {"runOnly": WCAG_22_AA, "iframes": False, "preload": False}
+    return [
+        f"{violation['id']}: {node['html'][:200]} {node['failureSummary']}"
+        for violation in Axe().run(page, options=options).response["violations"]
+        for node in violation["nodes"]
+    ]

@@ -1,5 +1,8 @@
+from grading.models.assignments import Assignment, Worksheet
 from grading.models.comparisons import Candidate, Comparison, Seat, Substitute, Withheld
-from grading.models.judgments import Assignment, Enrollment, Grader, Judgment
+from grading.models.graders import Enrollment, Grader
+from grading.models.judgments import Guess, Judgment
+from grading.models.practice import PracticeAttempt, PracticePair
 from grading.models.studies import Study
 
 __all__ = [
@@ -8,9 +11,13 @@ __all__ = [
     "Comparison",
     "Enrollment",
     "Grader",
+    "Guess",
     "Judgment",
+    "PracticeAttempt",
+    "PracticePair",
     "Seat",
     "Study",
     "Substitute",
     "Withheld",
+    "Worksheet",
 ]

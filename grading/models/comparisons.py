@@ -68,6 +68,8 @@ class Seat(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.FREE)
     is_withdrawn = models.BooleanField(default=False)
     """Its comparison is excluded. Apart from the state, so that undoing that restores all."""
+    replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
+    """A seat whose judgment was excluded with its grader."""
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]

@@ -1,91 +1,91 @@
-import secrets
-
 from django.db import models
 from django.utils import timezone
 
-from accounts.models import Evidence, Occupation, Person
-from grading.models.comparisons import Comparison, Seat
-from grading.models.studies import Study
+from accounts.models import Evidence
+from grading.models.assignments import Assignment, new_token
+from grading.models.comparisons import Comparison
+from grading.models.graders import Enrollment, Grader
 
-
-def new_token() -> str:
-    return secrets.token_urlsafe(18)
-
-
-class Grader(models.Model):
-    """The pseudonym that judgments refer to, so that they can outlive a person's account."""
-
-    person = models.OneToOneField(Person, models.PROTECT, null=True, related_name="+")
-
-    @property
-    def pseudonym(self) -> str:
-        return f"grader-{self.pk}"
-
-
-class Enrollment(models.Model):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="enrollments")
-    grader = models.ForeignKey(Grader, models.PROTECT, related_name="enrollments")
-    any_occupation = models.BooleanField(default=False)
-    occupations = models.ManyToManyField(Occupation, related_name="+")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "grader"], name="enrolled_once")]
-
-
-class Assignment(models.Model):
-    """A seat in one grader's hands."""
-
-    class State(models.TextChoices):
-        ACTIVE = "active"
-        SUBMITTED = "submitted"
-        HANDED_BACK = "handed-back"
-        LAPSED = "lapsed"
-
-    class Exit(models.TextChoices):
-        WONT_OPEN = "wont-open", "A file won’t open"
-        NOT_MY_FIELD = "not-my-field", "This is not my field"
-        CONFLICT = "conflict", "I have a conflict of interest"
-        RECOGNIZED = "recognized", "I can tell who made this"
-
-    seat = models.ForeignKey(Seat, models.PROTECT, related_name="assignments")
-    comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="assignments")
-    """The seat's own, repeated here for the constraint below."""
-    grader = models.ForeignKey(Grader, models.PROTECT, related_name="assignments")
-    token = models.CharField(max_length=32, unique=True, default=new_token)
-    state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
-    exit_reason = models.CharField(max_length=20, choices=Exit, blank=True)
-    exposure = models.PositiveIntegerField()
-    """1 the first time that this grader is shown the task, in any study."""
-    started_at = models.DateTimeField(default=timezone.now)
-    last_active_at = models.DateTimeField(default=timezone.now)
-    lease_expires_at = models.DateTimeField()
-    active_seconds = models.FloatField(default=0)
-    draft_verdict = models.CharField(max_length=10, blank=True)
-    draft_critique = models.TextField(blank=True)
-    draft_revision = models.PositiveIntegerField(default=0)
-    displaced_critiques = models.JSONField(default=list)
-    """Text that a save from another tab or device would have overwritten."""
-
-    class Meta:
-        indexes = [models.Index(fields=["state", "lease_expires_at"], name="leases_by_expiry")]
-        constraints = [
-            models.UniqueConstraint(fields=["grader", "comparison"], name="comparison_given_once"),
-            models.UniqueConstraint(
-                fields=["seat"],
-                condition=models.Q(state__in=["active", "submitted"]),
-                name="seat_given_once",
-            ),
-        ]
+# The first migration, and released programs, find the last four here.
+__all__ = ["Guess", "Judgment", "Assignment", "Enrollment", "Grader", "new_token"]  # noqa: RUF022
 
 
 class Judgment(Evidence):
+    """What is said of each candidate is stored by its position, never by its label."""
+
+    class Confidence(models.TextChoices):
+        LOW = "low", "Not very sure"
+        MEDIUM = "medium", "Fairly sure"
+        HIGH = "high", "Very sure"
+
+    class Severity(models.TextChoices):
+        ACCEPTABLE = "acceptable", "Acceptable, but not as good"
+        BAD = "bad", "Bad: not fit for use"
+        CATASTROPHIC = "catastrophic", "Catastrophic: harmful if used"
+
+    class Specification(models.TextChoices):
+        UNDER = "under-specified", "It left out something needed"
+        WELL = "well-specified", "It said enough"
+        OVER = "over-specified", "It said more than a real request would"
+
+    class Mark(models.TextChoices):
+        """Whether a rubric item is true of a deliverable. A negative item that is met costs."""
+
+        MET = "met"
+        NOT_MET = "not-met"
+        CANNOT_JUDGE = "cannot-judge"
+
     comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="judgments")
     grader = models.ForeignKey(Grader, models.PROTECT, related_name="judgments")
-    assignment = models.OneToOneField(
-        Assignment, models.PROTECT, null=True, related_name="judgment"
-    )
+    assignment = models.ForeignKey(Assignment, models.PROTECT, null=True, related_name="judgments")
+    supersedes = models.OneToOneField("self", models.PROTECT, null=True, related_name="correction")
     ranks = models.JSONField()
-    """A rank for each candidate, by position. 1 is best, and equal ranks tie."""
+    """A rank for each candidate. 1 is best, and equal ranks tie."""
     display_order = models.JSONField()
     critique = models.TextField()
+    notes = models.JSONField(default=list)
+    """As `grading.workspace.notes` writes them."""
+    confidence = models.CharField(max_length=10, choices=Confidence, blank=True)
+    specification = models.CharField(max_length=20, choices=Specification, blank=True)
+    reasons = models.JSONField(default=list)
+    """For each candidate, the study's reasons for which it lost. Empty if not asked."""
+    severities = models.JSONField(default=list)
+    """For each candidate, a severity, or "" for one ranked first. Empty if not asked."""
+    rubric_marks = models.JSONField(default=list)
+    """For each candidate, a mark for each rubric item in order. Empty if not scored."""
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment"], condition=models.Q(supersedes=None), name="judged_once"
+            )
+        ]
+
+    @classmethod
+    def standing(cls) -> models.QuerySet["Judgment"]:
+        """Those that no correction has replaced. Every count and result starts here."""
+        return cls.objects.filter(correction=None)
+
+
+class Guess(Evidence):
+    """Which deliverable a grader thinks a person made. It makes their verdict final."""
+
+    class Answer(models.TextChoices):
+        ONE = "one"
+        NONE = "none"
+        CANNOT_TELL = "cannot-tell"
+
+    assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="guess")
+    answer = models.CharField(max_length=12, choices=Answer)
+    position = models.PositiveSmallIntegerField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(answer="one", position__isnull=False)
+                | (~models.Q(answer="one") & models.Q(position__isnull=True)),
+                name="guess_names_one_or_none",
+            )
+        ]

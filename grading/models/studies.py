@@ -6,6 +6,8 @@ from django.utils import timezone
 from accounts.names import NAME_LENGTH
 from tasks.models import TaskSet
 
+STANDARD_REASONS = ("Instruction following", "Accuracy", "Formatting")
+
 
 def new_seed() -> int:
     return secrets.randbits(63)
@@ -19,6 +21,16 @@ class Study(models.Model):
         OPEN = "open"
         LOCKED = "locked"
 
+    class Design(models.TextChoices):
+        BASELINE = "baseline", "Each system against the baseline"
+        ALL_PAIRS = "all-pairs", "Every pair of systems"
+        RANKING = "ranking", "One ranking of all systems"
+
+    class Rubric(models.TextChoices):
+        HIDDEN = "hidden", "Hidden"
+        SHOWN = "shown", "Shown for reference"
+        SCORED = "scored", "Scored item by item"
+
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     """For administrators only, since it often names the systems."""
     task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="+")
@@ -31,6 +43,19 @@ class Study(models.Model):
     """Nobody is given a task that they have seen before."""
     hold_flagged = models.BooleanField(default=False)
     """A deliverable is withheld until it is scanned and, if it has tells, accepted."""
+    design = models.CharField(max_length=12, choices=Design, default=Design.BASELINE)
+    rubric = models.CharField(max_length=10, choices=Rubric, default=Rubric.SHOWN)
+    ask_confidence = models.BooleanField(default=False)
+    loss_reasons = models.JSONField(default=list)
+    """What graders choose from to say why a deliverable lost. Empty if they are not asked."""
+    ask_severity = models.BooleanField(default=False)
+    ask_specification = models.BooleanField(default=False)
+    ask_guess = models.BooleanField(default=False)
+    lease_hours = models.PositiveSmallIntegerField(default=24)
+    quota = models.PositiveIntegerField(null=True)
+    """The most judgments that one grader gives, unless their enrollment has its own."""
+    is_paused = models.BooleanField(default=False)
+    """No seat is given out. Those in hand can be finished."""
     seed = models.BigIntegerField(default=new_seed)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True)

@@ -39,7 +39,8 @@ def grades_in(study: Study, lineup: Lineup) -> Iterator[Grade]:
     versions = TaskVersion.objects.filter(pk__in=study.comparisons.values("version"))
     version_by_id = versions.select_related("task", "occupation").defer("prompt").in_bulk()
     judgments = (
-        Judgment.objects.filter(comparison__study=study)
+        Judgment.standing()
+        .filter(comparison__study=study)
         .select_related("comparison", "grader", "assignment")
         .defer("assignment__draft_critique", "assignment__displaced_critiques")
     )

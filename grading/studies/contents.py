@@ -7,7 +7,7 @@ from functools import cached_property
 from grading.models import Candidate, Study
 from grading.models.readiness import unprepared_files
 from grading.studies.exclusions import excluded_packets
-from grading.studies.lineup import Lineup, lineup_of, unblind
+from grading.studies.lineup import Lineup, lineup_of, makers_in, unblind
 from grading.studies.models import Dropout
 from grading.studies.planning import plan_study
 from tasks.models import PacketFile, TaskVersion
@@ -17,6 +17,8 @@ from tasks.packets.assembly import packet_ids
 @dataclass(frozen=True)
 class Entry:
     version: TaskVersion
+    system_ids: tuple[int, ...]
+    """Of every side, the baseline included, in the order of `side_ids`."""
     system_id: int
     references_id: int | None
     side_ids: tuple[int | None, ...]
@@ -70,6 +72,7 @@ def _planned(study: Study) -> Contents:
     entries = [
         Entry(
             version=one.version,
+            system_ids=(one.system.pk, plan.lineup.baseline.pk),
             system_id=one.system.pk,
             references_id=packets.references_by_version.get(one.version.pk),
             side_ids=tuple(
@@ -85,6 +88,7 @@ def _planned(study: Study) -> Contents:
 def _fixed(study: Study) -> Contents:
     lineup = lineup_of(study)
     unblinded = unblind(study, lineup)
+    makers = makers_in(study)
     sides = defaultdict(list)
     for candidate in Candidate.objects.filter(comparison__study=study):
         sides[candidate.comparison_id].append(candidate)
@@ -93,6 +97,7 @@ def _fixed(study: Study) -> Contents:
     entries = [
         Entry(
             version=row.version,
+            system_ids=tuple(maker.system_id for maker in makers[row.pk]),
             system_id=unblinded[row.pk].system_id,
             references_id=row.references_id,
             side_ids=tuple(side.packet_id for side in sides[row.pk]),

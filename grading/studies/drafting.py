@@ -26,6 +26,15 @@ class Options:
     show_closing_text: bool = False
     strict: bool = False
     hold_flagged: bool = False
+    design: str = Study.Design.BASELINE
+    rubric: str = Study.Rubric.SHOWN
+    ask_confidence: bool = False
+    loss_reasons: Sequence[str] = ()
+    ask_severity: bool = False
+    ask_specification: bool = False
+    ask_guess: bool = False
+    lease_hours: int = 24
+    quota: int | None = None
 
 
 @transaction.atomic

@@ -63,7 +63,9 @@ class StudyForm(forms.Form):
             "name": chosen["name"],
             "system_names": chosen["systems"],
             "baseline_name": chosen["baseline"],
-            "options": Options(**{option.name: chosen[option.name] for option in fields(Options)}),
+            "options": Options(
+                **{one.name: chosen[one.name] for one in fields(Options) if one.name in chosen}
+            ),
         }
 
 

@@ -16,6 +16,12 @@ class Lineup:
 
 
 @dataclass(frozen=True)
+class Maker:
+    system_id: int
+    sample: int
+
+
+@dataclass(frozen=True)
 class UnblindedComparison:
     system_id: int
     sample: int
@@ -37,24 +43,26 @@ def systems_in(task_set: TaskSet) -> list[System]:
     return list(System.objects.filter(pk__in=origins.values("system")))
 
 
-def unblind(study: Study, lineup: Lineup) -> dict[int, UnblindedComparison]:
-    """By the comparison's id. Each must be a pair: one system's sample and the baseline's."""
+def makers_in(study: Study) -> dict[int, list[Maker]]:
+    """Who made each candidate: by the comparison's id, and then by position."""
     candidates = Candidate.objects.filter(comparison__study=study)
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
-    origin_of = {
-        deliverable: (system, sample)
+    maker_of = {
+        deliverable: Maker(system, sample)
         for deliverable, system, sample in origins.values_list("deliverable", "system", "sample")
     }
-    sides: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
-    for comparison, position, deliverable in candidates.values_list(
-        "comparison", "position", "deliverable"
-    ):
-        sides[comparison].append((*origin_of[deliverable], position))
+    makers = defaultdict(list)
+    for comparison, deliverable in candidates.values_list("comparison", "deliverable"):
+        makers[comparison].append(maker_of[deliverable])
+    return dict(makers)
+
+
+def unblind(study: Study, lineup: Lineup) -> dict[int, UnblindedComparison]:
+    """By the comparison's id. Each must be a pair: one system's sample and the baseline's."""
     unblinded = {}
-    for comparison, pair in sides.items():
-        pair.sort(key=lambda side: side[0] == lineup.baseline.pk)
-        (system, sample, position), (_, baseline_sample, baseline_position) = pair
+    for comparison, makers in makers_in(study).items():
+        own, base = (1, 0) if makers[0].system_id == lineup.baseline.pk else (0, 1)
         unblinded[comparison] = UnblindedComparison(
-            system, sample, baseline_sample, position, baseline_position
+            makers[own].system_id, makers[own].sample, makers[base].sample, own, base
         )
     return unblinded

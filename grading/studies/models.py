@@ -36,6 +36,7 @@ class Dropout(Evidence):
             "old-deliverable",
             "The task changed after the system’s deliverable was imported; import it again",
         )
+        PRACTICE = "practice", "The task is set aside for practice"
 
     BASELINE_REASONS = (Reason.NO_BASELINE, Reason.OLD_BASELINE)
 

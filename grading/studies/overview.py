@@ -80,7 +80,7 @@ def overview_of(study: Study) -> Overview:
     comparisons = Counter(entry.system_id for entry in contents.included)
     planned = Counter(entry.system_id for entry in contents.entries)
     dropouts = Counter(dropout.system_id for dropout in contents.dropouts)
-    judgments = Judgment.objects.filter(comparison__study=study)
+    judgments = Judgment.standing().filter(comparison__study=study)
     return Overview(
         lineup=contents.lineup,
         comparisons=len(contents.included),

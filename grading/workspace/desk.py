@@ -61,6 +61,10 @@ class Desk:
         packet_ids = {REFERENCE: comparison.references_id, **dict(zip(LABELS, shown, strict=False))}
         return cls(url, assignment.seat.study, comparison.version, packet_ids)
 
+    @property
+    def sides(self) -> int:
+        return len(self.packet_ids.keys() - {REFERENCE})
+
     def pair(self) -> Pair:
         return Pair(
             url=self.url,

@@ -50,7 +50,7 @@ def home_of(person: Person) -> Home:
     )
     instructions = dict.fromkeys(enrollment.study.instructions for enrollment in enrollments)
     return Home(
-        graded=Judgment.objects.filter(grader__person=person).count(),
+        graded=Judgment.standing().filter(grader__person=person).count(),
         token_in_hand=in_hand.token if in_hand else "",
         last_was_withdrawn=leases.last_pair_was_withdrawn(person),
         available=available,

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 
 from grading.models import Assignment
+from grading.workspace.answers import Form
+from grading.workspace.notes import Note
 from grading.workspace.submitting import why_closed, why_stop
 from grading.workspace.verdicts import VERDICTS, verdict_for
 
@@ -17,6 +19,8 @@ class Sheet:
     submitted: bool = False
     error: str = ""
     trial: bool = False
+    form: Form | None = None
+    notes: tuple[Note, ...] = ()
 
     verdicts = tuple(VERDICTS.items())
     exits = tuple(Assignment.Exit.choices)

@@ -7,6 +7,7 @@ from grading.workspace.file_views import file_routes
 urlpatterns = [
     path("", views.home, name="grade"),
     path("next/", views.next_pair, name="next-pair"),
+    path("", include("grading.workspace.practice.urls")),
     path("<slug:token>/", views.pair, name="pair"),
     path("<slug:token>/draft/", views.save_draft),
     path("<slug:token>/activity/", views.still_working),

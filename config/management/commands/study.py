@@ -5,6 +5,7 @@ from typing import Any
 from blindgrade.errors import Refusal
 from config.management import blinding_report, study_report
 from config.management.base import DataCommand, say, study_named
+from config.management.study_actions import Run, controls, practice
 from config.operations.waiting import wait_for_jobs
 from grading.models import Study
 from grading.studies import deciding, drafting, opening
@@ -43,6 +44,15 @@ class Command(DataCommand):
         for action in parsers.values():
             action.add_argument("study", metavar="STUDY")
 
+        def add_action(name: str, purpose: str, run: Run) -> ArgumentParser:
+            action = actions.add_parser(name, help=purpose)
+            action.add_argument("study", metavar="STUDY")
+            action.set_defaults(run=run)
+            return action
+
+        for family in (controls, practice):
+            family.add_actions(add_action)
+
         add = parsers["create"].add_argument
         add("--set", required=True)
         add("--system", metavar="NAME", action="append", help="default: every system in the set")
@@ -80,6 +90,8 @@ class Command(DataCommand):
         if action == "create":
             return _create(options)
         study = study_named(options["study"])
+        if run := options.get("run"):
+            run(study, options)
         match action:
             case "status":
                 overview = overview_of(study)

@@ -57,7 +57,7 @@ def details_of(study: Study, rows: Sequence[Row]) -> list[Details]:
         own.setdefault(tell.source_position, FileDetails(TEXT)).tells.append(tell)
     unready = unprepared_files(study.pk).filter(packet__in=packet_ids)
     unready_ids = {None, *unready.values_list("packet", flat=True)}
-    judgments = Judgment.objects.filter(
+    judgments = Judgment.standing().filter(
         comparison__study=study, comparison__candidates__packet__in=packet_ids
     )
     judged = dict(judgments.values_list("comparison__candidates__packet").annotate(Count("pk")))

@@ -1,0 +1,5 @@
+from config.management.study_actions import AddAction
+
+
+def add_actions(add: AddAction) -> None:
+    pass

@@ -1,0 +1,32 @@
+from django.db import models
+
+from accounts.models import Occupation, Person
+from grading.models.studies import Study
+
+
+class Grader(models.Model):
+    """The pseudonym that judgments refer to, so that they can outlive a person's account."""
+
+    person = models.OneToOneField(Person, models.PROTECT, null=True, related_name="+")
+
+    @property
+    def pseudonym(self) -> str:
+        return f"grader-{self.pk}"
+
+
+class Enrollment(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="enrollments")
+    grader = models.ForeignKey(Grader, models.PROTECT, related_name="enrollments")
+    any_occupation = models.BooleanField(default=False)
+    occupations = models.ManyToManyField(Occupation, related_name="+")
+    quota = models.PositiveIntegerField(null=True)
+    """In place of the study's."""
+    exclusion_reason = models.TextField(blank=True)
+    """Why this grader's judgments do not count. For administrators only."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "grader"], name="enrolled_once")]
+
+    @property
+    def is_excluded(self) -> bool:
+        return bool(self.exclusion_reason)
