@@ -1,0 +1,1 @@
+"""Practice pairs: the grading page with feedback at the end, and no judgment."""

@@ -1,0 +1,103 @@
+"""Which practice pairs a grader gets, and finishing one."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import Person
+from grading.models import Assignment, Enrollment, Grader, PracticeAttempt, PracticePair, Study
+from tasks.models import Conflict
+
+
+@dataclass(frozen=True)
+class Practice:
+    waiting: int
+    """Pairs that come before the next real one, the one in hand included."""
+    in_hand: bool
+    feedback_urls: tuple[str, ...]
+
+
+def practice_of(person: Person) -> Practice:
+    attempts = PracticeAttempt.objects.filter(grader__person=person).order_by("pk")
+    waiting = _waiting_for(person)
+    return Practice(
+        waiting=len(waiting),
+        in_hand=attempts.filter(pair__in=waiting).exists(),
+        feedback_urls=tuple(map(url_of, attempts.exclude(verdict="").only("token"))),
+    )
+
+
+@transaction.atomic
+def next_practice_url(*, person: Person) -> str:
+    """The practice pair in hand, or else a new one. Empty when none is left."""
+    waiting = _waiting_for(person)
+    if not waiting:
+        return ""
+    grader = Grader.objects.get(person=person)
+    attempt = grader.practice_attempts.filter(pair__in=waiting).first()
+    if attempt is None:
+        attempt, _ = PracticeAttempt.objects.get_or_create(pair=waiting[0], grader=grader)
+    return url_of(attempt)
+
+
+def own_attempt(person: Person, token: str) -> PracticeAttempt:
+    """The only way to fetch an attempt by its token. Another grader's does not exist."""
+    attempt = (
+        PracticeAttempt.objects.select_related("pair__study__task_set", "pair__version__occupation")
+        .filter(token=token, grader__person=person)
+        .first()
+    )
+    if attempt is None:
+        raise Http404
+    return attempt
+
+
+@transaction.atomic
+def finish(*, attempt: PracticeAttempt, person: Person, verdict: str) -> None:
+    """With no verdict, the pair is skipped. Finishing again changes nothing."""
+    PracticeAttempt.objects.filter(pk=attempt.pk, finished_at=None).update(
+        verdict=verdict, finished_at=timezone.now()
+    )
+    # They now know the wanted answer, or have said that the task is not for them.
+    Conflict.objects.get_or_create(person=person, task_id=attempt.pair.version.task_id)
+
+
+def url_of(attempt: PracticeAttempt) -> str:
+    return reverse("practice-pair", args=[attempt.token])
+
+
+def pairs_for(enrollment: Enrollment) -> QuerySet[PracticePair]:
+    pairs = PracticePair.objects.filter(study_id=enrollment.study_id, is_offered=True)
+    if enrollment.any_occupation:
+        return pairs
+    occupations = list(enrollment.occupations.all())
+    return pairs.filter(Q(version__occupation__in=occupations) | Q(version__occupation=None))
+
+
+def _waiting_for(person: Person) -> list[PracticePair]:
+    enrollments = Enrollment.objects.filter(
+        grader__person=person,
+        exclusion_reason="",
+        study__state=Study.State.OPEN,
+        study__is_paused=False,
+        study__practice_pairs__is_offered=True,
+    )
+    conflicts = Conflict.objects.filter(person=person).values("task__identity")
+    # Feedback on such a task could sway a verdict that can still be given or corrected.
+    under_way = Assignment.objects.filter(
+        grader__person=person, seat__study__state=Study.State.OPEN
+    ).values("comparison__version__task__identity")
+    finished = PracticeAttempt.objects.filter(grader__person=person).exclude(finished_at=None)
+    return [
+        pair
+        for enrollment in enrollments.distinct().order_by("pk").prefetch_related("occupations")
+        for pair in pairs_for(enrollment)
+        .exclude(version__task__identity__in=conflicts)
+        .exclude(version__task__identity__in=under_way)
+        .exclude(pk__in=finished.values("pair"))
+        .order_by("pk")
+    ]
