@@ -7,7 +7,7 @@ from functools import cached_property
 from grading.models import Candidate, Study
 from grading.models.readiness import unprepared_files
 from grading.studies.exclusions import excluded_packets
-from grading.studies.lineup import Lineup, lineup_of, makers_in, unblind
+from grading.studies.lineup import Lineup, lineup_of, makers_in
 from grading.studies.models import Dropout
 from grading.studies.planning import plan_study
 from tasks.models import PacketFile, TaskVersion
@@ -20,6 +20,7 @@ class Entry:
     system_ids: tuple[int, ...]
     """Of every side, the baseline included, in the order of `side_ids`."""
     system_id: int
+    """One that is not the baseline. Only in a pair with the baseline is it the only one."""
     references_id: int | None
     side_ids: tuple[int | None, ...]
     """Packet ids. None in a draft whose files are not yet queued."""
@@ -72,13 +73,11 @@ def _planned(study: Study) -> Contents:
     entries = [
         Entry(
             version=one.version,
-            system_ids=(one.system.pk, plan.lineup.baseline.pk),
+            system_ids=tuple(system or plan.lineup.baseline.pk for system in one.sides),
             system_id=one.system.pk,
             references_id=packets.references_by_version.get(one.version.pk),
-            side_ids=tuple(
-                map(packets.by_deliverable.get, (one.deliverable_id, one.baseline_deliverable_id))
-            ),
-            deliverable_ids=(one.deliverable_id, one.baseline_deliverable_id),
+            side_ids=tuple(map(packets.by_deliverable.get, one.sides.values())),
+            deliverable_ids=tuple(one.sides.values()),
         )
         for one in plan.comparisons
     ]
@@ -86,25 +85,28 @@ def _planned(study: Study) -> Contents:
 
 
 def _fixed(study: Study) -> Contents:
-    lineup = lineup_of(study)
-    unblinded = unblind(study, lineup)
-    makers = makers_in(study)
+    about_task = ("version__task", "version__occupation")
+    # Read first, so that a system added meanwhile cannot bring one whose sides were not read.
+    comparisons = list(
+        study.comparisons.select_related(*about_task).defer("version__prompt").order_by("pk")
+    )
+    lineup, makers = lineup_of(study), makers_in(study)
     sides = defaultdict(list)
     for candidate in Candidate.objects.filter(comparison__study=study):
         sides[candidate.comparison_id].append(candidate)
-    about_task = ("version__task", "version__occupation")
-    comparisons = study.comparisons.select_related(*about_task).defer("version__prompt")
     entries = [
         Entry(
             version=row.version,
             system_ids=tuple(maker.system_id for maker in makers[row.pk]),
-            system_id=unblinded[row.pk].system_id,
+            system_id=next(
+                one.system_id for one in makers[row.pk] if one.system_id != lineup.baseline.pk
+            ),
             references_id=row.references_id,
             side_ids=tuple(side.packet_id for side in sides[row.pk]),
             deliverable_ids=tuple(side.deliverable_id for side in sides[row.pk]),
             comparison_id=row.pk,
         )
-        for row in comparisons.order_by("pk")
+        for row in comparisons
     ]
     dropouts = Dropout.objects.filter(study=study).select_related("system", *about_task)
     return Contents(study, lineup, entries, list(dropouts.defer("version__prompt").order_by("pk")))

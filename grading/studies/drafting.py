@@ -9,7 +9,7 @@ from accounts import audit
 from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
-from grading.models import Study
+from grading.models import PracticeAttempt, Study
 from grading.studies.lineup import Lineup, systems_in
 from grading.studies.models import Acceptance, Exclusion, StudySystem
 from tasks.models import TaskSet
@@ -82,6 +82,8 @@ def discard_study(*, study: Study, actor: Person | None = None) -> None:
     Acceptance.objects.filter(study=study).delete()
     Exclusion.objects.filter(study=study).delete()
     study.substitutes.all().delete()
+    PracticeAttempt.objects.filter(pair__study=study).delete()
+    study.practice_pairs.all().delete()
     study.enrollments.all().delete()
     study.delete()
 

@@ -46,13 +46,15 @@ def systems_in(task_set: TaskSet) -> list[System]:
 def makers_in(study: Study) -> dict[int, list[Maker]]:
     """Who made each candidate: by the comparison's id, and then by position."""
     candidates = Candidate.objects.filter(comparison__study=study)
+    # Read before their origins, since a system can be added to the study at any moment.
+    sides = list(candidates.values_list("comparison", "deliverable"))
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
     maker_of = {
         deliverable: Maker(system, sample)
         for deliverable, system, sample in origins.values_list("deliverable", "system", "sample")
     }
     makers = defaultdict(list)
-    for comparison, deliverable in candidates.values_list("comparison", "deliverable"):
+    for comparison, deliverable in sides:
         makers[comparison].append(maker_of[deliverable])
     return dict(makers)
 

@@ -23,7 +23,10 @@ class StudySystem(models.Model):
 
 
 class Dropout(Evidence):
-    """A task on which a system had no comparison when the study opened."""
+    """A task on which a system had no comparison with the baseline when it joined the study.
+
+    Where only the baseline's work is missing, it may still meet other systems on that task.
+    """
 
     class Reason(models.TextChoices):
         NO_BASELINE = "no-baseline", "The baseline has no deliverable"

@@ -9,19 +9,17 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
-from grading.models import Candidate, Comparison, Seat, Study
+from grading.models import Study
 from grading.studies.blinding.report import report_of
 from grading.studies.blinding.standing import Status
-from grading.studies.blinding.withholding import withhold, withhold_in_open_studies
+from grading.studies.blinding.withholding import withhold_in_open_studies
 from grading.studies.contents import contents_of
-from grading.studies.exclusions import withdraw_excluded_seats
+from grading.studies.fixing import assemble, fix_plan
 from grading.studies.holds import failed_files, held_packet_ids
-from grading.studies.models import Dropout, HeldAtLock
-from grading.studies.planning import Plan, plan_study
-from grading.studies.seating import draw_seats
+from grading.studies.lineup import Lineup
+from grading.studies.models import HeldAtLock
+from grading.studies.planning import plan_study
 from tasks.jobs.queueing import retry_jobs
-from tasks.packets.assembly import PacketIds, assemble_packets
-from tasks.sources.tells.scanning import queue_scans
 
 
 def prepare_study(*, study: Study) -> None:
@@ -32,7 +30,7 @@ def prepare_study(*, study: Study) -> None:
     if study.state == Study.State.LOCKED:
         return
     if study.state == Study.State.DRAFT:
-        _assemble(study, plan_study(study))
+        assemble(study, plan_study(study))
     contents = contents_of(study)
     held = [f for f in failed_files(contents) if f.packet_id not in contents.excluded_packet_ids]
     report = report_of(contents)
@@ -56,7 +54,7 @@ def retry(*, preparation_job_ids: Collection[int] = (), scan_job_ids: Collection
 def open_study(*, study: Study, actor: Person | None = None) -> Study:
     """Fix the comparisons and seats. Each can be graded as soon as its own files are prepared."""
     if study.state == Study.State.DRAFT:
-        _assemble(study, plan_study(study))  # the slow part, before the lock is taken
+        assemble(study, plan_study(study))  # the slow part, before the lock is taken
         retry(scan_job_ids=report_of(contents_of(study)).outdated_job_ids)
     return _open(study, actor)
 
@@ -70,18 +68,20 @@ def _open(study: Study, actor: Person | None) -> Study:
         return study
     plan = plan_study(study)
     if not plan.comparisons:
-        raise Refusal(
-            f"The study “{study}” has no comparisons: no task has a deliverable both by the "
-            f"baseline “{plan.lineup.baseline}” and by one of its systems."
-        )
-    _create_comparisons(study, plan, _assemble(study, plan))
-    Dropout.objects.bulk_create(plan.dropouts)
-    withdraw_excluded_seats(study)
-    withhold(study)
+        raise Refusal(why_empty(study, plan.lineup))
+    fix_plan(study=study, plan=plan, draw=random.Random(study.seed))
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
     study.save(update_fields=["state", "opened_at"])
     audit.record("study.opened", actor=actor, study=study.pk, comparisons=len(plan.comparisons))
     return study
+
+
+def why_empty(study: Study, lineup: Lineup) -> str:
+    makers = "by two of its systems"
+    if study.design == Study.Design.BASELINE:
+        makers = f"both by the baseline “{lineup.baseline}” and by one of its systems"
+    tasks = "task, apart from those for practice," if study.practice_pairs.exists() else "task"
+    return f"The study “{study}” has no comparisons: no {tasks} has a deliverable {makers}."
 
 
 @transaction.atomic
@@ -96,54 +96,3 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
         study.save(update_fields=["state", "locked_at"])
         audit.record("study.locked", actor=actor, study=study.pk)
     return study
-
-
-def _assemble(study: Study, plan: Plan) -> PacketIds:
-    return assemble_packets(
-        task_set=study.task_set,
-        deliverable_ids=plan.deliverable_ids,
-        version_ids=plan.version_ids,
-        after_each_batch=queue_scans,
-    )
-
-
-def _create_comparisons(study: Study, plan: Plan, packets: PacketIds) -> None:
-    draw = random.Random(study.seed)
-    # Shuffled, so that the order of the rows says nothing of their systems.
-    planned = draw.sample(plan.comparisons, len(plan.comparisons))
-    comparisons = Comparison.objects.bulk_create(
-        Comparison(
-            study=study,
-            version=one.version,
-            references_id=packets.references_by_version[one.version.pk],
-        )
-        for one in planned
-    )
-    seat_draws = draw_seats(planned, graders=study.graders_per_comparison, draw=draw)
-    candidates: list[Candidate] = []
-    seats: list[Seat] = []
-    for comparison, one, draws in zip(comparisons, planned, seat_draws, strict=True):
-        system, baseline = draw.sample([0, 1], 2)
-        candidates += [
-            Candidate(
-                comparison=comparison,
-                position=position,
-                deliverable_id=deliverable,
-                packet_id=packets.by_deliverable[deliverable],
-            )
-            for position, deliverable in sorted(
-                [(system, one.deliverable_id), (baseline, one.baseline_deliverable_id)]
-            )
-        ]
-        seats += [
-            Seat(
-                study=study,
-                comparison=comparison,
-                number=number,
-                display_order=[system, baseline] if seat.system_first else [baseline, system],
-                priority=seat.priority,
-            )
-            for number, seat in enumerate(draws, start=1)
-        ]
-    Candidate.objects.bulk_create(candidates)
-    Seat.objects.bulk_create(seats)

@@ -77,8 +77,8 @@ class Overview:
 
 def overview_of(study: Study) -> Overview:
     contents = contents_of(study)
-    comparisons = Counter(entry.system_id for entry in contents.included)
-    planned = Counter(entry.system_id for entry in contents.entries)
+    comparisons = Counter(system for entry in contents.included for system in entry.system_ids)
+    planned = Counter(system for entry in contents.entries for system in entry.system_ids)
     dropouts = Counter(dropout.system_id for dropout in contents.dropouts)
     judgments = Judgment.standing().filter(comparison__study=study)
     return Overview(
@@ -165,7 +165,7 @@ def _occupation_rows(contents: Contents) -> list[OccupationRow]:
 def _dropout_groups(contents: Contents) -> list[DropoutGroup]:
     groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for dropout in contents.dropouts:
-        of_all = dropout.reason in Dropout.BASELINE_REASONS
+        of_all = dropout.reason in (*Dropout.BASELINE_REASONS, Dropout.Reason.PRACTICE)
         key = ("" if of_all else dropout.system.name, dropout.get_reason_display())
         groups[key][dropout.version.task.external_id] = None
     return [

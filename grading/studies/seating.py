@@ -1,10 +1,11 @@
-"""The random draws of a study: which side each deliverable is shown on, and in what order."""
+"""The random draws of a study: where each deliverable is shown, and which seat comes next."""
 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grading.studies.display_orders import Order, OrderDealer
 from grading.studies.planning import PlannedComparison
 
 EARLY_SECOND_GRADES = 0.1  # so that agreement between graders is known early
@@ -14,6 +15,7 @@ EARLY_SECOND_GRADES = 0.1  # so that agreement between graders is known early
 class SeatDraw:
     system_first: bool
     priority: float
+    order: Order = ()
 
 
 def draw_seats(
@@ -21,17 +23,23 @@ def draw_seats(
 ) -> list[list[SeatDraw]]:
     """The seats of each comparison.
 
-    Sides alternate within a comparison and balance along each system's queue, so a system is A as
-    often as B, in the whole study and early on. Seats are served in rounds: every task once, then
-    further samples, then further graders, with the systems spread evenly through each round.
+    Comparisons of the same systems form a queue. Places change within a comparison and balance
+    along each queue, so a system stands in each as often, in the whole study and early on. Seats
+    are served in rounds: every task once, then further samples, then further graders, with the
+    queues spread evenly through each round.
     """
-    queues: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    queues: dict[tuple[int | None, ...], dict[int, list[int]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for index, comparison in enumerate(comparisons):
-        queues[comparison.system.pk][comparison.turn].append(index)
+        queues[tuple(comparison.sides)][comparison.turn].append(index)
     turns = max((comparison.turn for comparison in comparisons), default=0) + 1
+    # Coins are enough for pairs with the baseline, and a seed must go on giving the same study.
+    has_rivals = any(comparison.rivals for comparison in comparisons)
+    dealer = OrderDealer(graders=graders, draw=draw)
 
     seats: list[list[SeatDraw]] = [[] for _ in comparisons]
-    for queue_by_turn in queues.values():
+    for systems, queue_by_turn in queues.items():
         for queue in queue_by_turn.values():
             draw.shuffle(queue)
         places = [
@@ -39,15 +47,22 @@ def draw_seats(
             for turn, queue in sorted(queue_by_turn.items())
             for place, index in enumerate(queue)
         ]
-        for (index, turn, place), starts_first in zip(
-            places, _balanced_coins(len(places), draw), strict=True
-        ):
-            for number in range(graders):
+        count = len(places)
+        dealt = dealer.deal(systems, count) if has_rivals else _alternate(count, graders, draw)
+        for (index, turn, place), orders in zip(places, dealt, strict=True):
+            for number, order in enumerate(orders):
                 priority = number * turns + turn + place
                 if number == 1 and turn == 0 and draw.random() < EARLY_SECOND_GRADES:
                     priority = draw.uniform(place, 1)
-                seats[index].append(SeatDraw(starts_first == (number % 2 == 0), priority))
+                seats[index].append(SeatDraw(order[0] == 0, priority, order))
     return seats
+
+
+def _alternate(comparisons: int, graders: int, draw: random.Random) -> list[list[Order]]:
+    return [
+        [(0, 1) if starts_first == (number % 2 == 0) else (1, 0) for number in range(graders)]
+        for starts_first in _balanced_coins(comparisons, draw)
+    ]
 
 
 def _balanced_coins(count: int, draw: random.Random) -> list[bool]:

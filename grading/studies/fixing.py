@@ -1,0 +1,76 @@
+"""Turning a plan into rows: packets, comparisons, candidates and seats."""
+
+import random
+from collections.abc import Callable
+
+from grading.models import Candidate, Comparison, Seat, Study
+from grading.studies.blinding.withholding import withhold
+from grading.studies.exclusions import withdraw_excluded_seats
+from grading.studies.models import Dropout
+from grading.studies.planning import Plan
+from grading.studies.seating import draw_seats
+from tasks.packets.assembly import PacketIds, assemble_packets
+from tasks.sources.tells.scanning import queue_scans
+
+
+def assemble(study: Study, plan: Plan) -> PacketIds:
+    """Slow the first time, so call it once before taking the study's lock."""
+    return assemble_packets(
+        task_set=study.task_set,
+        deliverable_ids=plan.deliverable_ids,
+        version_ids=plan.version_ids,
+        after_each_batch=queue_scans,
+    )
+
+
+def fix_plan(
+    *,
+    study: Study,
+    plan: Plan,
+    draw: random.Random,
+    requeue: Callable[[list[Seat]], None] | None = None,
+) -> None:
+    """The caller holds the study's lock. `requeue` may change the new seats' priorities."""
+    packets = assemble(study, plan)
+    # Shuffled, so that the order of the rows says nothing of their systems.
+    planned = draw.sample(plan.comparisons, len(plan.comparisons))
+    comparisons = Comparison.objects.bulk_create(
+        Comparison(
+            study=study,
+            version=one.version,
+            references_id=packets.references_by_version[one.version.pk],
+        )
+        for one in planned
+    )
+    seat_draws = draw_seats(planned, graders=study.graders_per_comparison, draw=draw)
+    candidates: list[Candidate] = []
+    seats: list[Seat] = []
+    for comparison, one, draws in zip(comparisons, planned, seat_draws, strict=True):
+        deliverables = one.sides.values()
+        positions = draw.sample(range(len(deliverables)), len(deliverables))
+        candidates += [
+            Candidate(
+                comparison=comparison,
+                position=position,
+                deliverable_id=deliverable,
+                packet_id=packets.by_deliverable[deliverable],
+            )
+            for position, deliverable in sorted(zip(positions, deliverables, strict=True))
+        ]
+        seats += [
+            Seat(
+                study=study,
+                comparison=comparison,
+                number=number,
+                display_order=[positions[side] for side in seat.order],
+                priority=seat.priority,
+            )
+            for number, seat in enumerate(draws, start=1)
+        ]
+    if requeue:
+        requeue(seats)
+    Candidate.objects.bulk_create(candidates)
+    Seat.objects.bulk_create(seats)
+    Dropout.objects.bulk_create(plan.dropouts)
+    withdraw_excluded_seats(study)
+    withhold(study)
