@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 LABELS = "ABCDEFGH"
 VERDICTS = {"A": "A is better", "tie": "They are equally good", "B": "B is better"}
-_RANKS_AS_SHOWN = {"A": (1, 2), "tie": (1, 1), "B": (2, 1)}
+RANKS_AS_SHOWN = {"A": (1, 2), "tie": (1, 1), "B": (2, 1)}
 
 
 def ranks_for(verdict: str, display_order: Sequence[int]) -> list[int]:
-    rank_at = dict(zip(display_order, _RANKS_AS_SHOWN[verdict], strict=True))
+    rank_at = dict(zip(display_order, RANKS_AS_SHOWN[verdict], strict=True))
     return [rank_at[position] for position in sorted(rank_at)]
 
 

@@ -1,16 +1,26 @@
-"""What a study asks of a grader besides a critique: ranks, rubric marks and questions."""
+"""What a study asks of a grader besides a critique: ranks, rubric marks and questions.
+
+The modules here speak of labels ("A"), as the page does. Only this one knows the display order,
+and turns labels into the positions by which a judgment is stored, and back.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from blindgrade.errors import Refusal
 from grading.models import Judgment, Study
-from grading.workspace.verdicts import LABELS, VERDICTS, ranks_for, verdict_for
+from grading.workspace.answers import questions, ranking, rubric
+from grading.workspace.answers.questions import Asked, Question
+from grading.workspace.answers.ranking import Ranking
+from grading.workspace.answers.rubric import Item, Rubric
+from grading.workspace.verdicts import LABELS
 from tasks.models import TaskVersion
 
 Answers = Mapping[str, str]
 """The form's controls by name, `verdict` among them. An unanswered one is absent or empty."""
+
+_Said = TypeVar("_Said")
 
 
 @dataclass(frozen=True)
@@ -18,10 +28,20 @@ class Questionnaire:
     """What one grading page asks."""
 
     labels: tuple[str, ...]
+    items: tuple[Item, ...] = ()
+    """The rubric. Empty where the study hides it."""
+    is_scored: bool = False
+    asked: Asked = Asked()  # noqa: RUF009 (it is frozen)
 
     @classmethod
     def of(cls, study: Study, version: TaskVersion, *, sides: int) -> "Questionnaire":
-        return cls(labels=tuple(LABELS[:sides]))
+        items = rubric.items_of(study, version)
+        return cls(
+            labels=tuple(LABELS[:sides]),
+            items=items,
+            is_scored=bool(items) and study.rubric == Study.Rubric.SCORED,
+            asked=Asked.by(study),
+        )
 
 
 @dataclass(frozen=True)
@@ -31,25 +51,90 @@ class Form:
     in_words: str
     has_rubric: bool = False
     has_questions: bool = False
+    ranking: Ranking | None = None
+    """None for a pair."""
+    rubric: Rubric | None = None
+    questions: tuple[Question, ...] = ()
+
+    @property
+    def asks_about_weaker(self) -> bool:
+        return any(question.about for question in self.questions)
 
 
 def form_of(questionnaire: Questionnaire, answers: Answers) -> Form:
-    return Form(in_words=VERDICTS.get(answers.get("verdict", ""), ""))
+    labels = questionnaire.labels
+    ranks = ranking.ranks_in(labels, answers)
+    asked = questions.questions_of(questionnaire.asked, labels, ranks, answers)
+    return Form(
+        in_words=ranking.in_words(labels, ranks),
+        has_rubric=bool(questionnaire.items),
+        has_questions=bool(asked),
+        ranking=ranking.ranking_of(labels, answers),
+        rubric=rubric.rubric_of(questionnaire.items, _marks_in(questionnaire, answers)),
+        questions=asked,
+    )
 
 
 def read_answers(
     questionnaire: Questionnaire, answers: Answers, display_order: Sequence[int]
 ) -> dict[str, Any]:
     """A judgment's fields. It refuses, in a grader's words, if an answer is missing."""
-    if answers.get("verdict") not in VERDICTS:
-        raise Refusal("Choose whether A is better, B is better, or they are equally good.")
-    return {"ranks": ranks_for(answers["verdict"], display_order)}
+    labels, asked = questionnaire.labels, questionnaire.asked
+    ranks = ranking.ranks_in(labels, answers)
+    marks = _marks_in(questionnaire, answers)
+    if missing := [
+        *ranking.missing(labels, ranks),
+        *rubric.missing(marks),
+        *questions.missing(questions.questions_of(asked, labels, ranks, answers)),
+    ]:
+        raise Refusal(" ".join(missing))
+    return {
+        "ranks": _by_position(ranks, display_order),
+        "rubric_marks": _by_position(marks, display_order),
+        "reasons": _by_position(questions.reasons_in(asked, ranks, answers), display_order),
+        "severities": _by_position(questions.severities_in(asked, ranks, answers), display_order),
+        "confidence": answers["confidence"] if asked.confidence else "",
+        "specification": answers["specification"] if asked.specification else "",
+    }
 
 
 def answers_in(questionnaire: Questionnaire, judgment: Judgment) -> dict[str, str]:
     """The inverse of `read_answers`."""
-    return {"verdict": verdict_for(judgment.ranks, judgment.display_order)}
+    order = judgment.display_order
+    answers = {
+        **ranking.as_answers(_by_label(judgment.ranks, order)),
+        **rubric.as_answers(questionnaire.items, _by_label(judgment.rubric_marks, order)),
+        **questions.as_answers(
+            questionnaire.asked,
+            _by_label(judgment.reasons, order),
+            _by_label(judgment.severities, order),
+        ),
+        "confidence": judgment.confidence,
+        "specification": judgment.specification,
+    }
+    return {name: value for name, value in answers.items() if value}
 
 
 def ranks_in_words(ranks: Sequence[int], display_order: Sequence[int]) -> str:
-    return VERDICTS[verdict_for(ranks, display_order)]
+    shown = _by_label(ranks, display_order)
+    return ranking.in_words(list(shown), shown)
+
+
+def _marks_in(questionnaire: Questionnaire, answers: Answers) -> dict[str, list[str]]:
+    if not questionnaire.is_scored:
+        return {}
+    return rubric.marks_in(questionnaire.items, questionnaire.labels, answers)
+
+
+def _by_position(by_label: Mapping[str, _Said], display_order: Sequence[int]) -> list[_Said]:
+    """Empty for what was not asked."""
+    if not by_label:
+        return []
+    label_at = dict(zip(display_order, LABELS, strict=False))
+    return [by_label[label_at[position]] for position in sorted(label_at)]
+
+
+def _by_label(by_position: Sequence[_Said], display_order: Sequence[int]) -> dict[str, _Said]:
+    if not by_position:
+        return {}
+    return {LABELS[shown]: by_position[position] for shown, position in enumerate(display_order)}
