@@ -75,6 +75,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="assignment",
+            name="correcting",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="assignment",
             name="draft_answers",
             field=models.JSONField(default=dict),
         ),
@@ -148,6 +153,11 @@ class Migration(migrations.Migration):
                 related_name="correction",
                 to="grading.judgment",
             ),
+        ),
+        migrations.AddField(
+            model_name="seat",
+            name="is_spare",
+            field=models.BooleanField(default=False),
         ),
         migrations.AddField(
             model_name="seat",

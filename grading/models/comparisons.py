@@ -70,6 +70,8 @@ class Seat(models.Model):
     """Its comparison is excluded. Apart from the state, so that undoing that restores all."""
     replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
     """A seat whose judgment was excluded with its grader."""
+    is_spare = models.BooleanField(default=False)
+    """A replacement that is no longer needed. Only someone who has begun it can still fill it."""
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]

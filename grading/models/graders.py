@@ -30,3 +30,7 @@ class Enrollment(models.Model):
     @property
     def is_excluded(self) -> bool:
         return bool(self.exclusion_reason)
+
+    @property
+    def quota_in_force(self) -> int | None:
+        return self.study.quota if self.quota is None else self.quota
