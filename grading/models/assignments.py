@@ -59,6 +59,8 @@ class Assignment(Worksheet):
     exposure = models.PositiveIntegerField()
     """1 the first time that this grader is shown the task, in any study."""
     lease_expires_at = models.DateTimeField()
+    correcting = models.PositiveIntegerField(default=0)
+    """Which version of the judgment the draft is a correction of, from 1. Otherwise 0."""
 
     class Meta:
         indexes = [models.Index(fields=["state", "lease_expires_at"], name="leases_by_expiry")]

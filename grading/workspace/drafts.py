@@ -1,16 +1,29 @@
-"""Keeping what a grader has typed."""
+"""Keeping what a grader has chosen and typed, control by control."""
 
-from dataclasses import dataclass
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from django.db import transaction
-from django.utils import timezone
 
-from grading.models import Assignment
-from grading.workspace.leases import LEASE
+from blindgrade.errors import Refusal
+from grading.models.assignments import Worksheet
+from grading.workspace.activity import LONGEST_ACTIVE_GAP_SECONDS, note_activity
 from grading.workspace.verdicts import VERDICTS
 
-LONGEST_ACTIVE_GAP_SECONDS = 120
-_ACTIVITY_FIELDS = ["active_seconds", "last_active_at", "lease_expires_at"]
+__all__ = ["LONGEST_ACTIVE_GAP_SECONDS", "Draft", "note_activity", "save_draft", "set_aside"]
+
+MOST_ANSWERS = 10_000
+MOST_CHARACTERS = 2_000_000
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_NOT_ANSWERS = frozenset(
+    ["csrfmiddlewaretoken", "revision", "seen", "partial", "corrects", "set_aside", "other_text"]
+)
+_FIELDS = ["draft_verdict", "draft_critique", "draft_answers", "draft_revision"]
+
+AnyWorksheet = TypeVar("AnyWorksheet", bound=Worksheet)
 
 
 @dataclass(frozen=True)
@@ -19,69 +32,153 @@ class Draft:
     critique: str
     revision: int | None = None
     """The revision that the page last saw. None from a client that keeps no count."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """The form's other controls, by name."""
+    seen: Mapping[str, str] | None = None
+    """The saved values as the page last saw them, which tell its changes from another tab's."""
+    only: frozenset[str] | None = None
+    """The controls that it speaks of. None for a whole form, where one left out is empty."""
+    corrects: int = 0
+    """The version of the judgment that the page is correcting, if any."""
 
     @classmethod
     def from_form(cls, verdict: str, critique: str, revision: str) -> "Draft":
+        return cls.from_post({"verdict": verdict, "critique": critique, "revision": revision})
+
+    @classmethod
+    def from_post(cls, fields: Mapping[str, str]) -> "Draft":
+        values = _controls_in(fields)
+        only = frozenset(values) if "partial" in fields else None
+        verdict = values.pop("verdict", "")
         return cls(
             verdict=verdict if verdict in VERDICTS else "",
-            # PostgreSQL cannot store NUL, which text pasted from a PDF sometimes holds.
-            critique=critique.replace("\r\n", "\n").replace("\x00", ""),
-            revision=int(revision[:9]) if revision.isdecimal() else None,
+            critique=values.pop("critique", ""),
+            revision=_number(fields.get("revision", "")),
+            answers=values,
+            seen=_seen_in(fields.get("seen", "")),
+            only=only,
+            corrects=_number(fields.get("corrects", "")) or 0,
         )
+
+    @classmethod
+    def saved_in(cls, worksheet: Worksheet) -> "Draft":
+        return cls(
+            verdict=worksheet.draft_verdict,
+            critique=worksheet.draft_critique,
+            revision=worksheet.draft_revision,
+            answers=worksheet.draft_answers,
+        )
+
+    @property
+    def values(self) -> dict[str, str]:
+        """Every control that is not empty."""
+        every = {**self.answers, "verdict": self.verdict, "critique": self.critique}
+        return {name: value for name, value in every.items() if value}
 
 
 @transaction.atomic
-def save_draft(*, assignment: Assignment, draft: Draft) -> Assignment:
+def save_draft(*, assignment: AnyWorksheet, draft: Draft) -> AnyWorksheet:
     """Save in any state: a draft that comes too late to count is still an hour's work."""
-    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
-    if _would_overwrite_unseen_text(current, draft):
-        current.displaced_critiques.append(current.draft_critique)
-    current.draft_verdict, current.draft_critique = draft.verdict, draft.critique
-    current.draft_revision += 1
-    _count_activity(current)
-    current.save(
-        update_fields=[
-            "draft_verdict",
-            "draft_critique",
-            "draft_revision",
-            "displaced_critiques",
-            *_ACTIVITY_FIELDS,
-        ]
-    )
+    note_activity(assignment=assignment)
+    current = _locked(assignment)
+    stored = Draft.saved_in(current).values
+    if draft.corrects != getattr(current, "correcting", 0):
+        # A page from before a correction began, or after it ended, has no say in this draft.
+        new = {name: text for name, text in draft.values.items() if text != stored.get(name)}
+        keep_texts(current, texts_in(new))
+        return current
+    is_current = draft.revision == current.draft_revision
+    seen = stored if is_current and draft.seen is None else draft.seen or {}
+    changes = _changes(draft, seen)
+    overwritten = {
+        name: text
+        for name, text in stored.items()
+        if name in changes and text != seen.get(name) and text.strip() not in changes[name]
+    }
+    keep_texts(current, texts_in(overwritten))
+    replace_draft(current, stored | changes)
     return current
 
 
 @transaction.atomic
-def set_aside(*, assignment: Assignment, critique: str) -> None:
+def set_aside(*, assignment: Worksheet, critique: str, notes: Iterable[str] = ()) -> None:
     """Keep a browser's unsent text beside the newer draft that was saved from elsewhere."""
-    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
-    if critique not in current.displaced_critiques:
-        current.displaced_critiques.append(critique)
-        current.save(update_fields=["displaced_critiques"])
+    keep_texts(_locked(assignment), [critique, *notes])
 
 
-@transaction.atomic
-def note_activity(*, assignment: Assignment) -> None:
-    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
-    _count_activity(current)
-    current.save(update_fields=_ACTIVITY_FIELDS)
+def replace_draft(worksheet: Worksheet, values: Mapping[str, str]) -> None:
+    """The caller holds the worksheet's lock."""
+    answers = {name: value for name, value in values.items() if value}
+    if len(answers) > MOST_ANSWERS:
+        raise Refusal(f"A draft holds at most {MOST_ANSWERS:,} answers. Remove some notes.")
+    _check_size(answers.values())
+    worksheet.draft_verdict = answers.pop("verdict", "")
+    worksheet.draft_critique = answers.pop("critique", "")
+    worksheet.draft_answers = answers
+    worksheet.draft_revision += 1
+    worksheet.save(update_fields=_FIELDS)
 
 
-def _would_overwrite_unseen_text(current: Assignment, draft: Draft) -> bool:
-    stored = current.draft_critique
-    return (
-        draft.revision != current.draft_revision
-        and stored.strip() not in draft.critique
-        and stored not in current.displaced_critiques
-    )
+def keep_texts(worksheet: Worksheet, texts: Iterable[str]) -> None:
+    """The caller holds the worksheet's lock."""
+    kept = list(dict.fromkeys([*worksheet.displaced_critiques, *filter(str.strip, texts)]))
+    if kept != worksheet.displaced_critiques:
+        _check_size(kept)
+        worksheet.displaced_critiques = kept
+        worksheet.save(update_fields=["displaced_critiques"])
 
 
-def _count_activity(assignment: Assignment) -> None:
-    if assignment.state != Assignment.State.ACTIVE:
-        return
-    now = timezone.now()
-    gap = (now - assignment.last_active_at).total_seconds()
-    if gap <= LONGEST_ACTIVE_GAP_SECONDS:
-        assignment.active_seconds += gap
-    assignment.last_active_at = now
-    assignment.lease_expires_at = now + LEASE
+def texts_in(values: Mapping[str, str]) -> list[str]:
+    """What was typed, as against chosen: the critique, then the notes."""
+    notes = (value for name, value in values.items() if name.startswith("note-"))
+    return [text for text in (values.get("critique", ""), *notes) if text.strip()]
+
+
+def texts_missing_from(values: Mapping[str, str], texts: Iterable[str]) -> list[str]:
+    shown = texts_in(values)
+    return [text for text in dict.fromkeys(texts) if not any(text.strip() in one for one in shown)]
+
+
+def _changes(draft: Draft, seen: Mapping[str, str]) -> dict[str, str]:
+    values = draft.values
+    if draft.only is not None:
+        return {name: values.get(name, "") for name in sorted(draft.only)}
+    names = {**values, **seen}
+    return {name: values.get(name, "") for name in names if values.get(name) != seen.get(name)}
+
+
+def _locked(worksheet: AnyWorksheet) -> AnyWorksheet:
+    return type(worksheet)._default_manager.select_for_update().get(pk=worksheet.pk)
+
+
+def _check_size(texts: Iterable[str]) -> None:
+    if sum(map(len, texts)) > MOST_CHARACTERS:
+        raise Refusal(f"A draft holds at most {MOST_CHARACTERS:,} characters. Shorten your text.")
+
+
+def _controls_in(fields: Mapping[str, object]) -> dict[str, str]:
+    return {
+        name: _storable(value)
+        for name, value in fields.items()
+        if isinstance(value, str) and _NAME.fullmatch(name) and name not in _NOT_ANSWERS
+    }
+
+
+def _storable(text: str) -> str:
+    # PostgreSQL cannot store NUL, which text pasted from a PDF sometimes holds.
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def _seen_in(text: str) -> dict[str, str] | None:
+    try:
+        seen = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(seen, dict):
+        return None
+    return {name: value for name, value in _controls_in(seen).items() if value}
+
+
+def _number(text: str) -> int | None:
+    return int(text[:9]) if text.isdecimal() else None

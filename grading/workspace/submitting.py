@@ -1,68 +1,86 @@
 """Turning a draft into a judgment."""
 
+from typing import Any
+
 from django.db import transaction
 
 from blindgrade.errors import Refusal
 from grading.models import Assignment, Judgment, Seat, Study
+from grading.workspace.answers import Questionnaire, answers_in, read_answers
+from grading.workspace.desk import Desk
 from grading.workspace.drafts import Draft
-from grading.workspace.verdicts import ranks_for
+from grading.workspace.notes import notes_in, read_notes
+from grading.workspace.stages import WITHDRAWN, why_closed, why_stop
+
+__all__ = ["LONGEST_CRITIQUE", "WITHDRAWN", "submit_judgment", "why_closed", "why_stop"]
 
 LONGEST_CRITIQUE = 30_000  # so that it fits a cell in Excel
-# It gives no reason, since any reason could say something of who made the work.
-WITHDRAWN = "This pair has been withdrawn, so there is no need to finish it."
 
 
 @transaction.atomic
 def submit_judgment(*, assignment: Assignment, draft: Draft) -> Judgment:
-    """Record a verdict once; a repeated submit returns the first."""
-    # Held to the end, so that a submit which races the study's lock counts or is refused.
-    study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
-    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    """Record a verdict once; a repeated submit returns the one that stands."""
+    study, current = hold(assignment)
     if current.state == Assignment.State.SUBMITTED:
         return current.judgment
     if obstacle := why_closed(current, study):
         raise Refusal(obstacle)
-    _check(draft)
+    fields = read_judgment(assignment, draft)
     Assignment.objects.filter(pk=current.pk).update(state=Assignment.State.SUBMITTED)
     Seat.objects.filter(pk=current.seat_id).update(state=Seat.State.FILLED)
+    return new_judgment(assignment, fields)
+
+
+def hold(assignment: Assignment) -> tuple[Study, Assignment]:
+    """Lock both to the end of the transaction: what races the study's lock counts or is refused."""
+    study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
+    return study, Assignment.objects.select_for_update().get(pk=assignment.pk)
+
+
+def read_judgment(assignment: Assignment, draft: Draft) -> dict[str, Any]:
+    """A judgment's fields. It refuses, in a grader's words, if the draft is not complete."""
+    desk, order = Desk.of(assignment, url=""), assignment.seat.display_order
+    answers = read_answers(questionnaire_of(desk), draft.values, order)
+    check_critique(draft.critique)
+    notes = read_notes(desk, draft.values, order)
+    return {**answers, "critique": draft.critique.strip(), "notes": notes}
+
+
+def new_judgment(
+    assignment: Assignment, fields: dict[str, Any], *, supersedes: Judgment | None = None
+) -> Judgment:
     return Judgment.objects.create(
-        comparison_id=current.comparison_id,
-        grader_id=current.grader_id,
-        assignment=current,
-        ranks=ranks_for(draft.verdict, assignment.seat.display_order),
+        comparison_id=assignment.comparison_id,
+        grader_id=assignment.grader_id,
+        assignment=assignment,
+        supersedes=supersedes,
         display_order=assignment.seat.display_order,
-        critique=draft.critique.strip(),
+        **fields,
     )
 
 
-def why_closed(assignment: Assignment, study: Study) -> str:
-    """Why no verdict can be given for this assignment, in a grader's words; empty if one can."""
-    if assignment.state == Assignment.State.SUBMITTED:
-        return "Your verdict on this pair is recorded."
-    if assignment.state == Assignment.State.HANDED_BACK:
-        return "You handed this pair back, so it has gone to someone else."
-    if assignment.state == Assignment.State.LAPSED:
-        return "This pair waited for more than a day, so it has gone to someone else."
-    if study.state != Study.State.OPEN:
-        return "This study has closed, so it takes no more verdicts."
-    return ""
+def says_the_same(judgment: Judgment, assignment: Assignment, draft: Draft) -> bool:
+    try:
+        fields = read_judgment(assignment, draft)
+    except Refusal:
+        return False
+    return all(getattr(judgment, name) == value for name, value in fields.items())
 
 
-def why_stop(assignment: Assignment) -> str:
-    """Why to work no further on it. A withdrawn pair still takes a verdict that is sent."""
-    unfinished = assignment.state in (Assignment.State.ACTIVE, Assignment.State.LAPSED)
-    if unfinished and assignment.seat.is_withdrawn:
-        return WITHDRAWN
-    return why_closed(assignment, assignment.seat.study)
+def values_in(judgment: Judgment, desk: Desk) -> dict[str, str]:
+    """The form as it would be filled in to give this judgment."""
+    answers = answers_in(questionnaire_of(desk), judgment)
+    return {**answers, **notes_in(judgment), "critique": judgment.critique}
 
 
-def _check(draft: Draft) -> None:
-    if not draft.verdict:
-        raise Refusal("Choose whether A is better, B is better, or they are equally good.")
-    if not draft.critique.strip():
+def questionnaire_of(desk: Desk) -> Questionnaire:
+    return Questionnaire.of(desk.study, desk.version, sides=desk.sides)
+
+
+def check_critique(critique: str) -> None:
+    if not critique.strip():
         raise Refusal("Write a critique that explains your verdict.")
-    if len(draft.critique) > LONGEST_CRITIQUE:
+    if len(critique) > LONGEST_CRITIQUE:
         raise Refusal(
-            f"Your critique has {len(draft.critique):,} characters. "
-            f"Shorten it to {LONGEST_CRITIQUE:,}."
+            f"Your critique has {len(critique):,} characters. Shorten it to {LONGEST_CRITIQUE:,}."
         )

@@ -1,0 +1,63 @@
+"""A grader's correction of their own judgment. Both versions are kept."""
+
+from django.db import transaction
+
+from accounts import audit
+from blindgrade.errors import Refusal
+from grading.models import Assignment, Judgment
+from grading.workspace import drafts, submitting
+from grading.workspace.desk import Desk
+from grading.workspace.stages import why_final
+
+
+@transaction.atomic
+def start_correction(*, assignment: Assignment) -> None:
+    """Fill the draft from the judgment. A correction that is under way carries on."""
+    study, current = submitting.hold(assignment)
+    if obstacle := why_final(current, study):
+        raise Refusal(obstacle)
+    if current.correcting:
+        return
+    values = submitting.values_in(current.judgment, Desk.of(assignment, url=""))
+    late_texts = drafts.texts_in(drafts.Draft.saved_in(current).values)
+    drafts.keep_texts(current, drafts.texts_missing_from(values, late_texts))
+    drafts.replace_draft(current, values)
+    Assignment.objects.filter(pk=current.pk).update(correcting=current.judgments.count())
+
+
+@transaction.atomic
+def correct_judgment(*, assignment: Assignment, draft: drafts.Draft) -> Judgment:
+    """The judgment that stands afterwards. A repeated or unchanged correction adds none."""
+    study, current = submitting.hold(assignment)
+    if current.state != Assignment.State.SUBMITTED:
+        raise Refusal(why_final(current, study))
+    standing = current.judgment
+    if not current.correcting or draft.corrects != current.correcting:
+        return standing
+    if obstacle := why_final(current, study):
+        raise Refusal(obstacle)
+    if not submitting.says_the_same(standing, assignment, draft):
+        fields = submitting.read_judgment(assignment, draft)
+        standing = submitting.new_judgment(assignment, fields, supersedes=standing)
+        audit.record(
+            "judgment.corrected",
+            actor=current.grader.person,
+            study=study.pk,
+            assignment=current.pk,
+            version=current.correcting + 1,
+        )
+    _finish(current, standing)
+    return standing
+
+
+@transaction.atomic
+def abandon_correction(*, assignment: Assignment) -> None:
+    """Discard the changes. The judgment stands as it was."""
+    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    if current.correcting:
+        _finish(current, current.judgment)
+
+
+def _finish(assignment: Assignment, standing: Judgment) -> None:
+    drafts.replace_draft(assignment, submitting.values_in(standing, Desk.of(assignment, url="")))
+    Assignment.objects.filter(pk=assignment.pk).update(correcting=0)

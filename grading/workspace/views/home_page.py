@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from accounts.access import SignedInRequest, graders_only
+from grading.workspace import leases
+from grading.workspace.home import home_of
+from grading.workspace.practice.attempts import next_practice_url
+
+
+@graders_only
+@require_safe
+def home(request: SignedInRequest) -> HttpResponse:
+    return render(request, "workspace/home.html", {"home": home_of(request.user)})
+
+
+@graders_only
+def next_pair(request: SignedInRequest) -> HttpResponse:
+    # A GET comes from signing in again on the way here, and takes no seat.
+    if request.method != "POST":
+        return redirect("grade")
+    if not leases.assignment_in_hand(request.user) and (
+        practice := next_practice_url(person=request.user)
+    ):
+        return redirect(practice)
+    # They may have pressed "Continue grading" on a page from before the withdrawal.
+    was_withdrawn = leases.last_pair_was_withdrawn(request.user)
+    assignment = leases.claim_next(person=request.user)
+    if assignment is None:
+        return redirect("grade")
+    if was_withdrawn:
+        messages.warning(request, "Your last pair was withdrawn. This is another one.")
+    return redirect("pair", assignment.token)
