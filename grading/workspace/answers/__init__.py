@@ -60,6 +60,10 @@ class Form:
     def asks_about_weaker(self) -> bool:
         return any(question.about for question in self.questions)
 
+    @property
+    def has_questions_that_apply(self) -> bool:
+        return any(question.applies for question in self.questions)
+
 
 def form_of(questionnaire: Questionnaire, answers: Answers) -> Form:
     labels = questionnaire.labels
