@@ -26,6 +26,8 @@ class Pane:
     shown: BlindFile | None
     preview: SafeString
     text: SafeString
+    number: int = 1
+    """Which of `files` is on show, counted from 1."""
 
     @property
     def is_reference(self) -> bool:
@@ -41,6 +43,11 @@ class Pair:
     references: Pane
     sides: tuple[Pane, ...]
     synthetic: bool
+
+    @property
+    def title(self) -> str:
+        *labels, last = (side.label for side in self.sides)
+        return f"Compare {', '.join(labels)} and {last}" if labels else f"Look at {last}"
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,7 @@ class Desk:
             shown=shown,
             preview=preview,
             text=self._text(label, has_files=bool(files)),
+            number=number or 1,
         )
 
     def file(self, label: str, number: int) -> tuple[BlindFile, Rendition]:
