@@ -286,4 +286,6 @@
     // Saved pages have no server to search, but hold every row for the browser's own Find.
     for (const button of all(target, "[data-find=open]")) button.hidden = location.protocol === "file:";
   });
+
+  window.grid = { follow, goTo, letters, rowNumber, slotsOf };
 })();

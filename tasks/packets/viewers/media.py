@@ -15,11 +15,11 @@ def render_media(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
         "name": source.name,
         "url": source.part_url(layout["part"]),
         "seconds": layout["seconds"],
-        "length": _clock(max(layout["seconds"], 1)),
+        "length": clock(max(layout["seconds"], 1)),
         "waveform": "" if waveform is None else source.part_url(waveform),
         "is_silent": layout["silent"],
         "sound_tracks": layout["sound_tracks"],
-        "chapters": [{**entry, "time": _clock(entry["seconds"])} for entry in layout["chapters"]],
+        "chapters": [{**entry, "time": clock(entry["seconds"])} for entry in layout["chapters"]],
         "speeds": SPEEDS,
     }
     if video:
@@ -31,7 +31,7 @@ def render_media(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
     return render_to_string("previews/media.html", context)
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     """Rounded down, as the browser's own controls do."""
     minutes, rest = divmod(int(seconds), 60)
     hours, minutes = divmod(minutes, 60)

@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString
 from tasks.packets.viewers.source import PreviewSource
 
 _PART = re.compile(r'<(img|iframe) data-part="(\d+)"')
+_LINE = re.compile(r".*\n|.+")
 
 
 def render_text(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
@@ -24,6 +25,8 @@ def render_text(source: PreviewSource, query: Mapping[str, str]) -> SafeString:
         **source.layout,
         "source": source,
         "text": text,
+        # Each in an element of its own, for a note to be pinned to.
+        "lines": _LINE.findall(text) if source.layout["style"] == "plain" else (),
         "number": number,
         "count": len(blocks),
         "start_url": source.link(),
