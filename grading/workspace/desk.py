@@ -7,8 +7,8 @@ from functools import cached_property
 from django.http import Http404
 from django.utils.safestring import SafeString, mark_safe
 
-from blindgrade.documents import markdown_to_html
 from grading.models import Assignment, Study
+from grading.workspace.typed_lists import request_to_html
 from grading.workspace.verdicts import LABELS
 from tasks.models import Packet, Rendition, TaskVersion
 from tasks.packets.blind import BlindFile, blind_files, preview_source
@@ -76,8 +76,8 @@ class Desk:
         return Pair(
             url=self.url,
             occupation=self.version.occupation.title if self.version.occupation else "",
-            instructions=mark_safe(markdown_to_html(self.study.instructions)),
-            request=mark_safe(markdown_to_html(self.version.prompt)),
+            instructions=mark_safe(request_to_html(self.study.instructions)),
+            request=mark_safe(request_to_html(self.version.prompt)),
             references=self.pane(REFERENCE),
             sides=tuple(self.pane(label) for label in self.packet_ids if label != REFERENCE),
             synthetic=self.study.task_set.synthetic,

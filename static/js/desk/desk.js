@@ -105,6 +105,7 @@ setUpShortcuts({
     "]": () => stepFile(paneInUse(), 1),
     l: toggleLink,
     p: togglePanel,
+    v: () => reach(document.querySelector(".desk-bar")),
     r: () => focusPart("request"),
     u: () => focusPart("rubric"),
     o: () => focusPart("notes"),
@@ -117,4 +118,4 @@ setUpPanel();
 stage.setUpStage();
 panes.forEach(setUpFiles);
 link(Boolean(memory.isLinked));
-window.desk = { show, paneInUse };
+window.desk = { show };

@@ -7,54 +7,41 @@ const OFF = "shortcuts off";
 const help = document.getElementById("help");
 const inUse = help.querySelector("[data-use-shortcuts]");
 
-const takesText = (element) =>
-  element.matches("textarea, input:not([type=radio], [type=checkbox], [type=range], [type=button], [type=submit])");
+const takesText = (element) => element.matches("textarea, select, input:not([type=radio], [type=checkbox], [type=range])");
+const isAsking = () => document.querySelector(":is(:modal, :popover-open)");
 
-function list(key, words) {
+function listInHelp({ dataset }) {
   const keys = help.querySelector("[data-more-shortcuts]");
-  if (!words || all("kbd", keys).some((each) => each.textContent === key)) return;
-  const make = (tag, textContent = "") => Object.assign(document.createElement(tag), { textContent });
-  keys.appendChild(make("dt")).append(make("kbd", key));
-  keys.append(make("dd", words));
-}
-
-function listControls() {
-  for (const { dataset } of all("[data-shortcut]")) list(dataset.shortcut, dataset.shortcutHelp);
-}
-
-function useControl(control, reach) {
-  if (control.matches("button, a, summary")) control.click();
-  else reach(control);
+  const add = (parent, tag) => parent.appendChild(document.createElement(tag));
+  add(add(keys, "dt"), "kbd").append(dataset.shortcut);
+  add(keys, "dd").append(dataset.shortcutHelp);
 }
 
 // `actions` are by key, and `onDigit` gets 1 to 9. `reach` shows an element and focuses it.
 export function setUpShortcuts({ actions, onDigit, onEscape, reach }) {
-  const jumps = { v: ["verdict", "Your verdict"], c: ["critique", "Your critique"] };
-  for (const [key, [id, words]] of Object.entries(jumps)) {
-    if (!document.getElementById(id)) continue;
-    list(key, words);
-    actions[key] = () => reach(document.getElementById(id));
-  }
-  actions["?"] = () => document.querySelector("[data-opens=help]").click();
-  document.querySelector("[data-opens=help]").addEventListener("click", listControls);
+  actions["?"] = () => help.showModal();
+  all("[data-shortcut-help]").forEach(listInHelp);
 
   inUse.checked = !attempt(() => localStorage.getItem(OFF));
   inUse.addEventListener("change", () => attempt(() => localStorage[inUse.checked ? "removeItem" : "setItem"](OFF, "yes")));
 
+  function actionFor({ key, code, shiftKey }) {
+    const name = key.toLowerCase();
+    const control = all("[data-shortcut]").find(({ dataset }) => dataset.shortcut === name);
+    if (control) return () => (takesText(control) ? reach(control) : control.click());
+    const digit = Number(/^Digit(\d)/.exec(code)?.[1] ?? key);
+    return actions[name] ?? (digit && (() => onDigit(digit, shiftKey)));
+  }
+
   // On the window, so that the viewers, which listen on the document, come first.
   addEventListener("keydown", (event) => {
-    const { target } = event;
-    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !(event.altKey && "[]".includes(event.key) && !event.metaKey);
-    if (event.defaultPrevented || event.isComposing || !event.key || isChord || document.querySelector("dialog:modal")) return;
-    if (takesText(target) || target.matches("select")) {
-      if (event.key === "Escape" && target === document.activeElement) onEscape();
-      return;
-    }
-    const key = event.key.toLowerCase();
-    const digit = Number(/^Digit([1-9])$/.exec(event.code)?.[1] ?? key);
-    const control = all("[data-shortcut]:not(:disabled)").find((each) => each.dataset.shortcut === key);
-    const action = actions[key] ?? (control && (() => useControl(control, reach))) ?? (digit && (() => onDigit(digit, event.shiftKey)));
-    if (!inUse.checked || !action) return;
+    const { target, key } = event;
+    // Many keyboards need AltGr or Option for a bracket.
+    const isChord = event.metaKey || (event.altKey ? !"[]".includes(key) : event.ctrlKey);
+    if (event.defaultPrevented || event.isComposing || !key || isChord || isAsking()) return;
+    if (takesText(target)) return key === "Escape" && target.matches(":focus") && onEscape();
+    const action = inUse.checked && actionFor(event);
+    if (!action) return;
     event.preventDefault();
     if (!event.repeat) action();
   });
