@@ -1,9 +1,7 @@
 """Active time, by which graders are paid, and the renewal of their hold on a pair."""
 
-from datetime import datetime
-
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from grading.models import Assignment, Grader, PracticeAttempt, Study
@@ -23,11 +21,18 @@ def note_activity(*, assignment: Worksheet) -> None:
     assert isinstance(assignment, Assignment | PracticeAttempt)
     # Signs from two tabs take turns here.
     Grader.objects.select_for_update(no_key=True).get(pk=assignment.grader_id)
-    current = type(assignment).objects.select_for_update().get(pk=assignment.pk)
+    study = "seat__study" if isinstance(assignment, Assignment) else "pair__study"
+    current = (
+        type(assignment)
+        .objects.select_for_update(of=["self"])
+        .select_related(study)
+        .annotate(in_grading=_last_sign(Assignment), in_practice=_last_sign(PracticeAttempt))
+        .get(pk=assignment.pk)
+    )
     if not _is_at_work(current):
         return
     now = timezone.now()
-    gap = (now - _last_sign_of(assignment.grader_id)).total_seconds()
+    gap = (now - max(filter(None, [current.in_grading, current.in_practice]))).total_seconds()
     if 0 < gap <= LONGEST_ACTIVE_GAP_SECONDS:
         current.active_seconds += gap
     current.last_active_at = now
@@ -44,10 +49,6 @@ def _is_at_work(worksheet: Assignment | PracticeAttempt) -> bool:
     return worksheet.finished_at is None and worksheet.pair.study.state == Study.State.OPEN
 
 
-def _last_sign_of(grader_id: int) -> datetime:
-    signs = (
-        model.objects.filter(grader_id=grader_id).aggregate(last=Max("last_active_at"))["last"]
-        for model in (Assignment, PracticeAttempt)
-    )
-    last: datetime = max(filter(None, signs))
-    return last
+def _last_sign(kind: type[Assignment] | type[PracticeAttempt]) -> Subquery:
+    own = kind.objects.filter(grader=OuterRef("grader")).order_by("-last_active_at")
+    return Subquery(own.values("last_active_at")[:1])

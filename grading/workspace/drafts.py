@@ -18,9 +18,10 @@ __all__ = ["LONGEST_ACTIVE_GAP_SECONDS", "Draft", "note_activity", "save_draft",
 MOST_ANSWERS = 10_000
 MOST_CHARACTERS = 2_000_000
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
-_NOT_ANSWERS = frozenset(
-    ["csrfmiddlewaretoken", "revision", "seen", "partial", "corrects", "set_aside", "other_text"]
-)
+_NOT_ANSWERS = {
+    *("csrfmiddlewaretoken", "revision", "seen", "corrects"),
+    *("partial", "set_aside", "other_text", "dismiss"),
+}
 _FIELDS = ["draft_verdict", "draft_critique", "draft_answers", "draft_revision"]
 
 AnyWorksheet = TypeVar("AnyWorksheet", bound=Worksheet)
@@ -106,6 +107,14 @@ def set_aside(*, assignment: Worksheet, critique: str, notes: Iterable[str] = ()
     keep_texts(_locked(assignment), [critique, *notes])
 
 
+@transaction.atomic
+def dismiss_text(*, assignment: Worksheet, text: str) -> None:
+    """Delete a text that was set aside, at the grader's own word."""
+    current = _locked(assignment)
+    kept = [one for one in current.displaced_critiques if one != _storable(text)]
+    type(current)._default_manager.filter(pk=current.pk).update(displaced_critiques=kept)
+
+
 def replace_draft(worksheet: Worksheet, values: Mapping[str, str]) -> None:
     """The caller holds the worksheet's lock."""
     answers = {name: value for name, value in values.items() if value}
@@ -121,7 +130,11 @@ def replace_draft(worksheet: Worksheet, values: Mapping[str, str]) -> None:
 
 def keep_texts(worksheet: Worksheet, texts: Iterable[str]) -> None:
     """The caller holds the worksheet's lock."""
-    kept = list(dict.fromkeys([*worksheet.displaced_critiques, *filter(str.strip, texts)]))
+    kept = worksheet.displaced_critiques
+    for text in filter(str.strip, texts):
+        if text not in kept:
+            # A page that is out of date sends its text again and again as it grows.
+            kept = [*(earlier for earlier in kept if not text.startswith(earlier)), text]
     if kept != worksheet.displaced_critiques:
         _check_size(kept)
         worksheet.displaced_critiques = kept

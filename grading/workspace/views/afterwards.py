@@ -18,6 +18,7 @@ def start_correction(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
     with refusals.shown_as_message(request):
         corrections.start_correction(assignment=assignment)
+        messages.info(request, "Change what you need to, then submit the correction.")
     return redirect("pair", token)
 
 

@@ -12,7 +12,8 @@ from grading.workspace.practice.attempts import next_practice_url
 @graders_only
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
-    return render(request, "workspace/home.html", {"home": home_of(request.user)})
+    context = {"home": home_of(request.user, page=request.GET.get("page", ""))}
+    return render(request, "workspace/home.html", context)
 
 
 @graders_only

@@ -31,6 +31,8 @@ def answer_save(
             notes = drafts.texts_in(draft.answers)
             drafts.set_aside(assignment=worksheet, critique=draft.critique, notes=notes)
             return HttpResponse(status=204)
+        if "dismiss" in request.POST:
+            drafts.dismiss_text(assignment=worksheet, text=request.POST.get("dismiss", ""))
         saved = drafts.save_draft(assignment=worksheet, draft=draft)
     except Refusal as refusal:
         if request.htmx:
