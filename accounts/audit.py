@@ -1,4 +1,4 @@
-"""Writing to the audit log. `accounts.audit_log` reads it."""
+"""Writing to the audit log. `grading.results.audit_log` reads it."""
 
 import json
 from datetime import timedelta

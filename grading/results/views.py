@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from itertools import chain
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -5,47 +6,33 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
-from accounts import audit, refusals
-from accounts.access import SignedInRequest, administrators_only
+from accounts import refusals
+from accounts.access import SignedInRequest, administrators_and_viewers
 from grading.models import Study
-from grading.results.exports import EXCEL_MARK, export_table
-from grading.results.grades import grades_in
-from grading.results.win_rates import GROUPINGS, records_of
-from grading.studies.contents import contents_of
+from grading.results.exports import EXCEL_MARK, export_table, tables_on_offer
+from grading.results.page import look_at_results
 
 
-@administrators_only
+@administrators_and_viewers
+@require_safe
+def all_results(request: SignedInRequest) -> HttpResponse:
+    studies = Study.objects.exclude(state=Study.State.DRAFT).select_related("task_set")
+    return render(request, "results/list.html", {"studies": studies.order_by("-opened_at")})
+
+
+@administrators_and_viewers
 @require_safe
 def results(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    contents = contents_of(study)
-    grades = list(grades_in(study, contents.lineup))
-    if grades:
-        audit.record("results.viewed", actor=request.user, study=study.pk)
-    records = records_of(contents, grades)
     context = {
         "study": study,
-        "baseline": contents.lineup.baseline.name,
-        "grades": len(grades),
-        "records": records,
-        "with_excluded": [row for row in records if row.excluded.grades],
-        "single_grader": [
-            row.system
-            for row in records
-            if row.rates.win.tasks > 1 and not row.rates.win.allows_for_graders
-        ],
-        "groupings": {
-            by: sorted(
-                (row for row in records_of(contents, grades, by=by) if row.graders),
-                key=lambda row: row.group.casefold(),
-            )
-            for by in GROUPINGS
-        },
+        "tables": [] if study.state == Study.State.DRAFT else tables_on_offer(study, request.user),
+        **look_at_results(study=study, actor=request.user),
     }
     return render(request, "results/results.html", context)
 
 
-@administrators_only
+@administrators_and_viewers
 @require_safe
 def download(request: SignedInRequest, study_id: int, table: str) -> HttpResponseBase:
     study = get_object_or_404(Study, pk=study_id)
@@ -53,9 +40,13 @@ def download(request: SignedInRequest, study_id: int, table: str) -> HttpRespons
     with refusals.shown_as_message(request):
         lines = export_table(study=study, table=table, by=by, actor=request.user)
         name = "-".join(filter(None, [slugify(study.name), table, by and f"by-{by}"]))
-        return StreamingHttpResponse(
-            chain([EXCEL_MARK], lines),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
-        )
+        return csv_download(name, lines)
     return redirect("results", study_id)
+
+
+def csv_download(name: str, lines: Iterable[str]) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        chain([EXCEL_MARK], lines),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
+    )

@@ -1,14 +1,16 @@
-"""Each system's record against the baseline, overall or by a group of tasks."""
+"""Each system's record against the baseline or another system, overall or by a group of tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from blindgrade.stats import Estimate, win_rate
 from grading.results.grades import LOSS, TIE, WIN, Grade
-from grading.results.left_out import LeftOut, count_left_out
+from grading.results.left_out import LeftOut, Matchup, left_out_by_pair
 from grading.studies.contents import Contents
 from tasks.models import TaskVersion
+from tasks.sources.models import System
 
 GROUPINGS: dict[str, Callable[[TaskVersion], str]] = {
     "occupation": lambda version: version.occupation.title if version.occupation else "",
@@ -42,6 +44,7 @@ class Tally:
 class Record:
     system: str
     baseline: str
+    """What the system is measured against. Head to head, that can be any other system."""
     group: str
     wins: int
     ties: int
@@ -53,9 +56,13 @@ class Record:
     first_exposure: Rates
     left_out: LeftOut
     excluded: Tally
-    """Judgments on comparisons that were excluded afterwards."""
+    """Judgments whose comparison or grader was excluded afterwards."""
     with_excluded: Rates
     """With those counted, since whoever excluded them may have seen the results first."""
+
+    @property
+    def rests_on_one_grader(self) -> bool:
+        return self.rates.win.tasks > 1 and not self.rates.win.allows_for_graders
 
     @property
     def graders_widen_it(self) -> bool:
@@ -70,42 +77,69 @@ class Record:
 
 
 def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
+    """Each system against the baseline."""
+    lineup = contents.lineup
+    return _records(contents, grades, [(one, lineup.baseline) for one in lineup.systems], by)
+
+
+def head_to_head(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
+    """Every two systems that share a comparison, the baseline included."""
+    pairs = combinations([*contents.lineup.systems, contents.lineup.baseline], 2)
+    return [row for row in _records(contents, grades, pairs, by) if row.left_out.comparisons]
+
+
+def _records(
+    contents: Contents, grades: Sequence[Grade], pairs: Iterable[tuple[System, System]], by: str
+) -> list[Record]:
     group_of = GROUPINGS[by] if by else lambda version: ""
-    own_grades = defaultdict(list)
+    given: dict[Matchup, list[Grade]] = defaultdict(list)
     for grade in grades:
-        own_grades[grade.system_id, group_of(grade.version)].append(grade)
-    left_out = count_left_out(contents, group_of)
+        given[grade.system_id, grade.opponent_id, group_of(grade.version)].append(grade)
+    left_out = left_out_by_pair(contents, group_of)
     records = []
-    for system in contents.lineup.systems:
+    for system, opponent in pairs:
+        ids = system.pk, None if opponent == contents.lineup.baseline else opponent.pk
         groups = [
-            group
-            for (system_id, group), count in left_out.items()
-            if system_id == system.pk and (count.comparisons or count.missing_tasks)
+            matchup[2]
+            for matchup, count in left_out.items()
+            if matchup[:2] == ids and (count.comparisons or count.missing_tasks)
         ]
         for group in sorted(groups, key=str.casefold) if by else [""]:
-            given = own_grades[system.pk, group]
-            own = [grade for grade in given if not grade.is_excluded]
-            excluded = Tally.of(grade for grade in given if grade.is_excluded)
-            rates = _rates(own)
-            counted = Tally.of(own)
-            records.append(
-                Record(
-                    system=system.name,
-                    baseline=contents.lineup.baseline.name,
-                    group=group,
-                    wins=counted.wins,
-                    ties=counted.ties,
-                    losses=counted.losses,
-                    graders=len({grade.grader for grade in own}),
-                    rates=rates,
-                    tasks_only=_rates(own, with_graders=False),
-                    first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
-                    left_out=left_out[system.pk, group],
-                    excluded=excluded,
-                    with_excluded=_rates(given) if excluded.grades else rates,
-                )
-            )
+            matchup = (*ids, group)
+            records.append(_record(system, opponent, group, given[matchup], left_out[matchup]))
     return records
+
+
+def _record(
+    system: System, opponent: System, group: str, given: Sequence[Grade], left_out: LeftOut
+) -> Record:
+    own = [grade for grade in given if not grade.is_excluded]
+    counted = Tally.of(own)
+    excluded = Tally.of(grade for grade in given if grade.is_excluded)
+    rates = _rates(own)
+    return Record(
+        system=system.name,
+        baseline=opponent.name,
+        group=group,
+        wins=counted.wins,
+        ties=counted.ties,
+        losses=counted.losses,
+        graders=len({grade.grader for grade in own}),
+        rates=rates,
+        tasks_only=_rates(own, with_graders=False),
+        first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
+        left_out=left_out,
+        excluded=excluded,
+        with_excluded=_rates(given) if excluded.grades else rates,
+    )
+
+
+def _sample_of(grade: Grade) -> Hashable:
+    """A deliverable that recurs in several rankings is still one sample.
+
+    Between two systems the unit is both deliverables, so that it matters not which is named first.
+    """
+    return grade.sample if grade.opponent_id is None else (grade.sample, grade.baseline_sample)
 
 
 def _width(estimate: Estimate) -> float:
@@ -117,7 +151,7 @@ def _rates(grades: Sequence[Grade], *, with_graders: bool = True) -> Rates:
         return win_rate(
             [float(grade.outcome in counted) for grade in grades],
             tasks=[grade.version.task_id for grade in grades],
-            samples=[grade.comparison_id for grade in grades],
+            samples=[_sample_of(grade) for grade in grades],
             graders=[grade.grader for grade in grades] if with_graders else None,
         )
 

@@ -7,6 +7,7 @@ from blindgrade.errors import Refusal
 from config.management.base import DataCommand, say, study_named
 from grading.models import Study
 from grading.results.exports import EXCEL_MARK, TABLES, export_table
+from grading.results.exports.catalogue import Shows
 from grading.results.win_rates import GROUPINGS
 
 
@@ -15,8 +16,10 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("table", metavar="TABLE", help=" or ".join(TABLES))
-        parser.add_argument("--by", default="", help=" or ".join(GROUPINGS))
+        parser.add_argument("table", metavar="TABLE", help=", ".join(TABLES))
+        parser.add_argument(
+            "--by", default="", help=f"{' or '.join(GROUPINGS)}, for win-rates and head-to-head"
+        )
         parser.add_argument(
             "--out", metavar="FILE", type=Path, help="a file for Excel (default: standard output)"
         )
@@ -35,5 +38,5 @@ class Command(DataCommand):
             except OSError as error:
                 raise Refusal(f"{out} cannot be written: {error.strerror}.") from error
             say(f"Wrote {out}.")
-        if study.state != Study.State.LOCKED:
+        if study.state != Study.State.LOCKED and TABLES[table].shows != Shows.PEOPLE:
             say("These results are provisional until the study is locked.")

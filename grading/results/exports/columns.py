@@ -1,0 +1,43 @@
+"""A table is a name for each column, and how to get its cell from a row."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import Any, TypeVar
+
+from blindgrade.tables import write_csv
+
+Cell = str | int | float | bool | None
+Row = TypeVar("Row")
+Columns = Mapping[str, Callable[[Row], Cell]]
+
+_LONGEST_CELL = 32_767  # Excel's, in UTF-16 units; it breaks the row at a longer one
+
+
+def lines(columns: Columns[Row], rows: Iterable[Row]) -> Iterator[str]:
+    return write_csv(list(columns), ([cell(row) for cell in columns.values()] for row in rows))
+
+
+def through(part: Callable[[Row], object], columns: Columns[Any]) -> Columns[Row]:
+    """Columns that were written for one part of a row."""
+
+    def lifted(cell: Callable[[Any], Cell]) -> Callable[[Row], Cell]:
+        return lambda row: cell(part(row))
+
+    return {name: lifted(cell) for name, cell in columns.items()}
+
+
+def moment(time: datetime | None) -> str:
+    return time.isoformat(timespec="seconds") if time else ""
+
+
+def listed(items: Iterable[str]) -> str:
+    return "; ".join(items)
+
+
+def fitted(text: str, *, remark: str = "cut short") -> str:
+    """Text that fits a cell in Excel, with room for the apostrophe that a formula would get."""
+    units = text.encode("utf-16-le", "surrogatepass")
+    if len(units) // 2 < _LONGEST_CELL:
+        return text
+    ending = f"… [{remark}]"
+    return units[: 2 * (_LONGEST_CELL - 1 - len(ending))].decode("utf-16-le", "ignore") + ending

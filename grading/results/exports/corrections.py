@@ -1,0 +1,67 @@
+"""The table `corrections`: a row for each version of a judgment that its grader corrected."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+
+from grading.models import Judgment, Study
+from grading.results.exports.columns import Columns, lines, listed, moment, through
+from grading.results.exports.rubrics import Rubrics
+from grading.results.exports.shared import JUDGMENT, caveats, notes_in_words
+from grading.results.unblinding import Judged, Side, unblinded
+
+
+@dataclass(frozen=True)
+class _Version:
+    number: int
+    judged: Judged
+    standing: Judged
+
+
+def table(study: Study, by: str) -> Iterator[str]:
+    rubrics = Rubrics(study)
+
+    def points(judged: Judged, side: Side) -> str:
+        score = rubrics.score(judged, side)
+        return f"{score.points:zg} of {score.possible:g}" if score else ""
+
+    said: Columns[Judged] = {
+        "ranking": lambda judged: _best_first(judged, attrgetter("system")),
+        "ranking_as_shown": lambda judged: _best_first(judged, attrgetter("label")),
+        "critique": lambda judged: judged.judgment.critique,
+        "notes": notes_in_words,
+        "confidence": lambda judged: judged.judgment.confidence,
+        "specification": lambda judged: judged.judgment.specification,
+        "reasons": lambda judged: _by_label(judged, lambda side: listed(side.reasons)),
+        "severity": lambda judged: _by_label(judged, lambda side: side.severity),
+        "rubric_points": lambda judged: _by_label(judged, lambda side: points(judged, side)),
+        "submitted_at": lambda judged: moment(judged.judgment.created_at),
+        **caveats(study),
+    }
+    columns: Columns[_Version] = {
+        **through(lambda row: row.standing, JUDGMENT),
+        "version": lambda row: row.number,
+        "stands": lambda row: row.judged is row.standing,
+        **through(lambda row: row.judged, said),
+    }
+    judgments = Judgment.objects.filter(comparison__study=study)
+    corrected = judgments.exclude(supersedes=None).values("assignment")
+    in_order = judgments.filter(assignment__in=corrected).order_by("assignment", "pk")
+    return lines(columns, _versions(unblinded(study, in_order)))
+
+
+def _versions(judgments: Iterable[Judged]) -> Iterator[_Version]:
+    for _, group in groupby(judgments, key=lambda judged: judged.judgment.assignment_id):
+        versions = list(group)
+        yield from (_Version(number, one, versions[-1]) for number, one in enumerate(versions, 1))
+
+
+def _best_first(judged: Judged, name: Callable[[Side], str]) -> str:
+    rank = attrgetter("rank")
+    tiers = groupby(sorted(judged.sides, key=rank), key=rank)
+    return " > ".join(" = ".join(map(name, tier)) for _, tier in tiers)
+
+
+def _by_label(judged: Judged, answer: Callable[[Side], str]) -> str:
+    return "\n".join(f"{side.label}: {text}" for side in judged.sides if (text := answer(side)))

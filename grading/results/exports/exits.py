@@ -1,0 +1,43 @@
+"""The table `exits`: a row for each time that a grader handed work back with no verdict."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from grading.models import Assignment, Study
+from grading.results.exports.columns import Columns, fitted, lines, moment, through
+from grading.results.exports.shared import TASK
+from grading.studies.lineup import lineup_of, makers_in
+from grading.workspace.verdicts import LABELS
+
+
+def exits_in(study: Study) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
+
+
+def table(study: Study, by: str) -> Iterator[str]:
+    makers, lineup = makers_in(study), lineup_of(study)
+    names = {system.pk: system.name for system in (lineup.baseline, *lineup.systems)}
+
+    def shown(row: Assignment) -> str:
+        sides = (makers[row.comparison_id][position] for position in row.seat.display_order)
+        return "\n".join(
+            f"{label}: {names[maker.system_id]}, sample {maker.sample}"
+            for label, maker in zip(LABELS, sides, strict=False)
+        )
+
+    columns: Columns[Assignment] = {
+        **through(lambda row: row.comparison.version, TASK),
+        "grader": lambda row: row.grader.pseudonym,
+        "reason": lambda row: row.exit_reason,
+        "details": lambda row: fitted(row.exit_details),
+        "shown": shown,
+        "active_seconds": lambda row: round(row.active_seconds),
+        "started_at": lambda row: moment(row.started_at),
+        "synthetic": lambda row: study.task_set.synthetic,
+    }
+    rows = exits_in(study).select_related(
+        "seat", "grader", "comparison__version__task", "comparison__version__occupation"
+    )
+    rows = rows.defer("comparison__version__prompt").order_by("pk")
+    return lines(columns, rows.iterator(chunk_size=500))

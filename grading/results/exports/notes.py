@@ -1,0 +1,37 @@
+"""The table `notes`: a row for each note that a grader pinned."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grading.models import Study
+from grading.results.exports.columns import Columns, fitted, lines, through
+from grading.results.exports.shared import JUDGMENT, caveats
+from grading.results.unblinding import Judged, Side, standing_in, unblinded
+
+
+@dataclass(frozen=True)
+class _Note:
+    judged: Judged
+    side: Side | None
+    """None for a reference file."""
+    note: Mapping[str, Any]
+
+
+def table(study: Study, by: str) -> Iterator[str]:
+    columns: Columns[_Note] = {
+        **through(lambda row: row.judged, JUDGMENT),
+        "label": lambda row: row.side.label if row.side else "reference",
+        "system": lambda row: row.side.system if row.side else "",
+        "sample": lambda row: row.side.sample if row.side else None,
+        "file": lambda row: row.note["file"],
+        "place": lambda row: row.note["place"],
+        "text": lambda row: fitted(row.note["text"]),
+        **through(lambda row: row.judged, caveats(study)),
+    }
+    rows = (
+        _Note(judged, judged.side_at(note["position"]), note)
+        for judged in unblinded(study, standing_in(study).defer("rubric_marks", "critique"))
+        for note in judged.judgment.notes
+    )
+    return lines(columns, rows)

@@ -1,0 +1,42 @@
+"""The table `rankings`: a row for each deliverable in each judgment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grading.models import Study
+from grading.results.exports.columns import Columns, lines, listed, through
+from grading.results.exports.rubrics import Rubrics
+from grading.results.exports.shared import JUDGMENT, SIDE, caveats, is_guessed
+from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.workspace.answers.rubric import Score
+
+
+@dataclass(frozen=True)
+class _Placing:
+    judged: Judged
+    side: Side
+    score: Score | None
+
+
+def table(study: Study, by: str) -> Iterator[str]:
+    columns: Columns[_Placing] = {
+        **through(lambda row: row.judged, JUDGMENT),
+        **through(lambda row: row.side, SIDE),
+        "is_baseline": lambda row: row.side.is_baseline,
+        "rank": lambda row: 1 + sum(other.rank < row.side.rank for other in row.judged.sides),
+        "deliverables": lambda row: len(row.judged.sides),
+        "reasons": lambda row: listed(row.side.reasons),
+        "severity": lambda row: row.side.severity,
+        "rubric_points": lambda row: row.score.points if row.score else None,
+        "rubric_points_possible": lambda row: row.score.possible if row.score else None,
+        "rubric_items_not_judged": lambda row: row.score.not_judged if row.score else None,
+        "guessed": lambda row: is_guessed(row.judged, row.side),
+        **through(lambda row: row.judged, caveats(study)),
+    }
+    rubrics = Rubrics(study)
+    rows = (
+        _Placing(judged, side, rubrics.score(judged, side))
+        for judged in unblinded(study, standing_in(study).defer("notes", "critique"))
+        for side in judged.sides
+    )
+    return lines(columns, rows)

@@ -1,0 +1,72 @@
+"""The table `rubric-marks`, and the rubrics that other tables total."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grading.models import Judgment, Study
+from grading.results.exports.columns import Columns, fitted, lines, through
+from grading.results.exports.shared import JUDGMENT, SIDE, caveats
+from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.workspace.answers.rubric import Score, score_of
+from tasks.models import RubricItem
+
+
+class Rubrics:
+    """Those of a study's tasks, if its graders score them."""
+
+    def __init__(self, study: Study) -> None:
+        self._items: dict[int, list[RubricItem]] = defaultdict(list)
+        if study.rubric == Study.Rubric.SCORED:
+            items = RubricItem.objects.filter(version__in=study.comparisons.values("version"))
+            for item in items.defer("details"):
+                self._items[item.version_id].append(item)
+
+    def marks(self, judged: Judged, side: Side) -> list[tuple[RubricItem, str]]:
+        marks = judged.judgment.rubric_marks
+        if not marks:
+            return []
+        return list(zip(self._items[judged.version.pk], marks[side.position], strict=True))
+
+    def score(self, judged: Judged, side: Side) -> Score | None:
+        marks = self.marks(judged, side)
+        if not marks:
+            return None
+        return score_of([item.score for item, _ in marks], [mark for _, mark in marks])
+
+
+@dataclass(frozen=True)
+class _Mark:
+    judged: Judged
+    side: Side
+    number: int
+    item: RubricItem
+    mark: str
+
+    @property
+    def points(self) -> float | None:
+        if self.mark == Judgment.Mark.CANNOT_JUDGE:
+            return None
+        return score_of([self.item.score], [self.mark]).points
+
+
+def table(study: Study, by: str) -> Iterator[str]:
+    columns: Columns[_Mark] = {
+        **through(lambda row: row.judged, JUDGMENT),
+        **through(lambda row: row.side, SIDE),
+        "item": lambda row: row.number,
+        "item_id": lambda row: row.item.external_id,
+        "criterion": lambda row: fitted(row.item.criterion),
+        "item_points": lambda row: row.item.score,
+        "mark": lambda row: row.mark,
+        "points": lambda row: row.points,
+        **through(lambda row: row.judged, caveats(study)),
+    }
+    rubrics = Rubrics(study)
+    rows = (
+        _Mark(judged, side, number, item, mark)
+        for judged in unblinded(study, standing_in(study).defer("notes", "critique"))
+        for side in judged.sides
+        for number, (item, mark) in enumerate(rubrics.marks(judged, side), 1)
+    )
+    return lines(columns, rows)

@@ -1,0 +1,53 @@
+"""Columns that mean the same in every table that has them."""
+
+from grading.models import Guess, Study
+from grading.results.exports.columns import Columns, fitted
+from grading.results.unblinding import Judged, Side
+from grading.results.win_rates import GROUPINGS
+from tasks.models import TaskVersion
+
+TASK: Columns[TaskVersion] = {
+    "task_id": lambda version: version.task.external_id,
+    "sector": GROUPINGS["sector"],
+    "occupation": GROUPINGS["occupation"],
+}
+JUDGMENT: Columns[Judged] = {
+    "judgment_id": lambda judged: judged.judgment.pk,
+    "task_id": lambda judged: judged.version.task.external_id,
+    "grader": lambda judged: judged.grader,
+}
+SIDE: Columns[Side] = {
+    "label": lambda side: side.label,
+    "system": lambda side: side.system,
+    "sample": lambda side: side.sample,
+}
+
+
+def caveats(study: Study) -> Columns[Judged]:
+    return {
+        "synthetic": lambda judged: study.task_set.synthetic,
+        "excluded": lambda judged: bool(judged.excluded),
+    }
+
+
+def guess_of(judged: Judged) -> str:
+    """The label that the grader named, or their other answer."""
+    guess, side = judged.guess, judged.guessed_side
+    return side.label if side else guess.answer if guess else ""
+
+
+def is_guessed(judged: Judged, side: Side) -> bool | None:
+    guess = judged.guess
+    if guess is None or guess.answer == Guess.Answer.CANNOT_TELL:
+        return None
+    return guess.position == side.position
+
+
+def notes_in_words(judged: Judged) -> str:
+    """A line for each, such as "A, A-1.docx, page 3: The total is wrong"."""
+    notes = []
+    for note in judged.judgment.notes:
+        side = judged.side_at(note["position"])
+        where = (side.label if side else "Reference", note["file"], note["place"])
+        notes.append(f"{', '.join(filter(None, where))}: {note['text']}")
+    return fitted("\n".join(notes), remark="too long for one cell; see the table notes")

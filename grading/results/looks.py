@@ -1,0 +1,37 @@
+"""Looks at a study's verdicts. Those taken while it was open matter to whoever defends it."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
+from accounts import audit
+from accounts.models import AuditEvent, Person
+from grading.models import Study
+
+AT_RESULTS = Q(action__startswith="results.")
+
+
+def record_results_look(
+    action: str, *, study: Study, judgments: int, actor: Person | None, **details: Any
+) -> None:
+    audit.record_look(
+        action, actor=actor, study=study.pk, study_state=study.state, judgments=judgments, **details
+    )
+
+
+def is_interim() -> Q:
+    """A condition on audit events: a look at results before their study was locked."""
+    # Events of the first release do not say what state the study was in, so their time decides.
+    locked_by_then = Study.objects.annotate(key=Cast("pk", TextField())).filter(
+        key=OuterRef("study_key"), locked_at__lte=OuterRef("created_at")
+    )
+    unstated = AuditEvent.objects.filter(AT_RESULTS).exclude(details__has_key="study_state")
+    early = unstated.alias(study_key=Cast(KT("details__study"), TextField()))
+    stated = AuditEvent.objects.filter(AT_RESULTS, details__study_state=Study.State.OPEN.value)
+    return Q(pk__in=stated) | Q(pk__in=early.filter(~Exists(locked_by_then)))
+
+
+def interim_looks(study: Study) -> QuerySet[AuditEvent]:
+    return AuditEvent.objects.filter(is_interim(), details__study=study.pk)
