@@ -15,11 +15,10 @@ BARRED = "This pair is no longer open to you. What you wrote is kept."
 
 
 def open_enrollments(person: Person) -> list[Enrollment]:
-    return list(
-        Enrollment.objects.filter(grader__person=person, study__state=Study.State.OPEN)
-        .select_related("study")
-        .order_by("study__opened_at")
-    )
+    """The oldest study first. A deactivated person has none."""
+    own = Enrollment.objects.filter(grader__person=person, grader__person__is_active=True)
+    in_open = own.filter(study__state=Study.State.OPEN)
+    return list(in_open.select_related("study").order_by("study__opened_at"))
 
 
 def seats_open_to(person: Person, enrollment: Enrollment, *, repeats: bool) -> QuerySet[Seat]:

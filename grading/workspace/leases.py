@@ -36,8 +36,6 @@ def lease_end(study: Study) -> datetime:
 
 def own_assignment(person: Person, token: str) -> Assignment:
     """The only way to fetch an assignment by its token. Another grader's does not exist."""
-    if "\x00" in token:
-        raise Http404
     assignment = (
         Assignment.objects.select_related(
             "seat__study__task_set", "comparison__version__occupation"
@@ -66,7 +64,7 @@ def last_pair_was_withdrawn(person: Person) -> bool:
 def claim_next(*, person: Person) -> Assignment | None:
     """The pair in hand, or else a new one: unseen tasks first, then by the seats' priority."""
     # A double click waits here too, and then finds the first click's pair.
-    study_ids = _lock_open_studies(grader__person=person, grader__person__is_active=True)
+    study_ids = lock_open_studies_of(person)
     if in_hand := assignment_in_hand(person):
         return in_hand
     take_back(eligibility.abandoned_assignments().filter(seat__study__in=study_ids))
@@ -172,13 +170,14 @@ def take_back(assignments: QuerySet[Assignment]) -> int:
 @transaction.atomic
 def free_abandoned_seats(*, person: Person) -> int:
     """After a deactivation or a new conflict, so that counts are right before the next claim."""
-    study_ids = _lock_open_studies(grader__person=person)
+    study_ids = lock_open_studies_of(person)
     abandoned = eligibility.abandoned_assignments().filter(grader__person=person)
     return take_back(abandoned.filter(seat__study__in=study_ids))
 
 
-def _lock_open_studies(**enrollment: Person | bool) -> list[int]:
-    enrolled = Enrollment.objects.filter(**enrollment).values("study")
+def lock_open_studies_of(person: Person) -> list[int]:
+    """Their ids. The locks last to the end of the caller's transaction."""
+    enrolled = Enrollment.objects.filter(grader__person=person).values("study")
     # SQLite has no row locks, but there the whole transaction holds the one write lock.
     studies = Study.objects.filter(pk__in=enrolled, state=Study.State.OPEN).order_by("pk")
     return list(studies.select_for_update(no_key=True).values_list("pk", flat=True))
