@@ -25,6 +25,7 @@ class SignedIn:
     email: str
     is_administrator: bool
     section: str
+    is_viewer: bool = False
 
 
 def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
@@ -33,7 +34,8 @@ def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
     if not isinstance(person, Person):
         return {"signed_in": None}
     section = request.path.split("/")[1]
-    return {"signed_in": SignedIn(person.email, person.is_administrator, section)}
+    is_viewer = person.role == Role.VIEWER
+    return {"signed_in": SignedIn(person.email, person.is_administrator, section, is_viewer)}
 
 
 def _only(*roles: Role) -> Callable[[View], View]:
@@ -57,3 +59,4 @@ def _only(*roles: Role) -> Callable[[View], View]:
 administrators_only = _only(Role.ADMINISTRATOR)
 administrators_and_viewers = _only(Role.ADMINISTRATOR, Role.VIEWER)
 graders_only = _only(Role.GRADER)
+anyone_signed_in = _only(*Role)

@@ -2,23 +2,45 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts import audit
+from accounts import attempts, audit
 from accounts.addresses import LOOPBACK_ADVICE, is_loopback, public_url
+from accounts.mailing import send_each
 from accounts.models import Invitation, Person, Role
-from accounts.people import has_administrator, person_for
+from accounts.people import has_administrator, locked, person_for, require_active
 from blindgrade.errors import Refusal
+from blindgrade.tables import write_csv
 
 LIFETIME = timedelta(days=14)
+MOST_DAYS = 365
+_ASK = "Ask the person who invited you"
+_WHY_REVOKED: dict[str, str] = {
+    Invitation.Revocation.WITHDRAWN: f"This link was withdrawn. {_ASK} for a new one.",
+    Invitation.Revocation.REPLACED: "This link was replaced by a newer one. Use the latest link "
+    "that you were sent.",
+    Invitation.Revocation.PASSWORD_CHANGED: "The password was changed after this link was made. "
+    "Sign in with the new password.",
+}
+
+
+@dataclass(frozen=True)
+class NewLink:
+    """Made, and not yet sent: mail waits until the transaction has ended."""
+
+    person: Person
+    url: str
+    expires_at: datetime
+    is_reset: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,33 +49,98 @@ class SentLink:
     url: str
     delivery: str
     """A sentence on whether an e-mail went out."""
+    expires_at: datetime | None = None
+    mailed: bool = False
+    failure: str = ""
 
     @property
     def warning(self) -> str:
         return LOOPBACK_ADVICE if is_loopback(self.url) else ""
 
 
-def issue_link(*, purpose: Invitation.Purpose, person: Person | None = None) -> str:
+def lifetime_of(days: int) -> timedelta:
+    if not 1 <= days <= MOST_DAYS:
+        raise Refusal(f"A link can work for 1 to {MOST_DAYS} days.")
+    return timedelta(days=days)
+
+
+def issue_link(
+    *, purpose: Invitation.Purpose, person: Person | None = None, lifetime: timedelta = LIFETIME
+) -> str:
     token = secrets.token_urlsafe(24)
     Invitation.objects.create(
         token_hash=_hash(token),
         purpose=purpose,
         person=person,
-        expires_at=timezone.now() + LIFETIME,
+        expires_at=timezone.now() + lifetime,
     )
     return public_url() + reverse("invitation", args=[token])
 
 
-def send_link(*, person: Person, actor: Person | None) -> SentLink:
+def make_link(
+    *,
+    person: Person,
+    actor: Person | None,
+    lifetime: timedelta = LIFETIME,
+    replace: bool = False,
+    action: str = "person.invited",
+) -> NewLink:
+    """Call in a transaction. With `replace`, the person's older links stop working."""
+    person = locked(person)
+    require_active(person)
+    if replace:
+        end_links(person, Invitation.Revocation.REPLACED)
+    expires_at = timezone.now() + lifetime
+    url = issue_link(purpose=Invitation.Purpose.SET_PASSWORD, person=person, lifetime=lifetime)
+    audit.record(action, actor=actor, person=person.pk)
+    return NewLink(person, url, expires_at, is_reset=replace and bool(person.last_login))
+
+
+def end_links(person: Person, why: Invitation.Revocation) -> int:
+    """The caller holds the person's lock. Returns how many links worked until now."""
+    working = person.invitations.filter(used_at=None, revocation="", expires_at__gt=timezone.now())
+    return working.update(revocation=why)
+
+
+def deliver(links: Sequence[NewLink], *, mail: bool = True) -> list[SentLink]:
+    if mail and settings.EMAIL_HOST:
+        failures = send_each([message_for(link) for link in links])
+        return [_mailed(link, failure) for link, failure in zip(links, failures, strict=True)]
+    why = ", since SMTP_HOST is not set" if mail else ""
+    delivery = f"No e-mail was sent{why}. Pass the link on yourself."
+    return [SentLink(link.person.email, link.url, delivery, link.expires_at) for link in links]
+
+
+def send_link(
+    *, person: Person, actor: Person | None, lifetime: timedelta = LIFETIME, mail: bool = True
+) -> SentLink:
     """A link to choose a password, which also serves to replace a forgotten one."""
     with transaction.atomic():
-        url = issue_link(purpose=Invitation.Purpose.SET_PASSWORD, person=person)
-        audit.record("person.invited", actor=actor, person=person.pk)
-    return SentLink(person.email, url, _mail(person, url))
+        link = make_link(person=person, actor=actor, lifetime=lifetime)
+    return deliver([link], mail=mail)[0]
 
 
-def invite_administrator(*, email: str, actor: Person | None) -> SentLink:
-    return send_link(person=person_for(email=email, role=Role.ADMINISTRATOR), actor=actor)
+def invite_administrator(
+    *, email: str, actor: Person | None, lifetime: timedelta = LIFETIME, mail: bool = True
+) -> SentLink:
+    person = person_for(email=email, role=Role.ADMINISTRATOR)
+    return send_link(person=person, actor=actor, lifetime=lifetime, mail=mail)
+
+
+def invite_viewer(
+    *, email: str, actor: Person | None, lifetime: timedelta = LIFETIME, mail: bool = True
+) -> SentLink:
+    person = person_for(email=email, role=Role.VIEWER)
+    return send_link(person=person, actor=actor, lifetime=lifetime, mail=mail)
+
+
+def links_as_csv(links: Sequence[SentLink]) -> Iterator[str]:
+    """For a mail merge."""
+    rows = [
+        (link.email, link.url, f"{link.expires_at:%Y-%m-%d %H:%M} UTC", link.mailed, link.failure)
+        for link in links
+    ]
+    return write_csv(["email", "link", "expires", "mailed", "mail_failure"], rows)
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -62,10 +149,14 @@ def find_invitation(token: str) -> Invitation | None:
 
 def why_unusable(invitation: Invitation) -> str:
     first = invitation.purpose == Invitation.Purpose.FIRST_ADMINISTRATOR
+    if invitation.person and not invitation.person.is_active:
+        return f"This account has been deactivated. {_ASK} if that is a mistake."
+    if invitation.revocation:
+        return _WHY_REVOKED[invitation.revocation]
     if invitation.used_at or (first and has_administrator()):
         return "This link has been used. Sign in with your e-mail address and password."
     if invitation.expires_at < timezone.now():
-        again = "Start Blindgrade again" if first else "Ask the person who invited you"
+        again = "Start Blindgrade again" if first else _ASK
         return f"This link has expired. {again} for a new one."
     return ""
 
@@ -73,29 +164,38 @@ def why_unusable(invitation: Invitation) -> str:
 @transaction.atomic
 def accept_invitation(*, invitation: Invitation, password: str, email: str = "") -> Person:
     """Set the password, and spend this link and the person's others."""
-    siblings = Invitation.objects.filter(purpose=invitation.purpose, person=invitation.person)
-    current = siblings.select_for_update().order_by("pk").in_bulk()[invitation.pk]
+    person = locked(invitation.person) if invitation.person else None
+    siblings = Invitation.objects.filter(purpose=invitation.purpose, person=person)
+    current = siblings.select_for_update().order_by("pk").in_bulk().get(invitation.pk)
+    if current is None:
+        raise Refusal(_WHY_REVOKED[Invitation.Revocation.WITHDRAWN])
     if obstacle := why_unusable(current):
         raise Refusal(obstacle)
-    person = invitation.person or person_for(email=email, role=Role.ADMINISTRATOR)
+    person = person or person_for(email=email, role=Role.ADMINISTRATOR)
     person.set_password(password)
     person.save(update_fields=["password"])
-    siblings.filter(used_at=None).update(used_at=timezone.now())
+    siblings.filter(used_at=None, revocation="").update(used_at=timezone.now())
+    attempts.forget(person)
     audit.record("person.set-password", actor=person)
     return person
 
 
+def message_for(link: NewLink) -> EmailMessage:
+    if link.is_reset:
+        subject, template = "Choose a new password for Blindgrade", "accounts/reset.txt"
+    else:
+        subject, template = "Your invitation to Blindgrade", "accounts/invitation.txt"
+    context = {"link": link, "role": link.person.role, "address": public_url()}
+    return EmailMessage(subject, render_to_string(template, context), to=[link.person.email])
+
+
+def _mailed(link: NewLink, failure: str) -> SentLink:
+    email = link.person.email
+    delivery = f"The link was sent to {email}."
+    if failure:
+        delivery = f"The e-mail could not be sent ({failure}). Pass the link on yourself."
+    return SentLink(email, link.url, delivery, link.expires_at, not failure, failure)
+
+
 def _hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-def _mail(person: Person, url: str) -> str:
-    if not settings.EMAIL_HOST:
-        return "No e-mail was sent, since SMTP_HOST is not set. Pass the link on yourself."
-    context = {"url": url, "days": LIFETIME.days, "administers": person.is_administrator}
-    body = render_to_string("accounts/invitation.txt", context)
-    try:
-        send_mail("Your invitation to Blindgrade", body, None, [person.email])
-    except OSError as error:
-        return f"The e-mail could not be sent ({error}). Pass the link on yourself."
-    return f"The link was sent to {person.email}."

@@ -78,6 +78,11 @@ class Person(AbstractBaseUser):
     def is_administrator(self) -> bool:
         return self.role == Role.ADMINISTRATOR
 
+    @property
+    def name(self) -> str:
+        """What administrators' pages call them."""
+        return f"Erased person {self.pk}" if self.erased_at else self.email
+
 
 class Invitation(models.Model):
     """A link that lets someone in. Only the hash of its token is kept."""
@@ -87,12 +92,33 @@ class Invitation(models.Model):
         SET_PASSWORD = "set-password"
         DEMO = "demo"
 
+    class Revocation(models.TextChoices):
+        WITHDRAWN = "withdrawn"
+        REPLACED = "replaced"
+        PASSWORD_CHANGED = "password-changed"
+
     token_hash = models.CharField(max_length=64, unique=True)
     purpose = models.CharField(max_length=30, choices=Purpose)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="invitations")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
+    revocation = models.CharField(max_length=20, choices=Revocation, blank=True)
+
+
+class Attempt(models.Model):
+    """A recent wrong password, or request for a link. Who made it is kept only as keyed hashes."""
+
+    class Kind(models.TextChoices):
+        PASSWORD = "password"
+        LINK = "link"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    account = models.CharField(max_length=64, db_index=True)
+    network = models.CharField(max_length=64, db_index=True)
+    browser = models.CharField(max_length=64, blank=True)
+    """Empty unless the browser has been signed in to this account."""
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
 class AuditEvent(Evidence):

@@ -24,3 +24,10 @@ def shown_as_message(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         messages.error(request, str(refusal))
+
+
+def require_valid(form: BaseForm) -> None:
+    """For a form so small that its faults can be told in a message."""
+    if not form.is_valid():
+        faults = [f"{field.label}: {error}" for field in form for error in field.errors]
+        raise Refusal("\n".join(faults))

@@ -1,26 +1,51 @@
-from django.contrib.auth import login
+"""Signing in, and one's own password."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect, render
 
-from accounts import invitations, refusals
-from accounts.access import SignedInRequest, administrators_only
-from accounts.forms import EmailForm, FirstAdministratorForm, PasswordForm, SignInForm
-from accounts.models import Invitation, Person
-from accounts.people import has_administrator
-
-sign_in = LoginView.as_view(
-    template_name="accounts/sign_in.html",
-    form_class=SignInForm,
-    extra_context={"has_administrator": has_administrator},
+from accounts import invitations, passwords, refusals
+from accounts.access import SignedInRequest, anyone_signed_in
+from accounts.attempts import TooManyAttempts, Visitor
+from accounts.forms import (
+    ChangePasswordForm,
+    EmailForm,
+    FirstAdministratorForm,
+    PasswordForm,
+    SignInForm,
 )
+from accounts.models import Invitation, Person, Role
+from accounts.people import has_administrator
+from accounts.people_views import new_link as new_link  # released under this module
+from accounts.people_views import people as people
+from accounts.visitors import network_of, remember_browser, visitor_of
+
+
+class _SignInView(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = SignInForm
+    extra_context = {"has_administrator": has_administrator}
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.get_user())
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        limit = form.limit if isinstance(form, SignInForm) else None
+        return _too_many(response, limit) if limit else response
+
+
+sign_in = _SignInView.as_view()
 
 
 def home(request: HttpRequest) -> HttpResponse:
     if not isinstance(request.user, Person):
         return redirect("sign-in")
-    return redirect("studies" if request.user.is_administrator else "grade")
+    return redirect("grade" if request.user.role == Role.GRADER else "studies")
 
 
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
@@ -31,6 +56,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     is_own = request.user == found.person
     if cause := invitations.why_unusable(found):
         if is_own:
+            if not found.used_at:
+                messages.warning(request, cause)
             return redirect("home")
         return render(request, "accounts/unusable_link.html", {"cause": cause}, status=410)
 
@@ -45,38 +72,49 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         form = form_class(request.POST if request.method == "POST" else None)
         if form.is_valid():
             with refusals.shown_in(form):
-                login(request, invitations.accept_invitation(invitation=found, **form.cleaned_data))
-                return redirect("home")
+                person = invitations.accept_invitation(invitation=found, **form.cleaned_data)
+                login(request, person)
+                return remember_browser(redirect("home"), person)
     context = {
         "form": form,
         "email": found.person.email if found.person else "",
-        "administers": not found.person or found.person.is_administrator,
+        "role": found.person.role if found.person else Role.ADMINISTRATOR,
         "has_password": bool(found.person and found.person.has_usable_password()),
+        "is_returning": bool(found.person and found.person.last_login),
         "replaces_sign_in": replaces_sign_in,
     }
     return render(request, "accounts/invitation.html", context)
 
 
-@administrators_only
-def people(request: SignedInRequest) -> HttpResponse:
-    form = EmailForm(request.POST if request.method == "POST" else None)
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    can_mail = bool(settings.EMAIL_HOST)
+    form = EmailForm(request.POST if request.method == "POST" and can_mail else None)
+    context = {"form": form, "can_mail": can_mail}
     if form.is_valid():
+        try:
+            passwords.mail_password_link(visitor=visitor_of(request, form.cleaned_data["email"]))
+        except TooManyAttempts as limit:
+            form.add_error(None, str(limit))
+            return _too_many(render(request, "accounts/forgot.html", context), limit)
+        return render(request, "accounts/forgot.html", {"asked_for": form.cleaned_data["email"]})
+    return render(request, "accounts/forgot.html", context)
+
+
+@anyone_signed_in
+def change_password(request: SignedInRequest) -> HttpResponse:
+    form = ChangePasswordForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        visitor = Visitor(request.user.email, network_of(request), browser="signed in")
         with refusals.shown_in(form):
-            link = invitations.invite_administrator(actor=request.user, **form.cleaned_data)
-            return _people_page(request, EmailForm(), link)
-    return _people_page(request, form)
+            request.user = passwords.change_password(visitor=visitor, **form.cleaned_data)
+            update_session_auth_hash(request, request.user)
+            messages.success(request, "Your password is changed. Other browsers are signed out.")
+            return redirect("home")
+    context = {"form": form, "has_password": request.user.has_usable_password()}
+    return render(request, "accounts/change_password.html", context)
 
 
-@administrators_only
-@require_POST
-def new_link(request: SignedInRequest, person_id: int) -> HttpResponse:
-    person = get_object_or_404(Person, pk=person_id)
-    link = invitations.send_link(person=person, actor=request.user)
-    return _people_page(request, EmailForm(), link)
-
-
-def _people_page(
-    request: SignedInRequest, form: EmailForm, link: invitations.SentLink | None = None
-) -> HttpResponse:
-    context = {"people": Person.objects.order_by("role", "email"), "form": form, "link": link}
-    return render(request, "accounts/people.html", context)
+def _too_many(response: HttpResponse, limit: TooManyAttempts) -> HttpResponse:
+    response.status_code = 429
+    response.headers["Retry-After"] = str(limit.seconds)
+    return response

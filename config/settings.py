@@ -160,6 +160,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+_proxies = os.environ.get("BLINDGRADE_PROXIES") or "0"
+if not _proxies.isdecimal():
+    raise Refusal(
+        f"BLINDGRADE_PROXIES is {_proxies!r}. Give the number of proxies in front, such as 1."
+    )
+BLINDGRADE_PROXIES = int(_proxies)
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

@@ -1,3 +1,4 @@
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -7,9 +8,46 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("password", "Password"), ("link", "Link")], max_length=10
+                    ),
+                ),
+                ("account", models.CharField(db_index=True, max_length=64)),
+                ("network", models.CharField(db_index=True, max_length=64)),
+                ("browser", models.CharField(blank=True, max_length=64)),
+                (
+                    "created_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+            ],
+        ),
         migrations.RemoveConstraint(
             model_name="person",
             name="person_role",
+        ),
+        migrations.AddField(
+            model_name="invitation",
+            name="revocation",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("withdrawn", "Withdrawn"),
+                    ("replaced", "Replaced"),
+                    ("password-changed", "Password Changed"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.AddField(
             model_name="person",

@@ -1,16 +1,19 @@
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.db import transaction
 
 from accounts import audit
-from accounts.invitations import SentLink, send_link
+from accounts.invitations import LIFETIME, SentLink, deliver, make_link
 from accounts.models import Occupation, Person, Role
 from accounts.occupations import match_occupation
-from accounts.people import person_for
+from accounts.people import person_for, require_active, require_not_erased, set_experience
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Grader, Study
 from grading.studies.contents import contents_of
 from tasks.models import TaskVersion
+
+CHOOSE_OCCUPATIONS = "Choose either the grader’s occupations or any occupation."
 
 
 def occupations_to_grade(study: Study) -> list[Occupation]:
@@ -19,7 +22,7 @@ def occupations_to_grade(study: Study) -> list[Occupation]:
     return sorted(filter(None, occupations), key=lambda occupation: occupation.key)
 
 
-def _occupations_in_set(study: Study) -> list[Occupation]:
+def occupations_in_set(study: Study) -> list[Occupation]:
     versions = TaskVersion.objects.filter(task__task_set=study.task_set)
     return list(Occupation.objects.filter(pk__in=versions.values("occupation")))
 
@@ -31,16 +34,23 @@ def invite_grader(
     occupation_titles: Sequence[str] = (),
     any_occupation: bool = False,
     actor: Person | None = None,
+    years: int | None = None,
+    lifetime: timedelta = LIFETIME,
+    mail: bool = True,
 ) -> SentLink:
     """Inviting someone again replaces their occupations in this study."""
-    person = enroll(
-        study=study,
-        email=email,
-        occupation_titles=occupation_titles,
-        any_occupation=any_occupation,
-        actor=actor,
-    )
-    return send_link(person=person, actor=actor)
+    with transaction.atomic():
+        person = enroll(
+            study=study,
+            email=email,
+            occupation_titles=occupation_titles,
+            any_occupation=any_occupation,
+            actor=actor,
+        )
+        if years is not None:
+            set_experience(person=person, years=years, actor=actor)
+        link = make_link(person=person, actor=actor, lifetime=lifetime)
+    return deliver([link], mail=mail)[0]
 
 
 @transaction.atomic
@@ -52,23 +62,74 @@ def enroll(
     any_occupation: bool = False,
     actor: Person | None = None,
 ) -> Person:
-    if study.state == Study.State.LOCKED:
-        raise Refusal(f"The study “{study}” is locked, so it takes no more graders.")
-    if bool(occupation_titles) == any_occupation:
-        raise Refusal("Choose either the grader’s occupations or any occupation.")
-    known = _occupations_in_set(study)
-    occupations = [match_occupation(title, among=known) for title in occupation_titles]
+    hold_unless_locked(study)
+    occupations = chosen_occupations(study, occupation_titles, any_occupation)
     person = person_for(email=email, role=Role.GRADER)
+    require_active(person)
+    save_enrollment(study=study, person=person, occupations=occupations, actor=actor)
+    return person
+
+
+@transaction.atomic
+def set_occupations(
+    *,
+    study: Study,
+    person: Person,
+    occupation_titles: Sequence[str] = (),
+    any_occupation: bool = False,
+    actor: Person | None = None,
+) -> None:
+    """For the pairs that they are given from now on. No link is made."""
+    hold_unless_locked(study, so="its graders’ occupations stay as they are")
+    require_not_erased(person)
+    if not study.enrollments.filter(grader__person=person).exists():
+        raise Refusal(f"{person.email} is not a grader of “{study}”. Invite them first.")
+    save_enrollment(
+        study=study,
+        person=person,
+        occupations=chosen_occupations(study, occupation_titles, any_occupation),
+        actor=actor,
+        action="grader.occupations-set",
+    )
+
+
+def hold_unless_locked(study: Study, *, so: str = "it takes no more graders") -> None:
+    """Keeps the study from being locked or discarded until the transaction ends."""
+    current = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
+    if current is None:
+        raise Refusal(f"The study “{study}” was discarded.")
+    if current.state == Study.State.LOCKED:
+        raise Refusal(f"The study “{study}” is locked, so {so}.")
+
+
+def chosen_occupations(
+    study: Study, titles: Sequence[str], any_occupation: bool
+) -> list[Occupation]:
+    """Empty for any occupation."""
+    if bool(titles) == any_occupation:
+        raise Refusal(CHOOSE_OCCUPATIONS)
+    known = occupations_in_set(study)
+    return [match_occupation(title, among=known) for title in titles]
+
+
+def save_enrollment(
+    *,
+    study: Study,
+    person: Person,
+    occupations: Sequence[Occupation],
+    actor: Person | None,
+    action: str = "grader.enrolled",
+) -> None:
+    """With no occupations, they grade any. The caller holds the study."""
     grader, _ = Grader.objects.get_or_create(person=person)
     enrollment, _ = Enrollment.objects.update_or_create(
-        study=study, grader=grader, defaults={"any_occupation": any_occupation}
+        study=study, grader=grader, defaults={"any_occupation": not occupations}
     )
     enrollment.occupations.set(occupations)
     audit.record(
-        "grader.enrolled",
+        action,
         actor=actor,
         study=study.pk,
         person=person.pk,
         occupations=[occupation.pk for occupation in occupations] or "any",
     )
-    return person

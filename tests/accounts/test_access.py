@@ -7,7 +7,8 @@ from tests import cast
 
 pytestmark = pytest.mark.django_db
 
-PUBLIC = ("", "sign-in/", "sign-out/", "invite/<slug:token>/")
+PUBLIC = ("", "sign-in/", "sign-in/forgot/", "sign-out/", "invite/<slug:token>/")
+FOR_EVERY_ROLE = ("password/",)
 
 
 def routes(patterns=None, prefix=""):
@@ -16,7 +17,7 @@ def routes(patterns=None, prefix=""):
         yield from routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [route]
 
 
-@pytest.mark.parametrize("route", [route for route in routes() if route not in PUBLIC])
+@pytest.mark.parametrize("route", [one for one in routes() if one not in PUBLIC + FOR_EVERY_ROLE])
 def test_every_page_is_closed_to_strangers_and_to_the_other_role(client, route):
     url = "/" + re.sub(r"<[^>]+>", "1", route)
     other_role = (

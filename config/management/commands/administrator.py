@@ -3,7 +3,7 @@ from typing import Any
 
 from accounts.invitations import invite_administrator
 from config.management.base import DataCommand
-from config.management.links import print_link
+from config.management.links import add_link_arguments, link_options, print_link
 
 
 class Command(DataCommand):
@@ -11,6 +11,7 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email", metavar="EMAIL")
+        add_link_arguments(parser)
 
     def handle(self, *, email: str, **options: Any) -> None:
-        print_link(invite_administrator(email=email, actor=None))
+        print_link(invite_administrator(email=email, actor=None, **link_options(options)))

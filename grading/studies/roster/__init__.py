@@ -1,0 +1,1 @@
+"""People as graders: inviting many, listing them, and erasing one."""

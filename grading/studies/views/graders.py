@@ -4,10 +4,13 @@ from django.views.decorators.http import require_safe
 
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
-from grading.models import Study
-from grading.studies.forms import InviteForm
-from grading.studies.inviting import invite_grader, occupations_to_grade
-from grading.studies.overview import enrollments_in, pairs_handed_back
+from accounts.states import matches, state_counts
+from grading.models import Assignment, Study
+from grading.studies.inviting import occupations_to_grade
+from grading.studies.roster.forms import InviteManyForm
+from grading.studies.roster.inviting_many import WAITING, invite_many
+from grading.studies.roster.members import members_of
+from grading.studies.roster.views import shown_once
 from grading.studies.trial import draw_trial_token, trial_desk
 from grading.workspace.sheet import Sheet
 
@@ -16,18 +19,34 @@ from grading.workspace.sheet import Sheet
 def graders(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     occupations = occupations_to_grade(study)
-    form = InviteForm(request.POST if request.method == "POST" else None, occupations=occupations)
-    link = None
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = InviteManyForm(*posted, occupations=occupations)
+    invited = None
     if form.is_valid():
         with refusals.shown_in(form):
-            link = invite_grader(study=study, actor=request.user, **form.cleaned_data)
-            form = InviteForm(occupations=occupations)
+            chosen = form.listed() | form.choice() | form.link_options()
+            invited = invite_many(study=study, actor=request.user, **chosen)
+            form = InviteManyForm(occupations=occupations)
+    members = members_of(study)
+    search, state = request.GET.get("q", ""), request.GET.get("state", "")
+    found = [
+        one
+        for one in members
+        if matches(search, one.account.person.name, one.pseudonym, one.occupations)
+    ]
+    counts = state_counts([one.account for one in found])
     context = {
         "study": study,
         "form": form,
-        "link": link,
-        "enrollments": enrollments_in(study),
-        "handed_back": pairs_handed_back(study),
+        "notes": invited.notes if invited else [],
+        "sent": shown_once(invited.links) if invited else None,
+        "has_members": bool(members),
+        "members": [one for one in found if state in ("", one.account.state)],
+        "filters": {"q": search, "state": state, "all": len(found), "counts": counts},
+        "waiting": sum(one.account.state in WAITING for one in members),
+        "handed_back": Assignment.objects.filter(
+            seat__study=study, state=Assignment.State.HANDED_BACK
+        ).count(),
     }
     return render(request, "studies/graders.html", context)
 
@@ -44,5 +63,5 @@ def view_as_grader(request: SignedInRequest, study_id: int) -> HttpResponse:
 @require_safe
 def trial(request: SignedInRequest, token: str) -> HttpResponse:
     desk = trial_desk(token)
-    context = {"pair": desk.pair(), "sheet": Sheet(trial=True), "study_id": desk.study.pk}
+    context = {"pair": desk.pair(), "sheet": Sheet.for_trial(desk), "study_id": desk.study.pk}
     return render(request, "studies/trial.html", context)

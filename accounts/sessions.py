@@ -1,0 +1,14 @@
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+
+from accounts.models import Person
+
+
+def end_sessions(person: Person) -> None:
+    """Deleted, since a session that is only refused would work again on reactivation."""
+    own = [
+        session.pk
+        for session in Session.objects.iterator()
+        if session.get_decoded().get(SESSION_KEY) == str(person.pk)
+    ]
+    Session.objects.filter(pk__in=own).delete()
