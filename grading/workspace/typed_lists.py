@@ -33,7 +33,7 @@ def request_to_html(text: str) -> str:
 
 
 def _keep_lines_apart(text: str) -> str:
-    """Markdown would tuck a sentence under the bullet above it, and join lines that look wrapped."""
+    """Markdown would tuck a sentence under the bullet above, and join lines that look wrapped."""
     return re.sub(r"(?<=[\w,`*])\n", " \n", BULLET_BEFORE_SENTENCE.sub("\\g<0>\n", text))
 
 

@@ -42,9 +42,7 @@ export function showTab(pane) {
 }
 
 export function focusIn(pane) {
-  const file = pane.querySelector(".file:not([hidden])");
-  const within = file?.querySelector(".media input, .media-player");
-  (within ?? scrollerOf(pane) ?? pane.querySelector(".file-tabs [aria-current]"))?.focus();
+  (scrollerOf(pane) ?? pane.querySelector(".file-tabs [aria-current]"))?.focus();
 }
 
 // After a reload, a file goes back to its sheet and its place.

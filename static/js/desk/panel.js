@@ -25,7 +25,7 @@ function change(changes) {
   });
   if (hadFocus?.hidden) document.getElementById(state.tab).focus();
   fold.ariaExpanded = state.isOpen;
-  press(widen, state.isWide);
+  press("[data-widen-panel]", state.isWide);
   remember({ panel: state });
 }
 
@@ -36,29 +36,33 @@ export function revealInPanel(element) {
   if (tab && tab.ariaSelected !== "true") change({ tab: tab.id, isOpen: true });
 }
 
+// Back to where the grader last was in it.
+const lastFocused = new WeakMap();
 export function focusPart(name) {
   const part = document.getElementById(`${name}-panel`);
   if (!part) return;
   revealInPanel(part);
-  (part.querySelector(".request-scroll") ?? part).focus();
-}
-
-export function setUpPanel() {
-  for (const tab of tabs) tab.addEventListener("click", () => change({ tab: tab.id, isOpen: true }));
-  tabs[0].parentElement.addEventListener("keydown", (event) => stepThrough(tabs, event)?.click());
-  fold.addEventListener("click", togglePanel);
-  widen.addEventListener("click", () => change({ isWide: !state.isWide }));
-  change(memory.panel);
+  const first = all(".request-scroll, .rubric-body[tabindex], .marks input, .question input", part);
+  [lastFocused.get(part), ...first, part].find((each) => each?.offsetParent && !each.matches(":disabled")).focus();
 }
 
 // A row of tabs or files is one stop for the Tab key, and the arrows move within it.
 export function stepThrough(items, event) {
   const at = items.indexOf(event.target);
   const to = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: -1 }[event.key];
-  if (to === undefined || event.altKey || event.ctrlKey || event.metaKey) return null;
+  if (to === undefined || event.altKey || event.metaKey) return;
   event.preventDefault();
   const item = items.at(to % items.length);
   for (const each of items) each.tabIndex = each === item ? 0 : -1;
   item.focus();
-  return item;
+  item.click();
 }
+
+for (const tab of tabs) {
+  tab.onclick = () => change({ tab: tab.id, isOpen: true });
+  tab.onkeydown = (event) => stepThrough(tabs, event);
+  partOf(tab).addEventListener("focusin", ({ target }) => lastFocused.set(partOf(tab), target));
+}
+fold.onclick = togglePanel;
+widen.onclick = () => change({ isWide: !state.isWide });
+change(memory.panel);

@@ -1,17 +1,17 @@
 // Where the reader is in each file: kept while it is hidden or resized, and shared when linked.
 
-const FILE_SCROLLERS =
-  ".pages-scroll, .text-scroll, .workbook-pane, .zip-scroll, .file-card-scroll, .text-answer";
-const SCROLLERS = `${FILE_SCROLLERS}, .request-scroll, .panel-part, .file-tabs, .workbook-tabs`;
+import { memory } from "./memory.js";
+
+const FILE_SCROLLERS = ".pages-scroll, .text-scroll, .workbook-pane, .zip-scroll, .file-card-scroll, .media-stage, .text-answer";
+const SCROLLERS = `${FILE_SCROLLERS}, .request-scroll, .panel-part, .rubric-body, .workbook-tabs`;
 const places = new WeakMap();
 // A pane that a script scrolled leads no other until the grader touches it, so nothing echoes.
 const led = new WeakSet();
-let isLinked = false;
 
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 export const isShown = (element) => !element.closest("[hidden]");
 export const scrollerOf = (root) => all(FILE_SCROLLERS, root).findLast(isShown);
-export const press = (button, on) => button?.setAttribute("aria-pressed", on);
+export const press = (selector, on) => all(selector).forEach((button) => (button.ariaPressed = on));
 
 // Pages grow and text rewraps with the width, so pixels would drift. A sheet's rows stay as they are.
 function measures(scroller) {
@@ -45,9 +45,8 @@ export function keepingPlaces(change) {
   for (const player of all(".pane :is(audio, video)")) if (!isShown(player)) player.pause();
 }
 
-function lead(pane) {
-  const from = scrollerOf(pane);
-  for (const other of from ? all(".sides .pane") : []) {
+function lead(pane, from) {
+  for (const other of all(".sides .pane")) {
     const to = other !== pane && scrollerOf(other);
     if (!to) continue;
     led.add(other);
@@ -58,20 +57,8 @@ function lead(pane) {
   }
 }
 
-export function link(on) {
-  isLinked = on;
-  press(document.querySelector("[data-link-scrolling]"), on);
+for (const pane of all(".sides .pane")) {
+  const listen = (type, handle) => pane.addEventListener(type, handle, { capture: true, passive: true });
+  for (const touch of ["wheel", "pointerdown", "keydown"]) listen(touch, () => led.delete(pane));
+  listen("scroll", ({ target }) => memory.isLinked && !led.has(pane) && target === scrollerOf(pane) && lead(pane, target));
 }
-
-const listen = (type, handle) =>
-  document.addEventListener(
-    type,
-    ({ target }) => {
-      const pane = target.closest?.(".sides .pane");
-      if (pane) handle(pane, target);
-    },
-    { capture: true, passive: true },
-  );
-
-for (const touch of ["wheel", "pointerdown", "keydown"]) listen(touch, (pane) => led.delete(pane));
-listen("scroll", (pane, target) => isLinked && !led.has(pane) && target === scrollerOf(pane) && lead(pane));

@@ -8,7 +8,7 @@ const help = document.getElementById("help");
 const inUse = help.querySelector("[data-use-shortcuts]");
 
 const takesText = (element) => element.matches("textarea, select, input:not([type=radio], [type=checkbox], [type=range])");
-const isAsking = () => document.querySelector(":is(:modal, :popover-open)");
+const isAsking = () => document.querySelector("dialog:modal");
 
 function listInHelp({ dataset }) {
   const keys = help.querySelector("[data-more-shortcuts]");
@@ -17,8 +17,8 @@ function listInHelp({ dataset }) {
   add(keys, "dd").append(dataset.shortcutHelp);
 }
 
-// `actions` are by key, and `onDigit` gets 1 to 9. `reach` shows an element and focuses it.
-export function setUpShortcuts({ actions, onDigit, onEscape, reach }) {
+// `actions` are by key, but `digit` serves 1 to 9, and `Escape` works only in a text field.
+export function setUpShortcuts(actions) {
   actions["?"] = () => help.showModal();
   all("[data-shortcut-help]").forEach(listInHelp);
 
@@ -28,9 +28,9 @@ export function setUpShortcuts({ actions, onDigit, onEscape, reach }) {
   function actionFor({ key, code, shiftKey }) {
     const name = key.toLowerCase();
     const control = all("[data-shortcut]").find(({ dataset }) => dataset.shortcut === name);
-    if (control) return () => (takesText(control) ? reach(control) : control.click());
+    if (control) return () => (takesText(control) ? control.focus() : control.click());
     const digit = Number(/^Digit(\d)/.exec(code)?.[1] ?? key);
-    return actions[name] ?? (digit && (() => onDigit(digit, shiftKey)));
+    return actions[name] ?? (digit && (() => actions.digit(digit, shiftKey)));
   }
 
   // On the window, so that the viewers, which listen on the document, come first.
@@ -39,7 +39,7 @@ export function setUpShortcuts({ actions, onDigit, onEscape, reach }) {
     // Many keyboards need AltGr or Option for a bracket.
     const isChord = event.metaKey || (event.altKey ? !"[]".includes(key) : event.ctrlKey);
     if (event.defaultPrevented || event.isComposing || !key || isChord || isAsking()) return;
-    if (takesText(target)) return key === "Escape" && target.matches(":focus") && onEscape();
+    if (takesText(target)) return key === "Escape" && target.matches(":focus") && actions.Escape();
     const action = inUse.checked && actionFor(event);
     if (!action) return;
     event.preventDefault();

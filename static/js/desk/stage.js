@@ -7,20 +7,18 @@ import { all, keepingPlaces, press } from "./scrolling.js";
 export const REFERENCE = "reference";
 const [NARROWEST, COMFORTABLE, LOWEST] = [17.5, 24, 12]; // rem
 const desk = document.querySelector(".desk");
-export const panes = all(".desk .pane[data-label]");
+export const panes = all(".desk .pane");
 export const paneOf = (label) => panes.find((pane) => pane.dataset.label === label);
 export const sides = all(".sides .pane").map((pane) => pane.dataset.label);
 
 let shown = sides;
-let lastSides = sides;
+let lastSides = memory.lastSides ?? sides;
 const shownSides = () => shown.filter((label) => label !== REFERENCE);
 const references = () => shown.filter((label) => label === REFERENCE);
 
 function room() {
   const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const panel = desk.querySelector(".panel").offsetWidth;
-  const isBeside = panel < desk.clientWidth - rem;
-  return [(desk.clientWidth - (isBeside ? panel : 0)) / rem, desk.clientHeight / rem];
+  return [(desk.clientWidth - desk.querySelector(".panel").offsetWidth) / rem, desk.clientHeight / rem];
 }
 
 // As few rows as leave each pane readable, and then as even as they can be.
@@ -45,10 +43,10 @@ export function stage(labels) {
     arrange();
   });
   panes.forEach(showTab);
-  press(document.querySelector("[data-show-all]"), isAll);
-  press(document.querySelector("[data-show-references]"), shown.includes(REFERENCE));
-  for (const button of all("[data-show]")) press(button, !isAll && shown.includes(button.dataset.show));
-  for (const button of all("[data-full-width]")) press(button, shown.length === 1);
+  press("[data-show-all]", isAll);
+  press("[data-show-references]", shown.includes(REFERENCE));
+  press("[data-full-width]", shown.length === 1);
+  for (const label of sides) press(`[data-show=${label}]`, !isAll && shown.includes(label));
   remember({ shown, lastSides });
 }
 
@@ -67,9 +65,8 @@ export function toggleSide(label) {
 // Where there is no room for it too, a reference takes the whole stage rather than one side's place.
 export function bringOn(label) {
   if (shown.includes(label)) return;
-  if (fits(shown.length + 1)) stage([...shown, label]);
-  else if (label === REFERENCE) stage([label]);
-  else stage(references().length ? [REFERENCE, label] : [...shown, label]);
+  const isCrowded = !fits(shown.length + 1) && (label === REFERENCE || references().length);
+  stage([label, ...(isCrowded ? references() : shown)]);
 }
 
 export const toggleReferences = () => (references().length ? stage(shownSides()) : bringOn(REFERENCE));
@@ -81,8 +78,6 @@ export function toggleFullWidth(label) {
   stage([label]);
 }
 
-export function setUpStage() {
-  lastSides = memory.lastSides ?? sides;
-  stage(memory.shown ?? sides);
-  new ResizeObserver(arrange).observe(desk);
-}
+desk.classList.add("is-ready");
+stage(memory.shown ?? sides);
+new ResizeObserver(arrange).observe(desk);
