@@ -39,6 +39,10 @@ class Dropout(Evidence):
             "old-deliverable",
             "The task changed after the system’s deliverable was imported; import it again",
         )
+        OTHER_VERSION = (
+            "other-version",
+            "The system’s deliverable is for another version of the task than the study’s",
+        )
         PRACTICE = "practice", "The task is set aside for practice"
 
     BASELINE_REASONS = (Reason.NO_BASELINE, Reason.OLD_BASELINE)

@@ -22,6 +22,10 @@ class Migration(migrations.Migration):
                         "old-deliverable",
                         "The task changed after the system’s deliverable was imported; import it again",
                     ),
+                    (
+                        "other-version",
+                        "The system’s deliverable is for another version of the task than the study’s",
+                    ),
                     ("practice", "The task is set aside for practice"),
                 ],
                 max_length=20,
