@@ -1,23 +1,40 @@
 """A study's overview as text for a terminal."""
 
-import shlex
 from collections.abc import Sequence
 
 from django.template.defaultfilters import pluralize
 
+from accounts.addresses import public_url
 from grading.models import Study
+from grading.studies.adding import Addition
 from grading.studies.holds import HeldFile
-from grading.studies.overview import Overview, Preparing
+from grading.studies.options import options_in_words
+from grading.studies.overview import DropoutGroup, Overview, Preparing
+from grading.studies.readiness.check import Readiness
+from grading.studies.wording import command
 
+__all__ = [
+    "command",
+    "counted",
+    "describe",
+    "describe_addition",
+    "describe_files",
+    "describe_readiness",
+    "table",
+]
 
-def command(action: str, study: Study) -> str:
-    return f"blindgrade study {action} {shlex.quote(study.name)}"
+_AGAINST: dict[str, str] = {
+    Study.Design.BASELINE: "against the baseline",
+    Study.Design.ALL_PAIRS: "of every pair of systems, with the baseline",
+    Study.Design.RANKING: "each a ranking, with the baseline",
+}
+_BRIEF_DETAILS = 5
 
 
 def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
     sections = [
         f"The study “{study}” ({study.state}) has {counted(overview.comparisons, 'comparison')} "
-        f"on {counted(overview.tasks, 'task')}, against the baseline "
+        f"on {counted(overview.tasks, 'task')}, {_AGAINST[study.design]} "
         f"“{overview.lineup.baseline}”.\n"
         f"With {counted(study.graders_per_comparison, 'grader')} each, it wants "
         f"{counted(overview.judgments_wanted, 'judgment')}, and has {overview.judgments}.",
@@ -29,11 +46,14 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
     if overview.dropouts:
         lines = ["Tasks that drop out:"]
         for group in overview.dropouts:
-            lines.append(
-                f"  {group.system}, {counted(len(group.task_ids), 'task')}: {group.reason}."
-            )
+            lines.append(_describe_dropouts(group))
             if not brief:
                 lines += [f"    {task_id}" for task_id in group.task_ids]
+        if count := overview.tasks_without_baseline:
+            lines.append(
+                f"On {counted(count, 'task')} without the baseline, the other systems still meet. "
+                "That adds nothing to their win rates."
+            )
         if brief:
             lines.append(f"List them with: {command('status', study)}")
         sections.append("\n".join(lines))
@@ -52,8 +72,43 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
         rows = [[f"{one.system}, task {one.task_id}", one.words] for one in overview.hidden_texts]
         sections.append(f"{heading}\n{table(['Deliverable', 'Words'], rows)}")
     if not brief:
+        options = (f"  {name}: {value}" for name, value in options_in_words(study))
+        sections.append("\n".join(["Options:", *options]))
         sections.append(describe_files(study, overview.preparing))
     return "\n\n".join(sections)
+
+
+def _describe_dropouts(group: DropoutGroup) -> str:
+    return f"  {group.system}, {counted(len(group.task_ids), 'task')}: {group.reason}."
+
+
+def describe_readiness(readiness: Readiness, *, brief_for: Study | None = None) -> str:
+    hours, sections = readiness.hours, []
+    if hours.judgments:
+        sections.append(f"To come: {hours.total}, for {hours.covers}.\n{hours.pace.basis}")
+    for finding in readiness.findings:
+        details = list(finding.details)
+        if brief_for and len(details) > _BRIEF_DETAILS:
+            more = len(details) - _BRIEF_DETAILS + 1
+            details[_BRIEF_DETAILS - 1 :] = [f"And {more} more: {command('check', brief_for)}"]
+        remedy = finding.remedy
+        lines = [
+            f"{'Holds up grading' if finding.stops_grading else 'Worth a look'}: {finding.title}.",
+            *(f"    {line}" for line in details),
+            f"  {finding.advice}",
+            f"  {remedy.label}: {remedy.command or public_url() + remedy.url}",
+        ]
+        sections.append("\n".join(lines))
+    if not readiness.findings:
+        sections.append("Nothing is amiss: enough graders, no held file, no open blinding flag.")
+    return "\n\n".join(sections)
+
+
+def describe_addition(addition: Addition) -> str:
+    lines = [f"Adding “{addition.system}”:", *(f"  {effect}" for effect in addition.effects)]
+    if addition.dropouts:
+        lines += ["Tasks that drop out:", *map(_describe_dropouts, addition.dropouts)]
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in addition.warnings)])
 
 
 def describe_files(study: Study, preparing: Preparing) -> str:

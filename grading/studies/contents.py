@@ -9,7 +9,7 @@ from grading.models.readiness import unprepared_files
 from grading.studies.exclusions import excluded_packets
 from grading.studies.lineup import Lineup, lineup_of, makers_in
 from grading.studies.models import Dropout
-from grading.studies.planning import plan_study
+from grading.studies.planning import Plan, plan_study
 from tasks.models import PacketFile, TaskVersion
 from tasks.packets.assembly import packet_ids
 
@@ -69,8 +69,13 @@ def contents_of(study: Study) -> Contents:
 
 
 def _planned(study: Study) -> Contents:
-    plan, packets = plan_study(study), packet_ids(study.task_set)
-    entries = [
+    plan = plan_study(study)
+    return Contents(study, plan.lineup, planned_entries(study, plan), plan.dropouts)
+
+
+def planned_entries(study: Study, plan: Plan) -> list[Entry]:
+    packets = packet_ids(study.task_set)
+    return [
         Entry(
             version=one.version,
             system_ids=tuple(system or plan.lineup.baseline.pk for system in one.sides),
@@ -81,7 +86,6 @@ def _planned(study: Study) -> Contents:
         )
         for one in plan.comparisons
     ]
-    return Contents(study, plan.lineup, entries, plan.dropouts)
 
 
 def _fixed(study: Study) -> Contents:

@@ -1,7 +1,7 @@
 """Making and changing a study before it opens."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from django.db import transaction
 
@@ -10,31 +10,13 @@ from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
 from grading.models import PracticeAttempt, Study
-from grading.studies.lineup import Lineup, systems_in
+from grading.studies.lineup import Lineup, system_named, systems_in
 from grading.studies.models import Acceptance, Exclusion, StudySystem
+from grading.studies.options import MOST_GRADERS, MOST_RANKED, Options, clean_options
 from tasks.models import TaskSet
-from tasks.sources.models import EXPERT, System
+from tasks.sources.models import EXPERT
 
-MOST_GRADERS = 100
-
-
-@dataclass(frozen=True)
-class Options:
-    graders_per_comparison: int = 3
-    instructions: str = ""
-    allow_downloads: bool = True
-    show_closing_text: bool = False
-    strict: bool = False
-    hold_flagged: bool = False
-    design: str = Study.Design.BASELINE
-    rubric: str = Study.Rubric.SHOWN
-    ask_confidence: bool = False
-    loss_reasons: Sequence[str] = ()
-    ask_severity: bool = False
-    ask_specification: bool = False
-    ask_guess: bool = False
-    lease_hours: int = 24
-    quota: int | None = None
+__all__ = ["MOST_GRADERS", "Options", "create_study", "discard_study", "revise_study"]
 
 
 @transaction.atomic
@@ -101,9 +83,13 @@ def _configure(
     study.name = clean_name(name, of="study")
     if Study.objects.filter(name__iexact=study.name).exclude(pk=study.pk).exists():
         raise Refusal(f"There is already a study named “{study.name}”. Choose another name.")
-    if not 1 <= options.graders_per_comparison <= MOST_GRADERS:
-        raise Refusal(f"A comparison can have from 1 to {MOST_GRADERS} graders.")
+    options = clean_options(options)
     lineup = _choose_lineup(study.task_set, system_names, baseline_name)
+    if options.design == Study.Design.RANKING and (size := len(lineup.systems) + 1) > MOST_RANKED:
+        raise Refusal(
+            f"A ranking can hold {MOST_RANKED} systems, the baseline included, and this has "
+            f"{size}. Choose fewer, or another design."
+        )
     for option, value in asdict(options).items():
         setattr(study, option, value)
     study.save()
@@ -115,17 +101,9 @@ def _configure(
 
 
 def _choose_lineup(task_set: TaskSet, system_names: Sequence[str], baseline_name: str) -> Lineup:
-    known = {system.name.casefold(): system for system in systems_in(task_set)}
-
-    def find(name: str, advice: str = "") -> System:
-        if system := known.get(name.strip().casefold()):
-            return system
-        others = ", ".join(system.name for system in known.values())
-        has = f"It has deliverables by: {others}.{advice}" if others else "Import some first."
-        raise Refusal(f"The set “{task_set}” has no deliverables by “{name}”. {has}")
-
-    baseline = find(baseline_name, " Name one of them as the baseline.")
-    chosen = dict.fromkeys(map(find, system_names) if system_names else known.values())
+    known = systems_in(task_set)
+    baseline = system_named(baseline_name, task_set, " Name one of them as the baseline.")
+    chosen = dict.fromkeys([system_named(name, task_set) for name in system_names] or known)
     systems = tuple(system for system in chosen if system != baseline)
     if not systems:
         advice = "Choose another system" if len(known) > 1 else "Import a model’s deliverables"

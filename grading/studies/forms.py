@@ -1,4 +1,4 @@
-from dataclasses import fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from django import forms
@@ -6,17 +6,62 @@ from django import forms
 from accounts.forms import EmailForm
 from accounts.models import Occupation
 from accounts.names import NAME_LENGTH
-from grading.studies.drafting import MOST_GRADERS, Options
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.models.studies import STANDARD_REASONS
+from grading.studies.options import (
+    LARGEST_QUOTA,
+    LONGEST_INSTRUCTIONS,
+    LONGEST_LEASE_HOURS,
+    MOST_GRADERS,
+    MOST_RANKED,
+    MOST_REASONS,
+    Options,
+    clean_reasons,
+)
 from tasks.sources.models import System
+
+_MAIN_FIELDS = ("name", "baseline", "systems", "design", "graders_per_comparison", "instructions")
+_GROUPS = {
+    ("What graders are asked", "The rubric, and questions beside the verdict and critique"): (
+        *("rubric", "reasons", "own_reasons"),
+        *("ask_confidence", "ask_severity", "ask_specification", "ask_guess"),
+    ),
+    ("Blinding", "Downloads, flagged work and repeated tasks"): (
+        *("allow_downloads", "hold_flagged", "strict", "show_closing_text"),
+    ),
+    ("Workload", "How long a grader keeps a comparison, and how many they get"): (
+        *("lease_hours", "quota"),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class FieldGroup:
+    title: str
+    summary: str
+    fields: list[forms.BoundField]
+    is_open: bool
+    """A fold must not hide an error, or a choice that someone made."""
 
 
 class StudyForm(forms.Form):
+    """An option with a default can be left out of a post."""
+
     name = forms.CharField(max_length=NAME_LENGTH, help_text="Graders never see it.")
-    baseline = forms.ChoiceField(help_text="Every system is compared with this one.")
+    baseline = forms.ChoiceField(help_text="Win rates are measured against this one.")
     systems = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         help_text="The baseline always takes part, and is never compared with itself.",
         error_messages={"required": "Choose at least one system."},
+    )
+    design = forms.ChoiceField(
+        choices=Study.Design.choices,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="GDPval used the first. Every pair also compares the systems with each other, "
+        f"and costs the most. A ranking shows a grader up to {MOST_RANKED} deliverables at once, "
+        "so each judgment takes longer but fewer are needed.",
     )
     graders_per_comparison = forms.IntegerField(
         min_value=1, max_value=MOST_GRADERS, help_text="GDPval used 3."
@@ -24,9 +69,46 @@ class StudyForm(forms.Form):
     instructions = forms.CharField(
         label="Instructions for graders",
         required=False,
-        max_length=20_000,
+        max_length=LONGEST_INSTRUCTIONS,
         widget=forms.Textarea(attrs={"rows": 4}),
         help_text="Optional, in Markdown. Do not name the systems.",
+    )
+    rubric = forms.ChoiceField(
+        label="The task’s rubric",
+        choices=Study.Rubric.choices,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="Scoring asks about every item for every deliverable, which takes much longer.",
+    )
+    reasons = forms.ChoiceField(
+        label="Ask why the weaker work lost",
+        choices=[
+            ("off", "No"),
+            ("standard", f"Yes: {', '.join(STANDARD_REASONS).lower()}"),
+            ("own", "Yes, from my own list"),
+        ],
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    own_reasons = forms.CharField(
+        label="My own list of reasons",
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 4}),
+        help_text=f"One on each line, up to {MOST_REASONS}. Graders tick any that apply.",
+    )
+    ask_confidence = forms.BooleanField(label="Ask how sure they are", required=False)
+    ask_severity = forms.BooleanField(
+        label="Ask how bad the weaker work is",
+        required=False,
+        help_text="Acceptable, bad or catastrophic.",
+    )
+    ask_specification = forms.BooleanField(
+        label="Ask whether the task was well specified", required=False
+    )
+    ask_guess = forms.BooleanField(
+        label="Afterwards, ask which work a person made",
+        required=False,
+        help_text="This measures how well the blinding held. A guess makes the verdict final.",
     )
     allow_downloads = forms.BooleanField(
         label="Graders may download scrubbed copies of the deliverables", required=False
@@ -48,6 +130,21 @@ class StudyForm(forms.Form):
         required=False,
         help_text="Models end with a chat message and experts do not, so this can give them away.",
     )
+    lease_hours = forms.IntegerField(
+        label="Lease, in hours",
+        required=False,
+        min_value=1,
+        max_value=LONGEST_LEASE_HOURS,
+        help_text="After this long with no activity, a grader’s comparison can go to another.",
+    )
+    quota = forms.IntegerField(
+        label="Quota for each grader",
+        required=False,
+        min_value=1,
+        max_value=LARGEST_QUOTA,
+        help_text="The most judgments that one grader gives. Empty for no limit. "
+        "You can change it after opening.",
+    )
 
     def __init__(self, *args: Any, systems: list[System], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -56,15 +153,49 @@ class StudyForm(forms.Form):
             assert isinstance(field, forms.ChoiceField)
             field.choices = [(system.name, system.name) for system in systems]
 
+    @staticmethod
+    def initial_for(options: Options) -> dict[str, Any]:
+        kind = {(): "off", STANDARD_REASONS: "standard"}.get(tuple(options.loss_reasons), "own")
+        own = "\n".join(options.loss_reasons) if kind == "own" else ""
+        return {**asdict(options), "reasons": kind, "own_reasons": own}
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in _MAIN_FIELDS]
+
+    def groups(self) -> list[FieldGroup]:
+        usual = self.initial_for(Options(hold_flagged=True))
+
+        def stands_out(field: forms.BoundField) -> bool:
+            return bool(field.errors) or field.field.has_changed(usual[field.name], field.value())
+
+        groups = []
+        for (title, summary), names in _GROUPS.items():
+            own = [self[name] for name in names]
+            groups.append(FieldGroup(title, summary, own, any(map(stands_out, own))))
+        return groups
+
+    def clean(self) -> None:
+        chosen = self.cleaned_data
+        chosen["loss_reasons"] = STANDARD_REASONS if chosen.get("reasons") == "standard" else ()
+        if chosen.get("reasons") == "own" and "own_reasons" in chosen:
+            try:
+                chosen["loss_reasons"] = clean_reasons(chosen["own_reasons"].splitlines())
+            except Refusal as refusal:
+                self.add_error("own_reasons", str(refusal))
+            else:
+                if not chosen["loss_reasons"]:
+                    self.add_error("own_reasons", "List at least one reason.")
+
     def settings(self) -> dict[str, Any]:
         """The arguments that creating and revising a study share."""
         chosen = self.cleaned_data
+        given = {one.name: chosen[one.name] for one in fields(Options)}
         return {
             "name": chosen["name"],
             "system_names": chosen["systems"],
             "baseline_name": chosen["baseline"],
             "options": Options(
-                **{one.name: chosen[one.name] for one in fields(Options) if one.name in chosen}
+                **{name: one for name, one in given.items() if one not in ("", None)}
             ),
         }
 

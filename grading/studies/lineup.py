@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from blindgrade.errors import Refusal
 from grading.models import Candidate, Study
 from grading.studies.models import StudySystem
 from tasks.models import TaskSet
@@ -41,6 +42,15 @@ def lineup_of(study: Study) -> Lineup:
 def systems_in(task_set: TaskSet) -> list[System]:
     origins = Origin.objects.filter(version__task__task_set=task_set)
     return list(System.objects.filter(pk__in=origins.values("system")))
+
+
+def system_named(name: str, task_set: TaskSet, advice: str = "") -> System:
+    known = {system.name.casefold(): system for system in systems_in(task_set)}
+    if system := known.get(name.strip().casefold()):
+        return system
+    others = ", ".join(system.name for system in known.values())
+    has = f"It has deliverables by: {others}.{advice}" if others else "Import some first."
+    raise Refusal(f"The set “{task_set}” has no deliverables by “{name}”. {has}")
 
 
 def makers_in(study: Study) -> dict[int, list[Maker]]:

@@ -1,15 +1,16 @@
 """Where a study stands, for its page and for `study status`. It holds no verdicts."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import Count, Q
 
 from accounts.models import Occupation
-from grading.models import Assignment, Enrollment, Judgment, Seat, Study
+from grading.models import Assignment, Enrollment, Study
 from grading.studies.blinding.report import Report, report_of
 from grading.studies.contents import Contents, Entry, contents_of
-from grading.studies.exclusions import excluded_comparisons
+from grading.studies.controls.counts import seat_counts
 from grading.studies.hidden_texts import HiddenText, hidden_texts
 from grading.studies.holds import HeldFile, held_files, passed_on_files
 from grading.studies.lineup import Lineup
@@ -65,7 +66,7 @@ class Overview:
     tasks: int
     judgments_wanted: int
     judgments: int
-    """Like the counts around it, without the excluded comparisons."""
+    """Like the counts around it, without the excluded comparisons, or excluded graders' work."""
     in_hand: int
     systems: list[SystemRow]
     occupations: list[OccupationRow]
@@ -73,22 +74,27 @@ class Overview:
     hidden_texts: list[HiddenText]
     preparing: Preparing
     blinding: Report
+    tasks_without_baseline: int = 0
+    """Where systems meet only each other, which adds nothing to their win rates."""
 
 
-def overview_of(study: Study) -> Overview:
-    contents = contents_of(study)
+def overview_of(study: Study, contents: Contents | None = None) -> Overview:
+    contents = contents or contents_of(study)
     comparisons = Counter(system for entry in contents.included for system in entry.system_ids)
     planned = Counter(system for entry in contents.entries for system in entry.system_ids)
     dropouts = Counter(dropout.system_id for dropout in contents.dropouts)
-    judgments = Judgment.standing().filter(comparison__study=study)
+    seats = seat_counts(study)
+    tasks = {entry.version.pk for entry in contents.included}
+    baseline = contents.lineup.baseline.pk
+    with_baseline = {one.version.pk for one in contents.entries if baseline in one.system_ids}
     return Overview(
         lineup=contents.lineup,
         comparisons=len(contents.included),
         excluded=len(contents.entries) - len(contents.included),
-        tasks=len({entry.version.pk for entry in contents.included}),
-        judgments_wanted=len(contents.included) * study.graders_per_comparison,
-        judgments=judgments.exclude(comparison__in=excluded_comparisons(study)).count(),
-        in_hand=study.seats.filter(state=Seat.State.TAKEN, is_withdrawn=False).count(),
+        tasks=len(tasks),
+        judgments_wanted=seats.wanted or len(contents.included) * study.graders_per_comparison,
+        judgments=seats.filled,
+        in_hand=seats.in_hand,
         systems=[
             SystemRow(
                 name=system.name,
@@ -99,10 +105,11 @@ def overview_of(study: Study) -> Overview:
             for system in contents.lineup.systems
         ],
         occupations=_occupation_rows(contents),
-        dropouts=_dropout_groups(contents),
+        dropouts=dropout_groups(contents.dropouts),
         hidden_texts=hidden_texts(contents),
         preparing=preparing_of(contents),
         blinding=report_of(contents),
+        tasks_without_baseline=len(tasks - with_baseline),
     )
 
 
@@ -122,7 +129,7 @@ def preparing_of(contents: Contents) -> Preparing:
 
 def enrollments_in(study: Study) -> list[Enrollment]:
     """Each with `graded`, the number of its grader's judgments in the study."""
-    in_study = Q(grader__judgments__comparison__study=study)
+    in_study = Q(grader__judgments__comparison__study=study, grader__judgments__correction=None)
     return list(
         study.enrollments.select_related("grader__person")
         .prefetch_related("occupations")
@@ -143,7 +150,8 @@ def _occupation_rows(contents: Contents) -> list[OccupationRow]:
     entries: dict[Occupation | None, list[Entry]] = defaultdict(list)
     for entry in contents.included:
         entries[entry.version.occupation].append(entry)
-    enrollments = list(contents.study.enrollments.prefetch_related("occupations"))
+    able = contents.study.enrollments.filter(grader__person__is_active=True, exclusion_reason="")
+    enrollments = list(able.prefetch_related("occupations"))
     rows = [
         OccupationRow(
             title=occupation.title if occupation else NO_OCCUPATION,
@@ -162,9 +170,9 @@ def _occupation_rows(contents: Contents) -> list[OccupationRow]:
     return sorted(rows, key=lambda row: row.title.casefold())
 
 
-def _dropout_groups(contents: Contents) -> list[DropoutGroup]:
+def dropout_groups(dropouts: Iterable[Dropout]) -> list[DropoutGroup]:
     groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for dropout in contents.dropouts:
+    for dropout in dropouts:
         of_all = dropout.reason in (*Dropout.BASELINE_REASONS, Dropout.Reason.PRACTICE)
         key = ("" if of_all else dropout.system.name, dropout.get_reason_display())
         groups[key][dropout.version.task.external_id] = None

@@ -76,10 +76,10 @@ class Deliveries:
 def plan_study(study: Study) -> Plan:
     """What opening the study now would make. Nothing is written."""
     lineup, deliveries = lineup_of(study), Deliveries(study.task_set)
-    for_practice = set(study.practice_pairs.values_list("version__task", flat=True))
+    for_practice = set(study.practice_pairs.values_list("version__task__identity", flat=True))
 
     def why_not(system: System, version: TaskVersion) -> str:
-        if version.task_id in for_practice:
+        if version.task.identity in for_practice:
             return Dropout.Reason.PRACTICE
         if not deliveries.samples(lineup.baseline, version):
             old = deliveries.has_some_version(lineup.baseline, version)
@@ -97,7 +97,7 @@ def plan_study(study: Study) -> Plan:
             for system in lineup.systems
             if (reason := why_not(system, version))
         )
-        if version.task_id not in for_practice:
+        if version.task.identity not in for_practice:
             work = {one: own for one in lineup.systems if (own := deliveries.samples(one, version))}
             baseline = deliveries.samples(lineup.baseline, version)
             plan.comparisons.extend(_comparisons_on(version, study.design, work, baseline))

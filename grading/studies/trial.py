@@ -10,6 +10,7 @@ from django.urls import reverse
 from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.studies.contents import contents_of
+from grading.studies.wording import comparison_noun
 from grading.workspace.desk import REFERENCE, Desk
 from grading.workspace.verdicts import LABELS
 from tasks.models import TaskVersion
@@ -18,17 +19,17 @@ _SALT = "view-as-a-grader"
 
 
 def draw_trial_token(study: Study) -> str:
-    """Names a prepared pair at random. A draft has no comparisons yet, so it names the packets."""
+    """Names a prepared comparison at random: by its packets, since a draft has no rows yet."""
     ready = contents_of(study).ready
     if not ready:
-        raise Refusal("No pair is prepared yet. Try again when one is.")
+        raise Refusal(f"No {comparison_noun(study)} is prepared yet. Try again when one is.")
     entry = random.choice(ready)
     sides = random.sample(entry.side_ids, len(entry.side_ids))
     return _token(study, entry.version, entry.references_id, sides)
 
 
 def trial_token_for(study: Study, deliverable_id: int) -> str:
-    """Names one deliverable as A, with as much of its pair as is prepared."""
+    """Names one deliverable as A, with as much of its comparison as is prepared."""
     contents = contents_of(study)
     entry = next((one for one in contents.entries if deliverable_id in one.deliverable_ids), None)
     if entry is None:

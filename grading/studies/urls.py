@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from accounts.access import administrators_only
 from grading.studies.trial import trial_desk
-from grading.studies.views import blinding, drafts, graders, running
+from grading.studies.views import adding, blinding, drafts, graders, running
 from grading.workspace.file_views import file_routes
 
 _trial_files = file_routes(administrators_only, lambda request, token: trial_desk(token))
@@ -21,6 +21,8 @@ urlpatterns = [
     path("<int:study_id>/blinding/notice/", blinding.notice, name="blinding-notice"),
     path("<int:study_id>/blinding/decide/", blinding.decide, name="decide-tells"),
     path("<int:study_id>/blinding/<int:deliverable_id>/", blinding.as_grader, name="as-shown"),
+    path("<int:study_id>/check/", running.check, name="check-study"),
+    path("<int:study_id>/add-system/", adding.add_system, name="add-system"),
     path("<int:study_id>/open/", running.open_study, name="open-study"),
     path("<int:study_id>/lock/", running.lock_study, name="lock-study"),
     path("<int:study_id>/graders/", graders.graders, name="graders"),

@@ -19,6 +19,7 @@ from grading.studies.blinding.details import details_of
 from grading.studies.blinding.report import ALL_VIEW, UNDECIDED_VIEW, VIEWS, Report, Row, report_of
 from grading.studies.blinding.standing import UNDECIDED, Status
 from grading.studies.contents import contents_of
+from grading.studies.looks import record_origins_look
 from grading.studies.trial import trial_token_for
 from tasks.jobs.workers import a_worker_is_up
 
@@ -34,6 +35,8 @@ def report_page(request: SignedInRequest, study_id: int) -> HttpResponse:
     rows = _selected(report, filters)
     undecided = _undecided_findings(rows)
     page = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    shown = [row.id for row in page]
+    record_origins_look(study, "blinding", actor=request.user, deliverables=shown)
     views = [
         (UNDECIDED_VIEW, "To decide", report.undecided),
         *((one.value, one.label, report.counts[one]) for one in Status if one not in UNDECIDED),
@@ -87,6 +90,7 @@ def as_grader(request: SignedInRequest, study_id: int, deliverable_id: int) -> H
     study = get_object_or_404(Study, pk=study_id)
     with refusals.shown_as_message(request):
         url = reverse("trial", args=[trial_token_for(study, deliverable_id)])
+        record_origins_look(study, "as-shown", actor=request.user, deliverable=deliverable_id)
         number = request.GET.get("file", "")
         return redirect(f"{url}A/{number}/" if number.isdecimal() else f"{url}#compare")
     return redirect("blinding", study_id)

@@ -1,5 +1,3 @@
-from dataclasses import asdict, fields
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,6 +10,7 @@ from grading.studies.drafting import Options, create_study, discard_study, revis
 from grading.studies.forms import StudyForm
 from grading.studies.lineup import lineup_of, systems_in
 from grading.studies.opening import prepare_study
+from grading.studies.options import options_of
 from tasks.models import TaskSet
 from tasks.sources.models import EXPERT
 
@@ -34,7 +33,11 @@ def new_study(request: SignedInRequest, set_id: int) -> HttpResponse:
     form = StudyForm(
         request.POST if request.method == "POST" else None,
         systems=systems,
-        initial={**asdict(Options(hold_flagged=True)), "baseline": baseline, "systems": names},
+        initial={
+            **StudyForm.initial_for(Options(hold_flagged=True)),
+            "baseline": baseline,
+            "systems": names,
+        },
     )
     if form.is_valid():
         with refusals.shown_in(form):
@@ -53,7 +56,7 @@ def edit_study(request: SignedInRequest, study_id: int) -> HttpResponse:
         request.POST if request.method == "POST" else None,
         systems=systems_in(study.task_set),
         initial={
-            **{option.name: getattr(study, option.name) for option in fields(Options)},
+            **StudyForm.initial_for(options_of(study)),
             "name": study.name,
             "baseline": lineup.baseline.name,
             "systems": [system.name for system in (lineup.baseline, *lineup.systems)],

@@ -1,29 +1,34 @@
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts import refusals
-from accounts.access import SignedInRequest, administrators_only
-from grading.models import Seat, Study
+from accounts.access import SignedInRequest, administrators_and_viewers, administrators_only
+from grading.models import Study
 from grading.studies import deciding, opening
 from grading.studies.contents import contents_of
+from grading.studies.controls.counts import seat_counts_by_study
+from grading.studies.looks import record_look_at_files
+from grading.studies.options import options_in_words
 from grading.studies.overview import overview_of, preparing_of
+from grading.studies.readiness.check import readiness_of
+from grading.studies.wording import comparison_noun
 from tasks.models import TaskSet
 
 
-@administrators_only
+@administrators_and_viewers
 @require_safe
 def studies(request: SignedInRequest) -> HttpResponse:
-    wanted, judged = Q(seats__is_withdrawn=False), Q(seats__state=Seat.State.FILLED)
-    rows = Study.objects.select_related("task_set").annotate(
-        wanted=Count("seats", filter=wanted),
-        filled=Count("seats", filter=wanted & judged),
-        judged=Count("seats", filter=judged),
-    )
-    context = {"studies": rows.order_by("-created_at"), "has_sets": TaskSet.objects.exists()}
+    rows = Study.objects.select_related("task_set").order_by("-created_at")
+    if not request.user.is_administrator:
+        rows = rows.exclude(state=Study.State.DRAFT)
+    counts = seat_counts_by_study(rows)
+    context = {
+        "studies": [(study, counts[study.pk]) for study in rows],
+        "has_sets": TaskSet.objects.exists(),
+    }
     return render(request, "studies/list.html", context)
 
 
@@ -31,9 +36,14 @@ def studies(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def study_page(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    overview = overview_of(study)
+    contents = contents_of(study)
+    overview = overview_of(study, contents)
+    record_look_at_files(study, overview.preparing, overview.hidden_texts, actor=request.user)
+    is_draft = study.state == Study.State.DRAFT
     context = {
         "study": study,
+        "readiness": readiness_of(contents, overview) if is_draft else None,
+        "options": options_in_words(study),
         "overview": overview,
         "preparing": overview.preparing,
         "blinding": overview.blinding,
@@ -45,8 +55,21 @@ def study_page(request: SignedInRequest, study_id: int) -> HttpResponse:
 @require_safe
 def preparing(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
-    context = {"study": study, "preparing": preparing_of(contents_of(study))}
-    return render(request, "studies/preparing.html", context)
+    files = preparing_of(contents_of(study))
+    record_look_at_files(study, files, actor=request.user)
+    return render(request, "studies/preparing.html", {"study": study, "preparing": files})
+
+
+@administrators_only
+@require_safe
+def check(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    context: dict[str, object] = {"study": study}
+    if study.state != Study.State.LOCKED:
+        contents = contents_of(study)
+        overview = overview_of(study, contents)
+        context |= {"overview": overview, "readiness": readiness_of(contents, overview)}
+    return render(request, "studies/check.html", context)
 
 
 @administrators_only
@@ -69,9 +92,8 @@ def open_study(request: SignedInRequest, study_id: int) -> HttpResponse:
 def lock_study(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     if request.method != "POST":
-        return render(
-            request, "studies/lock.html", {"study": study, "overview": overview_of(study)}
-        )
+        context = {"study": study, "overview": overview_of(study), "noun": comparison_noun(study)}
+        return render(request, "studies/lock.html", context)
     with refusals.shown_as_message(request):
         opening.lock_study(study=study, actor=request.user)
         messages.success(request, "The study is locked, and its results are final.")

@@ -1,0 +1,82 @@
+"""The actions that take a study from draft to open to locked."""
+
+from typing import Any
+
+from blindgrade.errors import Refusal
+from config.management import blinding_report, study_report
+from config.management.base import say
+from config.management.study_actions import AddAction
+from config.management.study_actions.waiting import finish_preparing, is_confirmed
+from grading.models import Study
+from grading.studies import deciding, drafting, opening
+from grading.studies.contents import contents_of
+from grading.studies.controls.counts import seat_counts
+from grading.studies.looks import record_look_at_files
+from grading.studies.overview import overview_of
+from grading.studies.readiness.check import Readiness, readiness_of
+from grading.studies.wording import comparison_noun
+
+
+def add_actions(add: AddAction) -> None:
+    add("status", "show the plan, the options, the progress and the held files", _status)
+    add("prepare", "scrub, render and scan the files, and retry the held ones", _prepare)
+    add("check", "show what is amiss, and the expert hours that the study will take", _check)
+    add("open", "let graders begin, and prepare what is not yet prepared", _open)
+    parser = add("decide", "say what becomes of a held file", _decide)
+    parser.add_argument("file", metavar="FILE", type=int, help="its number in `study status`")
+    parser.add_argument("choice", choices=[choice.value for choice in deciding.Choice])
+    add("lock", "take no more verdicts, and make the results final", _lock)
+    add("discard", "delete a draft", _discard)
+
+
+def _status(study: Study, options: dict[str, Any]) -> None:
+    overview = overview_of(study)
+    record_look_at_files(study, overview.preparing, overview.hidden_texts, actor=None)
+    print(study_report.describe(study, overview))
+    if warning := blinding_report.warning(overview.blinding):
+        print(f"\n{warning}")
+
+
+def _prepare(study: Study, options: dict[str, Any]) -> None:
+    opening.prepare_study(study=study)
+    finish_preparing(study)
+
+
+def _check(study: Study, options: dict[str, Any]) -> None:
+    if study.state == Study.State.LOCKED:
+        raise Refusal(f"The study “{study}” is locked, so there is nothing to check.")
+    print(study_report.describe_readiness(_readiness(study)))
+
+
+def _open(study: Study, options: dict[str, Any]) -> None:
+    study = opening.open_study(study=study)
+    opening.prepare_study(study=study)
+    finish_preparing(study)
+    # Only now are the held files and the flags known.
+    say(f"\n{study_report.describe_readiness(_readiness(study), brief_for=study)}\n")
+    say(f"The study “{study}” is open. Invite graders with `blindgrade invite`.")
+
+
+def _readiness(study: Study) -> Readiness:
+    contents = contents_of(study)
+    return readiness_of(contents, overview_of(study, contents))
+
+
+def _decide(study: Study, options: dict[str, Any]) -> None:
+    deciding.decide(study=study, file_id=options["file"], choice=deciding.Choice(options["choice"]))
+    finish_preparing(study)
+
+
+def _lock(study: Study, options: dict[str, Any]) -> None:
+    if study.state == Study.State.OPEN and (in_hand := seat_counts(study).in_hand):
+        what = comparison_noun(study).capitalize()
+        say(f"{what}s in graders’ hands, which will not count: {in_hand}.")
+        if not is_confirmed("Lock the study all the same?"):
+            raise Refusal("The study stays open.")
+    opening.lock_study(study=study)
+    say(f"The study “{study}” is locked.")
+
+
+def _discard(study: Study, options: dict[str, Any]) -> None:
+    drafting.discard_study(study=study)
+    say(f"The draft “{study}” is discarded.")

@@ -1,0 +1,122 @@
+"""What an administrator chooses for a study, apart from its name and systems."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.studies.wording import counted
+
+MOST_GRADERS = 100
+MOST_RANKED = 8
+MOST_REASONS = 12
+LONGEST_REASON = 80
+LONGEST_INSTRUCTIONS = 20_000
+LONGEST_LEASE_HOURS = 30 * 24
+LARGEST_QUOTA = 100_000
+
+
+@dataclass(frozen=True)
+class Options:
+    graders_per_comparison: int = 3
+    instructions: str = ""
+    allow_downloads: bool = True
+    show_closing_text: bool = False
+    strict: bool = False
+    hold_flagged: bool = False
+    design: str = Study.Design.BASELINE
+    rubric: str = Study.Rubric.SHOWN
+    ask_confidence: bool = False
+    loss_reasons: Sequence[str] = ()
+    ask_severity: bool = False
+    ask_specification: bool = False
+    ask_guess: bool = False
+    lease_hours: int = 24
+    quota: int | None = None
+
+
+def options_of(study: Study) -> Options:
+    return Options(**{option.name: getattr(study, option.name) for option in fields(Options)})
+
+
+def clean_options(options: Options) -> Options:
+    if not 1 <= options.graders_per_comparison <= MOST_GRADERS:
+        raise Refusal(f"A comparison can have from 1 to {MOST_GRADERS} graders.")
+    for what, value, known in (
+        ("design", options.design, Study.Design.values),
+        ("rubric mode", options.rubric, Study.Rubric.values),
+    ):
+        if value not in known:
+            raise Refusal(f"There is no {what} “{value}”. Choose from: {', '.join(known)}.")
+    if not 1 <= options.lease_hours <= LONGEST_LEASE_HOURS:
+        raise Refusal(f"A lease can last from 1 to {LONGEST_LEASE_HOURS} hours.")
+    if options.quota is not None and not 1 <= options.quota <= LARGEST_QUOTA:
+        raise Refusal(
+            f"A quota can be from 1 to {LARGEST_QUOTA:,} judgments. Leave it out for no limit."
+        )
+    if len(options.instructions) > LONGEST_INSTRUCTIONS:
+        raise Refusal(f"The instructions can have at most {LONGEST_INSTRUCTIONS:,} characters.")
+    # No database stores these. A command line gives the second kind for bytes that are not UTF-8.
+    if any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in options.instructions):
+        raise Refusal("The instructions hold a NUL character, or bytes that are not UTF-8 text.")
+    return replace(options, loss_reasons=clean_reasons(options.loss_reasons))
+
+
+def clean_reasons(typed: Sequence[str]) -> list[str]:
+    reasons = [reason for line in typed if (reason := " ".join(line.split()))]
+    if len(reasons) > MOST_REASONS:
+        raise Refusal(f"A study can offer at most {MOST_REASONS} reasons, not {len(reasons)}.")
+    seen = set()
+    for number, reason in enumerate(reasons, start=1):
+        if len(reason) > LONGEST_REASON:
+            raise Refusal(f"Reason {number} is too long: it can have {LONGEST_REASON} characters.")
+        if not reason.isprintable():
+            raise Refusal(f"Reason {number} cannot hold control characters.")
+        if reason.casefold() in seen:
+            raise Refusal(f"The reason “{reason}” is listed twice.")
+        seen.add(reason.casefold())
+    return reasons
+
+
+def options_in_words(study: Study) -> list[tuple[str, str]]:
+    """For the study's page and for `study status`."""
+    asked = {
+        "how sure they are": study.ask_confidence,
+        "how bad the weaker work is": study.ask_severity,
+        "whether the task was well specified": study.ask_specification,
+        "afterwards, which work a person made": study.ask_guess,
+    }
+    questions = "; ".join(question for question, is_asked in asked.items() if is_asked)
+    hours = counted(study.lease_hours, "hour")
+    return [
+        ("Design", f"{study.get_design_display()}."),
+        ("Rubric", f"{study.get_rubric_display()}."),
+        ("Reasons for a loss", f"{'; '.join(study.loss_reasons) or 'Not asked'}."),
+        ("Further questions", f"{questions.capitalize() or 'None'}."),
+        ("Lease", f"{hours} from the grader’s last activity."),
+        ("Quota", f"At most {study.quota:,} for each grader." if study.quota else "None."),
+        (
+            "Downloads",
+            "Graders may download scrubbed copies."
+            if study.allow_downloads
+            else "Graders get previews and no downloads.",
+        ),
+        (
+            "Flagged work",
+            "A flagged deliverable is held until it is accepted."
+            if study.hold_flagged
+            else "Graders get a flagged deliverable unless it is excluded.",
+        ),
+        (
+            "Repeats",
+            "Nobody sees a task twice."
+            if study.strict
+            else "A grader gets a task again only when no unseen one is left.",
+        ),
+        (
+            "Closing text",
+            "A deliverable’s text is shown beside its files."
+            if study.show_closing_text
+            else "A deliverable’s text is shown only when it has no files.",
+        ),
+    ]

@@ -1,0 +1,34 @@
+"""Finding a study's systems named in the words that its graders read."""
+
+import re
+from collections.abc import Iterable
+
+from grading.models import Study
+from tasks.sources.models import System
+from tasks.sources.tells.own_names import system_patterns
+from tasks.sources.tells.patterns import PATTERNS, Kind
+from tasks.sources.tells.search import find_hits
+
+_MODELS = [pattern for pattern in PATTERNS if pattern.kind == Kind.MODEL]
+
+
+def systems_named(study: Study, systems: Iterable[System]) -> list[str]:
+    """A sentence for each mention: in full, or by its model's family, as “Claude” for one named
+    claude-sonnet. The expert's name, and one as plain as “model 2”, are everyday words."""
+    texts = [
+        ("The instructions say", study.instructions),
+        *(("A reason says", reason) for reason in study.loss_reasons),
+    ]
+    mentions: dict[str, None] = {}
+    for system in systems:
+        if system.kind == System.Kind.EXPERT:
+            continue
+        patterns = [*system_patterns(system.name), *_MODELS]
+        for hit in (hit for text in texts for hit in find_hits([text], patterns)):
+            if hit.kind == Kind.SYSTEM or _words(hit.match) & _words(system.name):
+                mentions[f"{hit.place} “{hit.match}”, which names {system}."] = None
+    return list(mentions)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall("[a-z]{3,}", text.lower().replace("chatgpt", "gpt")))
