@@ -51,11 +51,16 @@ def correct_judgment(*, assignment: Assignment, draft: drafts.Draft) -> Judgment
 
 
 @transaction.atomic
-def abandon_correction(*, assignment: Assignment) -> None:
-    """Discard the changes. The judgment stands as it was."""
+def abandon_correction(*, assignment: Assignment, page: drafts.Draft | None = None) -> None:
+    """Discard the changes, unless some were made out of `page`'s sight. The judgment stands."""
     current = Assignment.objects.select_for_update().get(pk=assignment.pk)
-    if current.correcting:
-        _finish(current, current.judgment)
+    if not current.correcting:
+        return
+    if page and page.seen is not None:
+        shown = {*page.seen.items(), *page.values.items()}
+        if not shown.issuperset(drafts.Draft.saved_in(current).values.items()):
+            raise Refusal("Another tab or device changed this correction, so it is not discarded.")
+    _finish(current, current.judgment)
 
 
 def _finish(assignment: Assignment, standing: Judgment) -> None:

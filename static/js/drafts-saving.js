@@ -172,7 +172,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function leave(event) {
     stamp();
-    if (event.target.id !== "discard-correction" || event.defaultPrevented) return;
+    if (!event.submitter?.hasAttribute("data-discards") || event.defaultPrevented) return;
     unsaved.clear();
     local.clear();
   }

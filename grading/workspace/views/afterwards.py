@@ -10,8 +10,11 @@ from accounts.access import SignedInRequest, graders_only
 from grading.workspace import corrections, leases
 from grading.workspace.activity import note_activity
 from grading.workspace.guesses import choice_in, record_guess
+from grading.workspace.views.saving import posted_draft
+from grading.workspace.views.unsent import keeps_unsent
 
 
+@keeps_unsent
 @graders_only
 @require_POST
 def start_correction(request: SignedInRequest, token: str) -> HttpResponse:
@@ -22,15 +25,18 @@ def start_correction(request: SignedInRequest, token: str) -> HttpResponse:
     return redirect("pair", token)
 
 
+@keeps_unsent
 @graders_only
 @require_POST
 def abandon_correction(request: SignedInRequest, token: str) -> HttpResponse:
     assignment = leases.own_assignment(request.user, token)
     note_activity(assignment=assignment)
-    corrections.abandon_correction(assignment=assignment)
+    with refusals.shown_as_message(request):
+        corrections.abandon_correction(assignment=assignment, page=posted_draft(request))
     return redirect("pair", token)
 
 
+@keeps_unsent
 @graders_only
 @require_POST
 def guess(request: SignedInRequest, token: str) -> HttpResponse:

@@ -26,8 +26,7 @@ def pair(request: SignedInRequest, token: str) -> HttpResponse:
     leases.resume_if_free(assignment=assignment, to_submit=request.method == "POST")
     if request.method == "POST":
         return _submit(request, assignment)
-    if save_unsent(request, assignment):
-        messages.info(request, "What you sent while signed out is saved, but not submitted.")
+    save_unsent(request, assignment)
     note_activity(assignment=assignment)
     return _page(request, assignment)
 
@@ -48,6 +47,7 @@ def still_working(request: SignedInRequest, token: str) -> HttpResponse:
     return saving.answer_activity(request, assignment, closed=why_stop(assignment))
 
 
+@keeps_unsent
 @graders_only
 @require_POST
 def hand_back(request: SignedInRequest, token: str) -> HttpResponse:

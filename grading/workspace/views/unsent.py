@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import wraps
 
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,6 +13,8 @@ from accounts.access import SignedInRequest, View
 from blindgrade.errors import Refusal
 from grading.models import Assignment, PracticeAttempt, Worksheet
 from grading.workspace import drafts
+
+MOST_UNSENT_FORMS = 5
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,11 @@ def unsent_in(request: HttpRequest) -> Unsent | None:
     """None unless the request is a grading form."""
     match = request.resolver_match
     is_for_a_pair = match and "token" in match.kwargs and request.path.startswith(reverse("grade"))
-    if not match or not is_for_a_pair or "critique" not in request.POST:
+    if not match or not is_for_a_pair or not {"critique", "verdict"} & request.POST.keys():
         return None
-    token = match.kwargs["token"]
     draft = drafts.Draft.from_post(_posted(request))
     return Unsent(
-        pair_url=f"{request.path.rpartition(f'/{token}/')[0]}/{token}/",
+        pair_url=_pair_url(request, match.kwargs["token"]),
         critique=draft.critique,
         notes=tuple(drafts.texts_in(draft.answers)),
         fields=tuple(_posted(request).items()),
@@ -41,32 +44,35 @@ def unsent_in(request: HttpRequest) -> Unsent | None:
 
 
 def keeps_unsent(view: View) -> View:
-    """Goes outside the sign-in guard, whose redirect would drop the form."""
+    """Goes outside the sign-in guard, which would drop the form and lead back to a dead end."""
 
     @wraps(view)
     def guarded(request: SignedInRequest, token: str) -> HttpResponseBase:
-        is_dropped = not request.user.is_authenticated and not request.htmx
-        if not is_dropped or not (unsent := unsent_in(request)):
+        if request.user.is_authenticated or request.htmx or request.method != "POST":
             return view(request, token)
+        if not (unsent := unsent_in(request)):
+            return redirect_to_login(_pair_url(request, token))
         # The session outlives signing in, and only the pair's own page reads this.
         if any(kind.objects.filter(token=token).exists() for kind in (Assignment, PracticeAttempt)):
-            request.session[_key(token)] = dict(unsent.fields)
+            forms = [*request.session.get(_key(token), []), dict(unsent.fields)]
+            request.session[_key(token)] = forms[-MOST_UNSENT_FORMS:]
         return render(request, "workspace/signed_out.html", {"unsent": unsent}, status=401)
 
     return guarded
 
 
-def save_unsent(request: SignedInRequest, worksheet: Worksheet) -> bool:
-    """Save what was sent while signed out, and say whether there was any."""
-    fields = request.session.pop(_key(worksheet.token), None)
-    if fields is None:
-        return False
+def save_unsent(request: SignedInRequest, worksheet: Worksheet) -> None:
+    """Save what was sent while signed out, if anything was."""
+    forms = request.session.pop(_key(worksheet.token), None)
+    if not forms:
+        return
     try:
-        drafts.save_draft(assignment=worksheet, draft=drafts.Draft.from_post(fields))
-    except Refusal:
-        return False
+        for fields in forms:
+            drafts.save_draft(assignment=worksheet, draft=drafts.Draft.from_post(fields))
+        messages.info(request, "What you sent while signed out is saved, but not submitted.")
+    except Refusal as refusal:
+        messages.error(request, f"What you sent while signed out was not saved. {refusal}")
     worksheet.refresh_from_db()
-    return True
 
 
 def too_large(request: HttpRequest, refusal: Refusal) -> HttpResponse:
@@ -77,6 +83,10 @@ def too_large(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 def _posted(request: HttpRequest) -> dict[str, str]:
     names = (name for name in request.POST if name != "csrfmiddlewaretoken")
     return {name: request.POST.getlist(name)[-1] for name in names}
+
+
+def _pair_url(request: HttpRequest, token: str) -> str:
+    return f"{request.path.rpartition(f'/{token}/')[0]}/{token}/"
 
 
 def _key(token: str) -> str:
