@@ -85,7 +85,7 @@ class PinReader:
             # Only text that is on show: a hidden closing message must not be probed for.
             if label == REFERENCE or not (text := self._desk.pane(label).text):
                 raise Http404
-            return "", self._desk.url, partial(place_in_prose, text)
+            return "", "", partial(place_in_prose, text)
         blind, rendition = self._desk.file(label, number)
         source = preview_source(blind, rendition)
         source = replace(source, layout=source.layout or {}, read_part=cache(source.read_part))

@@ -31,7 +31,8 @@
   on("input", ".media-waveform input", (slider) => seek(playerOf(slider), Number(slider.value)));
   on("click", ".media [data-seek]", (button) => seek(playerOf(button), Number(button.dataset.seek)));
 
-  on("keydown", ".media-waveform input", (slider, event) => {
+  on("keydown", ".media-waveform input, .media-stage", (slider, event) => {
+    if (slider !== event.target) return;
     const player = playerOf(slider);
     if (event.key in KEY_SECONDS) seek(player, player.currentTime + KEY_SECONDS[event.key]);
     else if (event.key === " ") player.paused ? player.play() : player.pause();

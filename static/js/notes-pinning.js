@@ -6,9 +6,8 @@
   const CONTROLS = "a, button, input:not([type=range]), select, summary, audio, .pages-bar, .workbook-bar";
   const banner = notes.root.querySelector(".pinning");
   const sight = Object.assign(document.createElement("div"), { className: "pinning-sight", hidden: true });
-  const shown = (root, selector) => [...root.querySelectorAll(selector)].filter((each) => each.offsetParent);
   const within = (value, low, high) => Math.min(Math.max(value, low), high);
-  let aim, cameFrom, lastPane;
+  let aim, cameFrom;
   notes.root.closest("main").append(banner, sight);
 
   function placeAt(file, point) {
@@ -33,12 +32,13 @@
 
   function start(button) {
     const pane = button.closest(".pane") ?? document.activeElement.closest(".pane");
-    const file = shown(pane ?? (lastPane?.offsetParent ? lastPane : document), FILE).at(pane ? -1 : 0);
+    const inUse = pane ?? desk.paneInUse();
+    const file = inUse.querySelector("[data-file]:focus") ?? [...inUse.querySelectorAll("[data-file]:not([hidden])")].at(-1);
     const place = selected(button.closest(".pane")) ?? (pane && file && placeAt(file));
     if (place) return pin(place);
     cameFrom = document.activeElement;
     banner.hidden = false;
-    const scroller = cameFrom.closest(`${FILE} [tabindex="0"], ${FILE}[tabindex]`) ?? shown(file ?? banner, '[tabindex="0"], input')[0] ?? file;
+    const scroller = file?.querySelector('[tabindex="0"]') ?? file;
     scroller?.focus({ preventScroll: true });
     aimAt(scroller);
   }
@@ -46,6 +46,11 @@
   function stop() {
     banner.hidden = sight.hidden = true;
     aim = null;
+  }
+
+  function cancel() {
+    stop();
+    cameFrom.focus();
   }
 
   function aimAt(area) {
@@ -74,7 +79,7 @@
   whilePinning("click", (event) => {
     const { target, clientX: x, clientY: y } = event;
     const file = target.closest(FILE);
-    if (target.closest(".pinning button")) (stop(), cameFrom.focus());
+    if (target.closest(".pinning button")) cancel();
     if (!file || target.closest(CONTROLS)) return;
     event.preventDefault();
     pin(selected(file) ?? placeAt(file, { target, x, y }));
@@ -82,17 +87,16 @@
 
   whilePinning("keydown", (event) => {
     const { key, target } = event;
-    if (key === "Escape") (stop(), cameFrom.focus());
+    if (key === "Escape") cancel();
     else if (aim?.area !== target) return;
     else if (key === "Enter") pin(aimed());
-    else if (key in STEPS && !target.matches("input, video")) move(...STEPS[key].map((step) => step * (event.shiftKey ? 100 : 20)));
+    else if (key in STEPS && !target.closest(".media")) move(...STEPS[key].map((step) => step * (event.shiftKey ? 100 : 20)));
     else return;
     event.preventDefault();
     event.stopPropagation();
   });
 
   document.addEventListener("focusin", ({ target }) => {
-    lastPane = target.closest(".pane[data-label]") ?? lastPane;
     if (target.matches("textarea")) stop();
     else if (!banner.hidden) aimAt(target);
   });

@@ -15,7 +15,7 @@
     const note = root.querySelector("template").content.firstElementChild.cloneNode(true);
     for (const control of controls(note)) control.name = control.name.replace("-", `-${id}`);
     Object.assign(note.dataset, { id, place: pin });
-    const { words = "Note", quote } = placeOf(note);
+    const { words = notes.describe(placeOf(note)), quote } = placeOf(note);
     note.querySelector("a").textContent = words + (quote ? `, “${quote}”` : "");
     controls(note)[0].ariaLabel = `Note on ${words}`;
     const key = (name) => name.padStart(64);
@@ -33,19 +33,18 @@
       return tell(`${root.dataset.most} notes is the most. Add to one of them, or delete one.`);
     }
     const fields = Object.entries({ ...place, words: notes.describe(place) }).filter(([, value]) => value || value === 0);
-    const pin = String(new URLSearchParams(fields));
-    // Random at its end, so that two tabs never make the same one.
-    const note = create(Date.now() + Math.random().toFixed(3).slice(-3), pin);
-    set(controls(note)[1], pin);
     tell("");
-    open(note);
+    // An id is random at its end, so that two tabs never make the same one.
+    open(create(Date.now() + Math.random().toFixed(3).slice(-3), new URLSearchParams(fields)));
   };
 
   function redraw(note) {
     const [text, pin, deleted] = controls(note);
     const limit = note.querySelector(".note-limit");
     limit.hidden = [...text.value.trim()].length <= limit.dataset.longest;
-    note.hidden = !(text.value || pin.value || deleted.value || note.contains(document.activeElement));
+    // A pin is saved only with its text, or another tab would clear it as a leftover.
+    pin.value = text.value || deleted.value ? pin.value || note.dataset.place : "";
+    note.hidden &&= !text.value;
     note.classList.toggle("is-deleted", note.hidden || (!text.value && deleted.value !== ""));
     note.querySelector(".note-deleted span").textContent = `Deleted: ${deleted.value}`;
   }
@@ -54,16 +53,16 @@
     if (target.matches("[data-add-whole]")) notes.add(Object.fromEntries(new URLSearchParams(files.value)));
     if (!target.matches("[data-delete], [data-undo]")) return;
     const note = target.closest(".note");
-    const [text, pin, deleted] = controls(note);
+    const [text, , deleted] = controls(note);
     if (target.matches("[data-undo]")) {
       set(text, deleted.value);
       set(deleted, "");
       return open(note);
     }
-    if (text.value.trim()) set(deleted, text.value);
-    else (root.querySelector("[data-pin]").focus(), set(pin, ""));
-    set(text, "");
-    note.querySelector("[data-undo]").focus();
+    const words = text.value.trim() && text.value;
+    [text.value, note.hidden] = ["", !words];
+    set(deleted, words);
+    (note.hidden ? root.querySelector("[data-pin]") : note.querySelector("[data-undo]")).focus();
     draw();
   });
 

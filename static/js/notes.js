@@ -29,7 +29,6 @@
     const file = fileOf(place);
     const [element, x, y] = file ? places.find(file, place) : [];
     Object.assign(marker, { className: "note-marker", ariaHidden: true, onclick: () => open(note) });
-    marker.onpointerenter = () => (marker.title = note.querySelector("textarea")?.value ?? note.querySelector("p").textContent);
     if (x) Object.assign(marker.style, { left: `${x}%`, top: `${y}%` });
     else marker.style.setProperty("--beside", element?.querySelectorAll(":scope > .note-marker").length ?? 0);
     element?.prepend(marker);
@@ -53,7 +52,9 @@
       await places.go(file, place);
       draw();
       const marker = markers.get(note);
-      if (current !== note || !marker.isConnected) return;
+      // A slow answer may have displaced the note that was clicked since.
+      if (current !== note) return go(current);
+      if (!marker.isConnected) return file.animate({ opacity: [0.4, 1] }, 500);
       marker.scrollIntoView({ block: "center", inline: place.x ? "center" : "nearest" });
       marker.animate({ scale: [1, 1.6, 1] }, matchMedia("(prefers-reduced-motion)").matches ? 0 : 500);
     } catch {

@@ -33,17 +33,20 @@
       const [x, y] = [percent(point.x - left, width), percent(point.y - top, height)];
       const third = (names, share) => names.split(" ")[Math.floor(share / 33.4)];
       const { unit } = viewer.dataset;
-      const spot = `${third("top middle bottom", y)} ${third("left centre right", x)}`;
+      const spot = `${third("top middle bottom", y)} ${third("left centre right", x)}`.replace("middle c", "c");
       return { page: index + 1, x, y, words: unit === "picture" && !papers[1] ? spot : `${unit} ${index + 1}` };
     },
     find: (viewer, { page, x = 4, y = 8 }) => [all(viewer, ".pages-paper")[page - 1], x, y],
   };
 
+  // A cell that is still selected from the last note was not chosen for this one.
+  const CHOSEN = ":focus .is-selected, .is-selected:not(:has(.note-marker))";
   const workbook = {
     where(viewer, point) {
       const { sheet, name } = viewer.dataset;
-      const td = point ? point.target.closest(".cells td:not(.layer)") : viewer.querySelector(".is-selected");
+      const td = point ? point.target.closest(".cells td:not(.layer)") : viewer.querySelector(CHOSEN);
       if (!td) return point && { sheet, words: `sheet ${name}` };
+      if (!point && (box(td).bottom < box(viewer).top || box(td).top > box(viewer).bottom)) return;
       const row = td.parentElement;
       const cell = letters(td)[slotsOf(row).indexOf(td)] + rowNumber(row);
       return { sheet, cell, words: `${name}!${cell}` };
@@ -73,7 +76,7 @@
 
   // A line that is too long for one block goes on in the next.
   const lines = (viewer) => all(viewer, "pre.text-block > span").filter((_, n, each) => !n || each[n - 1].textContent.endsWith("\n"));
-  const paragraphs = (viewer) => all(viewer, ":is(p, li:not(:has(> p)), h1, h2, h3, h4, h5, h6, pre, tr):not(.text-end)");
+  const paragraphs = (viewer) => all(viewer, ":is(p, li:not(:has(> p)), h1, h2, h3, h4, h5, h6, pre, tr)");
   const unitsOf = (viewer) => (viewer.querySelector("pre.text-block") ? ["line", lines(viewer)] : ["paragraph", paragraphs(viewer)]);
 
   const text = {
@@ -82,7 +85,7 @@
       if (!point || !units.length) return;
       const index = at(units, point.y);
       // Nobody counts paragraphs, so one is known by how it opens.
-      const quote = unit === "line" ? "" : units[index].innerText.trim().replace(/\s+/g, " ").replace(/^(.{40}\S*) .+/, "$1…");
+      const quote = unit === "line" ? "" : units[index].innerText.trim().replace(/\s+/g, " ").replace(/^(.{40,60}?) .+|^(.{60}).+/u, "$1$2…");
       return { [unit]: index + 1, quote, words: `${unit} ${index + 1}` };
     },
     find(viewer, place) {

@@ -16,7 +16,7 @@ from tasks.packets.viewers import PreviewSource, render_preview
 
 FIRST_PAGE = "index.html"
 MOST_CHARACTERS = 100_000_000
-SCRIPTS = ("js/pages.js", "js/pages-find.js", "js/grid.js", "js/media.js")
+SCRIPTS = ("js/pages.js", "js/pages-find.js", "js/grid.js", "js/media.js", "js/viewers.js")
 
 # A file's own words cannot pass for an address, since they cannot know this one.
 _URL = f"/{secrets.token_hex()}/"

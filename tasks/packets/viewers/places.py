@@ -83,7 +83,7 @@ def _on_page(source: PreviewSource, address: Address) -> Place | None:
         return Place(found, "" if is_one_picture else words)
     if is_one_picture:
         down = ("top", "middle", "bottom")[int(y / 33.4)]
-        words = f"{down} {('left', 'centre', 'right')[int(x / 33.4)]}"
+        words = f"{down} {('left', 'centre', 'right')[int(x / 33.4)]}".replace("middle c", "c")
     return Place(found | {"x": address["x"], "y": address["y"]}, words)
 
 
