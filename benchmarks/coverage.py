@@ -1,6 +1,6 @@
 """How often the 95% win-rate interval holds the true rate, in simulated studies.
 
-Run it as `python -m benchmarks.coverage`. It prints the table in docs/statistics.md.
+Run it as `python -m benchmarks.coverage`. It prints the tables in docs/statistics.md.
 """
 
 import argparse
@@ -43,6 +43,15 @@ DESIGNS = (
     Design(220, 132, occupations=44),
 )
 
+# The systems in a ranking, the baseline first: how good each is, and its samples of a task.
+RANKED_MEANS, RANKED_SAMPLES = (0.0, -0.35, -0.7, 0.2), (1, 2, 3, 1)
+TIER = 0.75  # impressions in the same step of this width tie
+RANKING_DESIGNS = (
+    *(Design(tasks, 10, leniency=0) for tasks in (5, 44, 220)),
+    *(Design(tasks, graders) for tasks in (44, 220) for graders in (3, 10)),
+    Design(220, 30),
+)
+
 
 def simulate(design: Design, random: np.random.Generator) -> tuple[Estimate, Estimate]:
     """One study's estimate from tasks alone, and with graders allowed for."""
@@ -67,16 +76,77 @@ def simulate(design: Design, random: np.random.Generator) -> tuple[Estimate, Est
     )
 
 
-def summarize(estimates: tuple[Estimate, ...]) -> str:
+def simulate_rankings(design: Design, random: np.random.Generator) -> tuple[Estimate, Estimate]:
+    """The second system's wins against the baseline, and against the third system.
+
+    A system with fewer samples than there are rankings of a task shows them again, in turn. A
+    grader's lean is here a taste for each system's style, since leniency cancels in a ranking.
+    """
+    turns, systems = max(RANKED_SAMPLES), np.arange(len(RANKED_MEANS))
+    rankings = np.repeat(np.arange(design.tasks * turns), GRADES_PER_SAMPLE)
+    tasks = rankings // turns
+    samples = (rankings % turns)[:, None] % RANKED_SAMPLES
+    arrivals = random.random((design.tasks * turns, design.graders))
+    graders = arrivals.argsort()[:, :GRADES_PER_SAMPLE].ravel()
+    of_sample = random.normal(0, SAMPLE**0.5, (design.tasks, len(systems), turns))
+    impressions = (
+        np.array(RANKED_MEANS)
+        + random.normal(0, TASK**0.5, (design.tasks, len(systems)))[tasks]
+        + of_sample[tasks[:, None], systems, samples]
+        + random.normal(0, design.leniency**0.5, (design.graders, len(systems)))[graders]
+        + random.normal(0, (GRADE - design.leniency) ** 0.5, samples.shape)
+    )
+    tiers = np.floor(impressions / TIER)
+
+    def against(other: int) -> Estimate:
+        return win_rate(
+            (tiers[:, 1] > tiers[:, other]).astype(float).tolist(),
+            tasks=tasks.tolist(),
+            samples=(samples[:, 1] * turns + samples[:, other]).tolist(),
+            graders=graders.tolist(),
+        )
+
+    return against(0), against(2)
+
+
+def true_ranking_rate(other: int) -> float:
+    """How often the second system lands in a higher tier than this one."""
+    edges = np.arange(-20, 21) * TIER
+    in_tier = np.diff(ndtr(edges - RANKED_MEANS[1]))
+    return float(in_tier @ ndtr(edges[:-1] - RANKED_MEANS[other]))
+
+
+def summarize(estimates: tuple[Estimate, ...], true_rate: float = TRUE_RATE) -> str:
     low, high = np.array([(estimate.low, estimate.high) for estimate in estimates]).T
-    covered = np.mean((low <= TRUE_RATE) & (high >= TRUE_RATE))
+    covered = np.mean((low <= true_rate) & (high >= true_rate))
     return f"{covered:.1%} (±{np.median(high - low) * 50:.1f})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000, help="simulated studies per row")
-    studies = parser.parse_args().studies
+    parser.add_argument("--only", choices=["pairs", "rankings"], help="print one of the tables")
+    options = parser.parse_args()
+    if options.only != "rankings":
+        _print_pairs(options.studies)
+    if not options.only:
+        print()
+    if options.only != "pairs":
+        _print_rankings(options.studies)
+
+
+def _print_rankings(studies: int) -> None:
+    print("| Tasks | Graders | Graders' tastes | Against the baseline | Between two systems |")
+    print("|---|---|---|---|---|")
+    for design in RANKING_DESIGNS:
+        random = np.random.default_rng(0)
+        estimates = zip(*(simulate_rankings(design, random) for _ in range(studies)), strict=True)
+        covered = map(summarize, estimates, [true_ranking_rate(0), true_ranking_rate(2)])
+        cells = design.tasks, design.graders, design.describe(), *covered
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def _print_pairs(studies: int) -> None:
     print("| Tasks | Graders | Graders' leniency | Tasks alone | Tasks and graders |")
     print("|---|---|---|---|---|")
     for design in DESIGNS:

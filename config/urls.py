@@ -1,14 +1,11 @@
 from django.urls import include, path
 
-from grading.results.views import all_results
-
 urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("grading.studies.roster.urls")),
     path("sets/", include("tasks.sources.urls")),
     path("studies/", include("grading.studies.urls")),
     path("studies/", include("grading.results.urls")),
-    path("results/", all_results, name="all-results"),
     path("audit/", include("grading.results.audit_log.urls")),
     path("grade/", include("grading.workspace.urls")),
 ]

@@ -15,13 +15,6 @@ from grading.results.page import look_at_results
 
 @administrators_and_viewers
 @require_safe
-def all_results(request: SignedInRequest) -> HttpResponse:
-    studies = Study.objects.exclude(state=Study.State.DRAFT).select_related("task_set")
-    return render(request, "results/list.html", {"studies": studies.order_by("-opened_at")})
-
-
-@administrators_and_viewers
-@require_safe
 def results(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     context = {

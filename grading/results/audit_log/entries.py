@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from accounts.models import AuditEvent, Person
+from accounts.models import AuditEvent, Occupation, Person
 from grading.models import Assignment, Grader, Study
 from grading.results.audit_log.selection import Kind
 from grading.results.audit_log.sentences import describe
-from tasks.models import TaskSet
+from tasks.models import Task, TaskSet
 from tasks.sources.models import System
 
 
@@ -55,12 +55,16 @@ def entries_of(events: Iterable[AuditEvent]) -> Iterator[Entry]:
         },
         "task_set": dict(TaskSet.objects.values_list("pk", "name")),
         "system": dict(System.objects.values_list("pk", "name")),
+        "task": dict(Task.objects.values_list("pk", "external_id")),
+        "occupations": dict(Occupation.objects.values_list("pk", "title")),
     }
     # The first release recorded a hand-back without its study.
     handed_back = Assignment.objects.filter(state=Assignment.State.HANDED_BACK)
     study_of = dict(handed_back.values_list("pk", "comparison__study"))
 
     def named(key: str, value: Any) -> Any:
+        if key in names and isinstance(value, list):
+            return [named(key, one) for one in value]
         is_id = key in names and isinstance(value, int)
         return names[key].get(value, f"#{value}") if is_id else value
 

@@ -1,34 +1,18 @@
-"""What each action means, in words."""
+"""Putting an event into words."""
 
 from collections.abc import Mapping
 from string import Formatter
 from typing import Any
 
-_WHILE = "while it was {study_state}, with {judgments:judgment}"
-
-# Of several wordings, the first whose details the event has is used. `{n:task}` gives "3 tasks".
-WORDINGS: dict[str, tuple[str, ...]] = {
-    "results.viewed": (
-        f"looked at the results of “{{study}}” {_WHILE}",
-        "looked at the results of “{study}”",
-    ),
-    "results.exported": (
-        f"exported the table {{table}} of “{{study}}” {_WHILE}",
-        "exported the table {table} of “{study}”",
-    ),
-    "origins.exported": ("exported the table {table} of “{study}”, which says who made what",),
-    "origins.viewed": ("saw who made what in “{study}”",),
-    "table.exported": ("exported the table {table} of “{study}”",),
-    "audit.exported": ("downloaded the audit log",),
-}
+from grading.results.audit_log.wordings import BY_STRANGERS, WORDINGS
 
 
 def describe(action: str, *, actor: str, facts: Mapping[str, Any]) -> tuple[str, str]:
     """A sentence, and the facts that it leaves out."""
-    wording = next(
-        (one for one in WORDINGS.get(action, ()) if _fields_of(one) <= facts.keys()), None
-    )
-    who = actor or "Someone at the command line"
+    known = {key for key, value in facts.items() if value is not None}
+    wordings = WORDINGS.get(action, "").split("|")
+    wording = next((one for one in wordings if one and _fields_of(one) <= known), None)
+    who = actor or f"Someone at the {'sign-in page' if action in BY_STRANGERS else 'command line'}"
     if wording is None:
         rest = _remarks(facts)
         what = action.replace(".", " ").replace("-", " ").replace("_", " ")

@@ -1,6 +1,7 @@
 """The tables that a study exports. Columns are public: add to the end, and never rename."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from accounts.audit import record, record_look
 from accounts.models import Person
@@ -44,7 +45,11 @@ def tables_on_offer(study: Study, person: Person) -> list[Table]:
 def _tables_for(actor: Person | None) -> dict[str, Table]:
     if actor is None or actor.is_administrator:
         return TABLES
-    return {name: table for name, table in TABLES.items() if table.shows != Shows.PEOPLE}
+    return {
+        name: replace(table, write=table.write_for_viewers or table.write)
+        for name, table in TABLES.items()
+        if table.shows != Shows.PEOPLE
+    }
 
 
 def _record(study: Study, table: Table, by: str, actor: Person | None) -> None:

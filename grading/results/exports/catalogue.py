@@ -35,6 +35,8 @@ class Table:
     has_data: Callable[[Study], bool]
     shows: Shows = Shows.VERDICTS
     can_be_grouped: bool = False
+    write_for_viewers: Callable[[Study, str], Iterator[str]] | None = None
+    """If the read-only role gets less."""
 
     do_not_call_in_templates = True
 
@@ -111,6 +113,7 @@ TABLES = {
             exits.table,
             lambda study: exits.exits_in(study).exists(),
             Shows.ORIGINS,
+            write_for_viewers=exits.table_without_details,
         ),
         Table(
             "hours",

@@ -15,7 +15,12 @@ def exits_in(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table_without_details(study: Study, by: str) -> Iterator[str]:
+    """Graders are told that the details are for whoever runs the study."""
+    return table(study, by, with_details=False)
+
+
+def table(study: Study, by: str, *, with_details: bool = True) -> Iterator[str]:
     makers, lineup = makers_in(study), lineup_of(study)
     names = {system.pk: system.name for system in (lineup.baseline, *lineup.systems)}
 
@@ -30,7 +35,7 @@ def table(study: Study, by: str) -> Iterator[str]:
         **through(lambda row: row.comparison.version, TASK),
         "grader": lambda row: row.grader.pseudonym,
         "reason": lambda row: row.exit_reason,
-        "details": lambda row: fitted(row.exit_details),
+        "details": lambda row: fitted(row.exit_details) if with_details else "",
         "shown": shown,
         "active_seconds": lambda row: round(row.active_seconds),
         "started_at": lambda row: moment(row.started_at),

@@ -6,7 +6,7 @@ from typing import Any
 
 from grading.models import Study
 from grading.results.exports.columns import Columns, fitted, lines, through
-from grading.results.exports.shared import JUDGMENT, caveats
+from grading.results.exports.shared import JUDGMENT, caveats, label_of
 from grading.results.unblinding import Judged, Side, standing_in, unblinded
 
 
@@ -14,14 +14,14 @@ from grading.results.unblinding import Judged, Side, standing_in, unblinded
 class _Note:
     judged: Judged
     side: Side | None
-    """None for a reference file."""
+    """None for a reference file, and for a note that is pinned nowhere."""
     note: Mapping[str, Any]
 
 
 def table(study: Study, by: str) -> Iterator[str]:
     columns: Columns[_Note] = {
         **through(lambda row: row.judged, JUDGMENT),
-        "label": lambda row: row.side.label if row.side else "reference",
+        "label": lambda row: label_of(row.note, row.side),
         "system": lambda row: row.side.system if row.side else "",
         "sample": lambda row: row.side.sample if row.side else None,
         "file": lambda row: row.note["file"],

@@ -1,5 +1,8 @@
 """Columns that mean the same in every table that has them."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from grading.models import Guess, Study
 from grading.results.exports.columns import Columns, fitted
 from grading.results.unblinding import Judged, Side
@@ -43,11 +46,16 @@ def is_guessed(judged: Judged, side: Side) -> bool | None:
     return guess.position == side.position
 
 
+def label_of(note: Mapping[str, Any], side: Side | None) -> str:
+    """Empty for a note that is pinned nowhere."""
+    return side.label if side else "reference" if note["file"] else ""
+
+
 def notes_in_words(judged: Judged) -> str:
     """A line for each, such as "A, A-1.docx, page 3: The total is wrong"."""
     notes = []
     for note in judged.judgment.notes:
         side = judged.side_at(note["position"])
-        where = (side.label if side else "Reference", note["file"], note["place"])
-        notes.append(f"{', '.join(filter(None, where))}: {note['text']}")
+        where = (label_of(note, side), note["file"], note["place"])
+        notes.append(": ".join(filter(None, [", ".join(filter(None, where)), note["text"]])))
     return fitted("\n".join(notes), remark="too long for one cell; see the table notes")

@@ -1,0 +1,74 @@
+"""What each action means, as a sentence without its subject.
+
+A field is one of the event's details, and `{judgments:judgment}` gives "3 judgments". Of wordings
+set apart by `|`, the first whose fields the event has is used.
+"""
+
+_WHILE = "while it was {study_state}, with {judgments:judgment}"
+_VIEWED = "looked at the results of “{study}”"
+_EXPORTED = "exported the table “{table}” of “{study}”"
+_PASSED_ON = "passed on {files:held file} in “{study}”"
+
+BY_STRANGERS = {"person.asked-for-password-link"}
+"""Any other event with no actor came from the command line."""
+
+WORDINGS = {
+    "results.viewed": f"{_VIEWED} {_WHILE}|{_VIEWED}",
+    "results.exported": f"{_EXPORTED} {_WHILE}|{_EXPORTED}",
+    "origins.exported": f"{_EXPORTED}, which says who made what",
+    "origins.viewed": "saw who made {deliverables:deliverable} in “{study}”"
+    "|saw who made deliverable {deliverable} in “{study}”"
+    "|saw who made what in “{study}”",
+    "table.exported": _EXPORTED,
+    "audit.exported": "downloaded the audit log",
+    "tasks.imported": "imported tasks into the set “{task_set}”",
+    "deliverables.imported": "imported sample {sample} of {system} into the set “{task_set}”",
+    "study.created": "created the study “{study}”",
+    "study.revised": "changed the draft of “{study}”",
+    "study.discarded": "discarded the draft “{name}”",
+    "study.opened": "opened “{study}” with {comparisons:comparison}",
+    "study.system-added": "added {system} to “{study}”, in {comparisons:new comparison}",
+    "study.paused": "paused “{study}”",
+    "study.resumed": "resumed “{study}”",
+    "study.quota-set": "set the quota in “{study}” to {quota:judgment} a grader"
+    "|removed the quota in “{study}”",
+    "study.locked": "locked “{study}”",
+    "practice.added": "added a practice pair to “{study}”",
+    "practice.drawn-again": "drew other deliverables for a practice pair in “{study}”",
+    "practice.removed": "removed a practice pair from “{study}”",
+    "practice.feedback-written": "wrote the feedback for a practice pair in “{study}”",
+    "practice.offered": "offered a practice pair to the graders of “{study}”",
+    "practice.stopped": "stopped offering a practice pair in “{study}”",
+    "file.retry": "had {files:held file} in “{study}” prepared again",
+    "file.cannot-open": f"{_PASSED_ON} as “cannot be opened”",
+    "file.download-only": f"{_PASSED_ON} as a download only",
+    "file.preview-and-download": f"{_PASSED_ON} with a preview and a download",
+    "file.no-download": f"{_PASSED_ON} with no download",
+    "file.exclude": "excluded the work with {files:held file} from “{study}”",
+    "file.include": "took the work with {files:held file} back into “{study}”",
+    "blinding.accept": "accepted {deliverables:flagged deliverable} in “{study}”",
+    "blinding.exclude": "excluded {deliverables:deliverable} from “{study}”",
+    "blinding.undo": "undid the choice on {deliverables:deliverable} in “{study}”",
+    "assignment.handed-back": "handed back a comparison in “{study}”|handed back a comparison",
+    "judgment.corrected": "corrected a judgment of their own in “{study}”",
+    "seat.released": "released a seat that {grader} held in “{study}”",
+    "conflict.declared": "kept {person} from grading the task {task}",
+    "conflict.lifted": "allowed {person} to grade the task {task} again",
+    "grader.enrolled": "enrolled {person} in “{study}”",
+    "grader.occupations-set": "changed the occupations of {person} in “{study}”",
+    "grader.quota-set": "set the quota of {grader} in “{study}” to {quota:judgment}"
+    "|put {grader} back on the quota of “{study}”",
+    "grader.excluded": "excluded {grader} from “{study}”, with {judgments:judgment}",
+    "grader.included": "undid the exclusion of {grader} from “{study}”, with {judgments:judgment}",
+    "person.invited": "made an invitation link for {person}",
+    "person.set-password": "set their password",
+    "person.changed-password": "changed their password",
+    "person.asked-for-password-link": "asked for a password link for {person}",
+    "person.password-ended": "ended the password of {person}",
+    "person.links-revoked": "revoked the links of {person}",
+    "person.deactivated": "deactivated {person}",
+    "person.reactivated": "reactivated {person}",
+    "person.unlocked": "let {person} try to sign in again",
+    "person.experience-set": "set the years of experience of {person}",
+    "person.erased": "erased {person}",
+}
