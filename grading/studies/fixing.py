@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from grading.models import Candidate, Comparison, Seat, Study
 from grading.studies.blinding.withholding import withhold
+from grading.studies.controls.conflicts import record_author_conflicts
 from grading.studies.exclusions import withdraw_excluded_seats
 from grading.studies.models import Dropout
 from grading.studies.planning import Plan
@@ -72,5 +73,6 @@ def fix_plan(
     Candidate.objects.bulk_create(candidates)
     Seat.objects.bulk_create(seats)
     Dropout.objects.bulk_create(plan.dropouts)
+    record_author_conflicts(study=study)
     withdraw_excluded_seats(study)
     withhold(study)

@@ -9,8 +9,8 @@ from accounts.names import NAME_LENGTH
 from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.models.studies import STANDARD_REASONS
+from grading.studies.controls.quotas import LARGEST_QUOTA
 from grading.studies.options import (
-    LARGEST_QUOTA,
     LONGEST_INSTRUCTIONS,
     LONGEST_LEASE_HOURS,
     MOST_GRADERS,
@@ -22,18 +22,20 @@ from grading.studies.options import (
 from tasks.sources.models import System
 
 _MAIN_FIELDS = ("name", "baseline", "systems", "design", "graders_per_comparison", "instructions")
-_GROUPS = {
-    ("What graders are asked", "The rubric, and questions beside the verdict and critique"): (
-        *("rubric", "reasons", "own_reasons"),
-        *("ask_confidence", "ask_severity", "ask_specification", "ask_guess"),
+_QUESTIONS = ("ask_confidence", "ask_severity", "ask_specification", "ask_guess")
+_GROUPS = (
+    (
+        "What graders are asked",
+        "The rubric, and further questions",
+        ("rubric", "reasons", "own_reasons", *_QUESTIONS),
     ),
-    ("Blinding", "Downloads, flagged work and repeated tasks"): (
-        *("allow_downloads", "hold_flagged", "strict", "show_closing_text"),
+    (
+        "Blinding",
+        "Downloads, flagged work and repeated tasks",
+        ("allow_downloads", "hold_flagged", "strict", "show_closing_text"),
     ),
-    ("Workload", "How long a grader keeps a comparison, and how many they get"): (
-        *("lease_hours", "quota"),
-    ),
-}
+    ("Workload", "Leases and quotas", ("lease_hours", "quota")),
+)
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ class StudyForm(forms.Form):
             return bool(field.errors) or field.field.has_changed(usual[field.name], field.value())
 
         groups = []
-        for (title, summary), names in _GROUPS.items():
+        for title, summary, names in _GROUPS:
             own = [self[name] for name in names]
             groups.append(FieldGroup(title, summary, own, any(map(stands_out, own))))
         return groups

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from blindgrade.errors import Refusal
 from grading.models import Study
+from grading.studies.controls.quotas import LARGEST_QUOTA
 from grading.studies.wording import counted
 
 MOST_GRADERS = 100
@@ -13,7 +14,6 @@ MOST_REASONS = 12
 LONGEST_REASON = 80
 LONGEST_INSTRUCTIONS = 20_000
 LONGEST_LEASE_HOURS = 30 * 24
-LARGEST_QUOTA = 100_000
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def draw_trial_token(study: Study) -> str:
         raise Refusal(f"No {comparison_noun(study)} is prepared yet. Try again when one is.")
     entry = random.choice(ready)
     sides = random.sample(entry.side_ids, len(entry.side_ids))
-    return _token(study, entry.version, entry.references_id, sides)
+    return trial_token_of(study, entry.version, entry.references_id, sides)
 
 
 def trial_token_for(study: Study, deliverable_id: int) -> str:
@@ -40,10 +40,10 @@ def trial_token_for(study: Study, deliverable_id: int) -> str:
         raise Refusal("This deliverable is not prepared yet.")
     others = [side for side in entry.side_ids if side != own and side not in unready]
     references_id = None if entry.references_id in unready else entry.references_id
-    return _token(study, entry.version, references_id, [own, *others])
+    return trial_token_of(study, entry.version, references_id, [own, *others])
 
 
-def _token(
+def trial_token_of(
     study: Study, version: TaskVersion, references_id: int | None, sides: list[int | None]
 ) -> str:
     return signing.Signer(salt=_SALT).sign_object([study.pk, version.pk, references_id, sides])

@@ -139,7 +139,11 @@ def _on_files(study: Study, overview: Overview) -> Iterator[Finding]:
             False,
             "Files are still to be prepared or scanned",
             "More may be held or flagged. Check again when that is done.",
-            Remedy("See the files", url, command("prepare", study)),
+            Remedy(
+                "Prepare the files" if preparing.unqueued else "See the files",
+                url,
+                command("prepare", study),
+            ),
         )
 
 

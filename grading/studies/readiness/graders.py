@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Q
 
 from grading.models import Assignment, Study
 from grading.studies.contents import Contents, Entry
-from grading.studies.joining import free_seats
+from grading.studies.controls.counts import SeatCounts, seat_counts_by_comparison
 from tasks.models import Conflict, TaskVersion
+from tasks.sources.models import Origin
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,24 @@ class AvailableGrader:
 def available_graders(study: Study) -> list[AvailableGrader]:
     """Without those who are deactivated, erased or excluded."""
     enrollments = study.enrollments.filter(grader__person__is_active=True, exclusion_reason="")
-    conflicts, seen, had = defaultdict(set), defaultdict(set), defaultdict(set)
-    barred = Conflict.objects.filter(person__in=enrollments.values("grader__person"))
-    for person, task in barred.values_list("person", "task__identity"):
+    people = enrollments.values("grader__person")
+    declared = Conflict.objects.filter(person__in=people).values_list("person", "task__identity")
+    # Writing a deliverable is recorded as a conflict only when a study opens.
+    authored = Origin.objects.filter(author__in=people, version__task__task_set=study.task_set_id)
+    conflicts: dict[int | None, set[str]] = defaultdict(set)
+    for person, task in (*declared, *authored.values_list("author", "version__task__identity")):
         conflicts[person].add(task)
+    seen, had = defaultdict(set), defaultdict(set)
     assignments = Assignment.objects.filter(grader__in=enrollments.values("grader"))
+    # A grader can take up their own lapsed work again.
+    assignments = assignments.exclude(seat__study=study, state=Assignment.State.LAPSED)
     for grader, comparison, task in assignments.values_list(
         "grader", "comparison", "comparison__version__task__identity"
     ):
         seen[grader].add(task)
         had[grader].add(comparison)
-    counting = assignments.filter(
-        seat__study=study, state__in=[Assignment.State.ACTIVE, Assignment.State.SUBMITTED]
-    )
+    in_hand = Q(state=Assignment.State.ACTIVE, seat__is_withdrawn=False)
+    counting = assignments.filter(in_hand | Q(state=Assignment.State.SUBMITTED), seat__study=study)
     used = Counter(counting.values_list("grader", flat=True))
     available = []
     for one in enrollments.select_related("grader").prefetch_related("occupations").order_by("pk"):
@@ -70,7 +76,6 @@ def seats_to_fill(contents: Contents) -> list[tuple[Entry, int]]:
     study = contents.study
     if study.state == Study.State.DRAFT:
         return [(entry, study.graders_per_comparison) for entry in contents.included]
-    free = dict(free_seats(study).values_list("comparison").annotate(Count("pk")))
-    return [
-        (one, free[one.comparison_id]) for one in contents.included if one.comparison_id in free
-    ]
+    counts = seat_counts_by_comparison(study)
+    seats = ((one, counts.get(one.comparison_id or 0, SeatCounts())) for one in contents.included)
+    return [(entry, own.free) for entry, own in seats if own.free]

@@ -13,12 +13,20 @@ _MODELS = [pattern for pattern in PATTERNS if pattern.kind == Kind.MODEL]
 
 
 def systems_named(study: Study, systems: Iterable[System]) -> list[str]:
-    """A sentence for each mention: in full, or by its model's family, as “Claude” for one named
-    claude-sonnet. The expert's name, and one as plain as “model 2”, are everyday words."""
     texts = [
         ("The instructions say", study.instructions),
         *(("A reason says", reason) for reason in study.loss_reasons),
     ]
+    return named_in(texts, systems)
+
+
+def named_in(texts: Iterable[tuple[str, str]], systems: Iterable[System]) -> list[str]:
+    """A sentence for each mention, which begins with the first part of its text's pair.
+
+    A system is named in full, or by its model's family, as “Claude” names claude-sonnet. The
+    expert's name, and one as plain as “model 2”, are everyday words.
+    """
+    texts = list(texts)
     mentions: dict[str, None] = {}
     for system in systems:
         if system.kind == System.Kind.EXPERT:

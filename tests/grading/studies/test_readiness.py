@@ -41,7 +41,8 @@ def two_systems(folder, tasks=None, **options):
 
 def line(graders, more, short, fate="missing"):
     count = f"{graders} grader{'s' * (graders != 1)}"
-    return f"{NURSES}: {count}, and needs at least {more} more. {short} of 8 judgments would be {fate}."
+    effect = f"{short} of 8 judgments would be {fate}"
+    return f"{NURSES}: {count}, and needs at least {more} more. {effect}."
 
 
 def test_too_few_graders_cannot_finish_or_will_see_repeats(tmp_path):
