@@ -1,5 +1,10 @@
 """What a grader types survives the ordinary accidents of an hour at a browser."""
 
+import os
+import signal
+from pathlib import Path
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,16 +16,31 @@ def stay_offline(page):
     page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
 
 
+def kill(process_id):
+    """kill -9, for a process and all that it started."""
+    tasks = Path(f"/proc/{process_id}/task").glob("*/children")
+    children = [int(child) for task in tasks for child in task.read_text().split()]
+    os.kill(process_id, signal.SIGSTOP)
+    for child in children:
+        kill(child)
+    os.kill(process_id, signal.SIGKILL)
+
+
 @pytest.fixture
-def page(installation, new_page):
-    """A grader's page, on their first pair."""
+def server(installation):
     steps.create_text_study(installation, "a")
-    with installation.serving():
-        installation.run("study", "open", "study")
-        page = new_page()
-        steps.accept(page, steps.invite(installation))
-        steps.take_next_pair(page)
-        yield page
+    with installation.serving() as server:
+        yield server
+
+
+@pytest.fixture
+def page(installation, server, new_page):
+    """A grader's page, on their first pair."""
+    installation.run("study", "open", "study")
+    page = new_page()
+    steps.accept(page, steps.invite(installation))
+    steps.take_next_pair(page)
+    return page
 
 
 def test_a_draft_survives_a_reload_a_lost_connection_and_a_lost_sign_in(installation, page):
@@ -104,3 +124,27 @@ def test_a_second_tab_neither_wipes_out_text_nor_submits_over_it(installation, p
     assert installation.query("SELECT critique FROM grading_judgment") == []
     steps.submit(page, "B", "My last word.")
     assert installation.query("SELECT critique FROM grading_judgment") == [("My last word.",)]
+
+
+def test_a_draft_survives_a_killed_server(installation, server, page):
+    status = page.locator(".draft-status")
+    page.get_by_label("B is better").check()
+    page.get_by_label("Your critique").fill("Saved before the crash.")
+    expect(status).to_have_text("Draft saved")
+
+    kill(server.process.pid)
+    server.process.wait()
+    page.get_by_role("tab", name="Notes").click()
+    page.get_by_role("button", name="Note on this whole file").click()
+    page.locator(".note textarea").fill("Written while it was down.")
+    expect(status).to_contain_text("Not saved: no connection")
+
+    with installation.start("serve", "--port", urlsplit(server.url).port):
+        expect(status).to_have_text("Draft saved")
+        page.evaluate("localStorage.clear()")
+        page.reload()
+        page.get_by_role("button", name="Submit").click()
+        expect(page.get_by_text("Your verdict is recorded")).to_be_visible()
+    ((critique, notes),) = installation.query("SELECT critique, notes FROM grading_judgment")
+    assert critique == "Saved before the crash."
+    assert "Written while it was down." in notes

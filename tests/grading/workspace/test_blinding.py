@@ -5,6 +5,7 @@ import re
 
 import pytest
 from django.db import connection, models, transaction
+from django.utils import timezone
 
 from grading.models import Assignment
 from grading.studies.contents import contents_of
@@ -12,6 +13,12 @@ from grading.studies.deciding import Choice, decide
 from grading.studies.holds import held_files
 from tasks.sources.models import Origin, Scrubbing, System, Tell
 from tests import cast, marked_files
+from tests.grading.workspace.grading_forms import (
+    EVERY_OPTION,
+    every_mark,
+    form_at,
+    task_with_rubric,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -172,3 +179,69 @@ def test_no_blind_row_has_an_accessor_to_an_unblinded_one():
     assert len(blind) > 20
     assert not {Scrubbing, Tell} & set(blind)
     assert reachable == []
+
+
+def rotate_origins():
+    """Each system gets the next one's work."""
+    ids, works = zip(*Origin.objects.order_by("pk").values_list("pk", "deliverable"), strict=True)
+    move = "UPDATE sources_origin SET deliverable_id = %s WHERE id = %s"
+    with connection.cursor() as cursor:
+        cursor.executemany(move, [(-pk, pk) for pk in ids])
+        cursor.executemany(move, list(zip((*works[1:], works[0]), ids, strict=True)))
+
+
+def visit_with_every_option(client, url):
+    """Ranking, marking, a note, a correction and a guess, with the home page between them."""
+    received = []
+
+    def send(action, fields):
+        response = client.post(url + action, fields, follow=True)
+        home = as_received(client.get("/grade/"))
+        received.append({"answer": as_received(response), "home": home} | crawl(client, url))
+        return cast.words(response)
+
+    with transaction.atomic():
+        answers = every_mark(client, url) | {
+            "critique": "B is clearest.",
+            "note-1": "See this line.",
+            "pin-1": "label=C&file=1",
+            "confidence": "high",
+            "specification": "well-specified",
+        }
+        for label, rank in zip("ABC", "213", strict=True):
+            answers |= {f"rank-{label}": rank, f"reason-{label}-0": "on"}
+            answers |= {f"severity-{label}": "bad"}
+        assert "Not submitted" in send("", answers | {"confidence": ""})
+        assert "Record my guess" in send("", answers)
+        assert "Submit the correction" in send("correct/", {})
+        assert "Record my guess" in send("", form_at(client, url) | {"rank-C": "2"})
+        assert "Corrected" in send("guess/", {"guess": "B"})
+        transaction.set_rollback(True)
+    return received
+
+
+def test_nor_does_it_with_every_option_on(tmp_path, monkeypatch):
+    def work(text):
+        return {"deliverable_files": {"work.md": text}}
+
+    tasks = [task_with_rubric("Zqtask", prompt="Write the report.", **work("One answer."))]
+    submissions = {
+        system: [{"task_id": "Zqtask", **work(text)}]
+        for system, text in {"Zqfirst": "Another.", "Zqsecond": "A third."}.items()
+    }
+    options = {"design": "ranking", "name": "Zqstudy", "quota": 5, **EVERY_OPTION}
+    client = cast.grader(cast.running_study(tmp_path, tasks, submissions, **options))
+    url = cast.next_pair(client)
+    # The home page shows active time and when the hold on a pair ends.
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    expert_before = Origin.objects.get(system__name="expert").deliverable_id
+
+    before = visit_with_every_option(client, url)
+    rotate_origins()
+    after = visit_with_every_option(client, url)
+
+    assert Origin.objects.get(system__name="expert").deliverable_id != expert_before
+    assert before == after
+    assert all((f"{url}C/1/download/", False) in step for step in before)
+    assert not re.search("zq(task|first|second|study)", str(before), re.IGNORECASE)
