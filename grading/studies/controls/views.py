@@ -10,7 +10,7 @@ from accounts.access import SignedInRequest, administrators_only
 from grading.models import Assignment, Study
 from grading.studies.controls import pausing, quotas, releasing, wording
 from grading.studies.controls.progress import progress_of
-from grading.studies.trial import _token as trial_token_of
+from grading.studies.trial import trial_token_of
 
 
 @administrators_only
