@@ -22,12 +22,21 @@ def match_occupation(title: str, *, among: Iterable[Occupation]) -> Occupation:
     key = occupation_key(title)
     if key in known:
         return known[key]
+    advice = suggestion_for(title, among=known.values()) or listing_of(known.values())
+    raise Refusal(f"No task in this study has the occupation “{title}”. {advice}")
+
+
+def suggestion_for(title: str, *, among: Iterable[Occupation]) -> str:
+    """Empty if nothing is near."""
+    known = {occupation.key: occupation for occupation in among}
+    key = occupation_key(title)
     near = [other for other in known if key and key in other][:3]
     near = near or difflib.get_close_matches(key, known, n=3)
-    if near:
-        advice = "Did you mean " + " or ".join(f"“{known[other]}”" for other in near) + "?"
-    elif known:
-        advice = "Its occupations are: " + "; ".join(sorted(map(str, known.values()))) + "."
-    else:
-        advice = "Its tasks name no occupation, so invite for any occupation."
-    raise Refusal(f"No task in this study has the occupation “{title}”. {advice}")
+    titles = " or ".join(f"“{known[other]}”" for other in near)
+    return f"Did you mean {titles}?" if near else ""
+
+
+def listing_of(occupations: Iterable[Occupation]) -> str:
+    if titles := sorted(map(str, occupations)):
+        return "Its occupations are: " + "; ".join(titles) + "."
+    return "Its tasks name no occupation, so invite for any occupation."

@@ -3,9 +3,10 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from typing import NoReturn
 
 from accounts.models import Occupation
-from accounts.occupations import match_occupation, occupation_key
+from accounts.occupations import listing_of, occupation_key, suggestion_for
 from accounts.people import MOST_YEARS, clean_email
 from blindgrade.errors import Refusal
 from blindgrade.tables.cells import as_number, is_nothing
@@ -13,6 +14,7 @@ from blindgrade.tables.problems import quoted
 from grading.studies.roster.lists.entries import Findings, Invitee
 
 _ANY = {"any", "all", "any occupation", "all occupations", "*"}
+_INNER_COMMA = "，"
 _NAMED = re.compile(r"([^<>]*)<([^<>]*)>")
 _QUOTES = {'""', "''", "“”", "‘’"}
 _YEARS = re.compile(r"(.*?)(\+?)\s?(?:y|yrs?\.?|years?)?", re.IGNORECASE | re.DOTALL)
@@ -91,11 +93,21 @@ class Titles:
         keys = [occupation.key for occupation in self._known]
         return bool(difflib.get_close_matches(occupation_key(text), keys, cutoff=0.8))
 
-    def refuse(self, parts: Sequence[str]) -> None:
-        if parts:
-            title = ", ".join(parts)[:200]
-            match_occupation(title, among=self._known)
-            raise Refusal(f"Write the parts of {quoted(title)} next to each other.")
+    def refuse(self, parts: Sequence[str], findings: Findings) -> NoReturn:
+        title = ", ".join(parts)[:200]
+        suggestion = suggestion_for(title, among=self._known)
+        if not suggestion:
+            findings.problems.advise(listing_of(self._known).replace("Its", "The study’s", 1))
+        cause = f"No task in this study has the occupation {quoted(title, most=120)}."
+        raise Refusal(f"{cause} {suggestion}".strip())
+
+    def shielded(self, text: str) -> str:
+        """With the commas inside titles changed, so that a title needs no quotes in a CSV."""
+        for parts in sorted(self._by_parts, key=len, reverse=True):
+            if len(parts) > 1:
+                title = " *, *".join(map(re.escape, parts))
+                text = re.sub(title, lambda m: m[0].replace(",", _INNER_COMMA), text, flags=re.I)
+        return text
 
     def _split(self, text: str) -> Iterator[Occupation | str]:
         parts, start = _parts(text), 0
@@ -109,5 +121,5 @@ class Titles:
 
 def _parts(text: str) -> list[str]:
     # Not at the comma of "7,5".
-    parts = re.split(r"[;|\t\n]|(?<!\d),|,(?!\d)", text)
+    parts = re.split(rf"[;|\t\n{_INNER_COMMA}]|(?<!\d),|,(?!\d)", text)
     return [part.strip() for part in parts if part.strip()]

@@ -30,12 +30,11 @@ _YEARS = re.compile(
 def find_header(lines: list[str]) -> tuple[int, list[str]] | None:
     """The header's index among the lines, and its headings."""
     readings = [
-        (index, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])])
+        (index, [unquoted(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])])
         for index, line in enumerate(lines[: _MOST_LINES_ABOVE + 1])
         if "@" not in line
         for delimiter in ",;\t|"
     ]
-    readings = [(index, [unquoted(cell) for cell in cells]) for index, cells in readings]
     headers = [one for one in readings if _named(_EMAIL, one[1])]
     # "E-mail, Occupation" read with tabs is one cell, and a title may be just "E-mails".
     return max(headers, key=lambda one: len(list(filter(None, one[1]))), default=None)
@@ -57,7 +56,7 @@ def read_headed(
     read = [email, *occupations, *filter(None, [years])]
     others = [one for one in headings if letters_of(one) and one not in read]
     wanted = read + [one for one in others if spellings[letters_of(one)] == 1]
-    table = read_delimited("\n".join(lines), Columns(wanted))
+    table = read_delimited(titles.shielded("\n".join(lines)), Columns(wanted))
     # Under whatever heading, a column of this set's occupations is one.
     occupations = occupations or [
         one for one in others if any(titles.are_in(_cell(row, one)) for row in table.rows)
@@ -72,7 +71,13 @@ def read_headed(
             invitee.email = _one_address(_cell(row, email))
         with findings.at(invitee.place):
             named = "\n".join(_cell(row, one) for one in occupations)
-            titles.refuse(titles.read(named, invitee))
+            if unknown := titles.read(named, invitee):
+                if not _named(_OCCUPATION, occupations):
+                    findings.problems.advise(
+                        f"The column {quoted(occupations[0])} was read as occupations. Delete it "
+                        "if it holds something else."
+                    )
+                titles.refuse(unknown, findings)
         with findings.at(invitee.place):
             read_years(_cell(row, years), invitee, findings)
         if invitee.email:
