@@ -36,6 +36,10 @@ def look_at_results(*, study: Study, actor: Person) -> dict[str, Any]:
     baseline = contents.lineup.baseline.name
     every_row = [*records, *(row for row in matchups if row.baseline != baseline)]
     given = Counter(grader_of.values())
+    # The first release did not record how many judgments a look saw.
+    sizes = [
+        seen.get("judgments") for seen in interim_looks(study).values_list("details", flat=True)
+    ]
     return {
         "baseline": baseline,
         "grades": len(grades),
@@ -51,7 +55,8 @@ def look_at_results(*, study: Study, actor: Person) -> dict[str, Any]:
         "single_grader": [row.system for row in records if row.rests_on_one_grader],
         "single_grader_matchups": [row for row in matchups if row.rests_on_one_grader],
         "practice_tasks": max(row.left_out.practice_tasks for row in records),
-        "interim_looks": interim_looks(study).count(),
+        "interim_looks": len(sizes),
+        "interim_stages": None if None in sizes else len(set(sizes)),
         "groupings": {
             by: sorted(
                 (row for row in records_of(contents, grades, by=by) if row.graders),

@@ -61,7 +61,9 @@ def test_looks_say_how_far_the_study_was_and_the_results_page_counts_the_interim
     export(study, "judgments")
     export(study, "hours")
     lock_study(study=study)
-    assert "There were 2 looks at interim results" in notice(cast.administrator())
+    final = notice(cast.administrator())
+    assert "There were 2 looks at interim results" in final
+    assert "taken at 2 different numbers of judgments" in final
 
     exported = "exported the table “judgments” of “study” while it was open, with 2 judgments."
     assert sentences(kind="interim-results") == [

@@ -19,6 +19,7 @@ def test_from_the_results_to_those_who_looked_at_them(browse, tmp_path):
 
     page = browse(cast.administrator(), f"/studies/{study.pk}/results/", color_scheme="dark")
     expect(page.get_by_role("heading", level=1)).to_have_text("study open paused")
+    page.set_viewport_size({"width": 500, "height": 900})
     assert accessibility_faults(page) == []
 
     page.emulate_media(color_scheme="light")
