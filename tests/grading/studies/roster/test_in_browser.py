@@ -21,6 +21,7 @@ def test_an_administrator_invites_a_list_and_looks_after_one_person(browse, tmp_
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
     typed = page.get_by_label("E-mail addresses")
     typed.fill("\nOne <a@example.org>; b@example")
+    page.reload()
     page.get_by_label(cast.NURSES).check()
     press("Invite")
     expect(page.get_by_role("alert")).to_contain_text("Line 2: “b@example” is not")
@@ -28,6 +29,7 @@ def test_an_administrator_invites_a_list_and_looks_after_one_person(browse, tmp_
     typed.fill(typed.input_value() + ".org")
     press("Invite")
 
+    expect(typed).to_have_value("")
     page.get_by_role("button", name="Copy all").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()").split()
