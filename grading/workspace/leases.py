@@ -139,13 +139,14 @@ def hand_back(*, assignment: Assignment, person: Person, reason: str, details: s
             f"Your explanation has {len(details):,} characters. "
             f"Shorten it to {LONGEST_EXIT_DETAILS:,}."
         )
-    # So that an administrator who lifts a conflict at this moment does not lift this one.
-    Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
+    study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
     current = Assignment.objects.select_for_update().get(pk=assignment.pk)
     if current.state == Assignment.State.HANDED_BACK:
         return
     if current.state == Assignment.State.SUBMITTED:
         raise Refusal("This pair is no longer in your hands, so it cannot be handed back.")
+    if study.state != Study.State.OPEN:
+        raise Refusal("This study has closed, so there is no need to hand the pair back.")
     # A lapsed pair's seat may be another's by now, but the grader's reason still binds.
     if current.state == Assignment.State.ACTIVE:
         Seat.objects.filter(pk=assignment.seat_id).update(state=Seat.State.FREE)

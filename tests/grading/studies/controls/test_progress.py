@@ -70,7 +70,7 @@ def test_progress_is_counted_by_occupation_system_and_grader(tmp_path):
     ]
     ((who, task_id, _, last_active, *_),) = rows(response, "in-hand")
     assert (who, task_id, last_active.endswith("overdue")) == ("slow@example.org", "l", True)
-    assert rows(response, "exits") == [
+    assert rows(response, "handed-back") == [
         ["torn@example.org", "l", "I have a conflict of interest My <b>firm</b>"]
     ]
     assert "3 seats cannot be filled" in cast.words(response)
@@ -226,7 +226,7 @@ def test_an_administrator_runs_a_study_from_a_tab_that_updates_under_their_hands
     page.clock.fast_forward(10_000)
 
     expect(page.locator("#figures")).to_contain_text("1 of 4")
-    expect(page.locator("#exits")).to_contain_text("B is blank.")
+    expect(page.locator("#handed-back")).to_contain_text("B is blank.")
     expect(page.locator("#pairs tbody tr")).to_have_count(1)
     expect(release).to_be_focused()
     expect(quota).to_have_value("12")
