@@ -1,5 +1,6 @@
 """Which practice pairs a grader gets, and finishing one."""
 
+import secrets
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -11,6 +12,8 @@ from django.utils import timezone
 from accounts.models import Person
 from grading.models import Assignment, Enrollment, Grader, PracticeAttempt, PracticePair, Study
 from tasks.models import Conflict
+
+TOKEN_PREFIX = "practice-"  # so that it has routes of its own at /grade/<token>/
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ def next_practice_url(*, person: Person) -> str:
     grader = Grader.objects.get(person=person)
     attempt = grader.practice_attempts.filter(pair__in=waiting).first()
     if attempt is None:
-        attempt, _ = PracticeAttempt.objects.get_or_create(pair=waiting[0], grader=grader)
+        token = TOKEN_PREFIX + secrets.token_urlsafe(17)
+        attempt, _ = PracticeAttempt.objects.get_or_create(
+            pair=waiting[0], grader=grader, defaults={"token": token}
+        )
     return url_of(attempt)
 
 
