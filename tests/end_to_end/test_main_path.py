@@ -87,10 +87,12 @@ def look_at_side(page, label, kind):
 def grade_pair(page):
     take_next_pair(page)
     kind = page.locator(".request").inner_text().split()[2]
+    page.get_by_role("link", name="Ward rota.xlsx").click()
     references = page.get_by_role("region", name="Reference files")
     expect(references).to_contain_text("4936")
     references.get_by_role("link", name="Leave").click()
     expect(references).to_contain_text("Nobody is on leave")
+    page.get_by_role("button", name="Side by side").click()
     side_of = {look_at_side(page, label, kind): label for label in "AB"}
     verdict = {"win": side_of["model"], "tie": "tie", "loss": side_of["expert"]}[OUTCOMES[kind]]
     submit(page, verdict, f"On the {kind} file.")

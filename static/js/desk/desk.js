@@ -87,4 +87,4 @@ setUpShortcuts({
 
 panes.forEach(setUpFiles);
 link(Boolean(memory.isLinked));
-window.desk = { show };
+window.desk = { show, paneInUse };

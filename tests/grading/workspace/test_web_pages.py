@@ -138,7 +138,7 @@ def test_nothing_on_the_grading_page_calls_out_or_leads_away(grading):
         expect(side.locator(".preview-note")).to_contain_text("leaves out scripts")
         side.get_by_text("A-2.ipynb").click()
         expect(side.get_by_text("A-2.ipynb")).to_have_attribute("aria-current", "true")
-        side.frame_locator("iframe").get_by_text("Away").click()
+        side.frame_locator("iframe:visible").get_by_text("Away").click()
         side.get_by_text("A-3.svg").click()
         expect(side.get_by_text("A-3.svg")).to_have_attribute("aria-current", "true")
         expect(side.locator("img")).to_have_js_property("complete", True)
