@@ -43,6 +43,11 @@ def describe(study: Study, overview: Overview, *, brief: bool = False) -> str:
             [[row.name, row.comparisons, row.dropouts, row.excluded] for row in overview.systems],
         ),
     ]
+    if study.design == Study.Design.RANKING and overview.sizes:
+        sizes = "; ".join(
+            f"{counted(count, 'ranking')} of {size}" for size, count in overview.sizes
+        )
+        sections.append(f"A task is ranked among the systems that have work for it: {sizes}.")
     if overview.dropouts:
         lines = ["Tasks that drop out:"]
         for group in overview.dropouts:

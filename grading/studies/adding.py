@@ -167,9 +167,10 @@ def _warnings(contents: Contents, added: Contents, system: System) -> Iterator[s
     seats = [*seats_to_fill(contents), *((e, study.graders_per_comparison) for e in added.included)]
     staffing = staffing_of(study, seats, available_graders(study))
     if unfilled := sum(one.unfilled for one in staffing.cannot_finish) + staffing.beyond_quotas:
+        to_come = counted(sum(count for _, count in seats), "judgment")
         yield (
-            f"With the graders and quotas that the study has, {counted(unfilled, 'judgment')} "
-            "would be missing. Invite more graders, or raise any quotas."
+            f"The study would have {to_come} to come, and its graders cannot give {unfilled:,} of "
+            "them. Invite more graders, or raise any quotas."
         )
     if short := staffing.will_repeat:
         yield (

@@ -76,6 +76,8 @@ class Overview:
     blinding: Report
     tasks_without_baseline: int = 0
     """Where systems meet only each other, which adds nothing to their win rates."""
+    sizes: tuple[tuple[int, int], ...] = ()
+    """Each number of deliverables that a comparison has, and how many have it. Largest first."""
 
 
 def overview_of(study: Study, contents: Contents | None = None) -> Overview:
@@ -87,6 +89,7 @@ def overview_of(study: Study, contents: Contents | None = None) -> Overview:
     tasks = {entry.version.pk for entry in contents.included}
     baseline = contents.lineup.baseline.pk
     with_baseline = {one.version.pk for one in contents.entries if baseline in one.system_ids}
+    sizes = Counter(len(entry.system_ids) for entry in contents.included)
     return Overview(
         lineup=contents.lineup,
         comparisons=len(contents.included),
@@ -110,6 +113,7 @@ def overview_of(study: Study, contents: Contents | None = None) -> Overview:
         preparing=preparing_of(contents),
         blinding=report_of(contents),
         tasks_without_baseline=len(tasks - with_baseline),
+        sizes=tuple(sorted(sizes.items(), reverse=True)),
     )
 
 

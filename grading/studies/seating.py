@@ -1,7 +1,7 @@
 """The random draws of a study: where each deliverable is shown, and which seat comes next."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,7 +55,25 @@ def draw_seats(
                 if number == 1 and turn == 0 and draw.random() < EARLY_SECOND_GRADES:
                     priority = draw.uniform(place, 1)
                 seats[index].append(SeatDraw(order[0] == 0, priority, order))
+    _level_across_queues(comparisons, seats, OrderDealer(graders=graders, draw=draw))
     return seats
+
+
+def _level_across_queues(
+    comparisons: Sequence[PlannedComparison], seats: list[list[SeatDraw]], dealer: OrderDealer
+) -> None:
+    """Dropouts split the rankings of one size into short queues, each level only at its end.
+    Those are dealt again, one at a time in the order served, which keeps them level throughout."""
+    queues = Counter(len(systems) for systems in {tuple(one.sides) for one in comparisons})
+    served = sorted(zip(comparisons, seats, strict=True), key=lambda pair: pair[1][0].priority)
+    for comparison, own in served:
+        systems = tuple(comparison.sides)
+        if len(systems) > 2 and queues[len(systems)] > 1:
+            (orders,) = dealer.deal(systems, 1)
+            own[:] = [
+                SeatDraw(order[0] == 0, seat.priority, order)
+                for seat, order in zip(own, orders, strict=True)
+            ]
 
 
 def _alternate(comparisons: int, graders: int, draw: random.Random) -> list[list[Order]]:

@@ -40,7 +40,7 @@ class Hours:
         hours = self.grading + self.practice
         if hours < 1:
             return "less than 1 expert hour"
-        return f"about {counted(round(round(hours, -1) if hours >= 200 else hours), 'expert hour')}"
+        return f"about {counted(round(round(hours, -1) if hours >= 100 else hours), 'expert hour')}"
 
     @property
     def covers(self) -> str:

@@ -1,9 +1,11 @@
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -226,3 +228,21 @@ def test_the_command_can_show_the_plan_alone_and_can_be_repeated(tmp_path, capsy
         call_command("study", "add-system", "study", "new", "--yes")
     assert "2 of 2 comparisons are prepared" in capsys.readouterr().err
     assert study.comparisons.count() == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_clicks_at_the_same_moment_add_it_once_while_a_grader_goes_on(tmp_path):
+    study = study_and_newcomer(tmp_path, graders_per_comparison=1)
+    nurse = cast.grader(study)
+
+    def alone(action):
+        try:
+            return action()
+        finally:
+            connection.close()
+
+    clicks = [lambda: add_system(study=study, system_name="new", expected=2)] * 3
+    with ThreadPoolExecutor(4) as pool:
+        graded, *added = pool.map(alone, [lambda: cast.grade_all(nurse), *clicks])
+    assert (len(graded), sorted(added)) == (2, [0, 0, 2])
+    assert (study.comparisons.count(), study.seats.count()) == (4, 4)

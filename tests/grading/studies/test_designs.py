@@ -78,6 +78,9 @@ def test_places_stay_level_when_many_systems_lack_tasks(size, tasks, graders, se
     comparisons = [planned(range(size)), *(planned(one) for one in present if len(one) > 1)]
     rankings = shown(comparisons, graders, seed)
     assert unevenness([order for seats in rankings for _, order in seats]) <= 4
+    first_round = [order for _, order in sorted(seats[0] for seats in rankings)]
+    longer = [order for order in first_round[: len(first_round) // 2 + 1] if len(order) > 2]
+    assert not longer or unevenness(longer) <= 3
 
 
 @shapes
@@ -175,6 +178,8 @@ def test_a_task_is_compared_among_those_with_work_for_it(task_set, design, expec
             DropoutGroup("two", "The system has no deliverable", ["b"]),
         ]
     assert meetings(study) == expected
+    shown = cast.words(cast.administrator().get(f"/studies/{study.pk}/"))
+    assert ("2 rankings of 3; 2 rankings of 2." in shown) == (design == "ranking")
 
 
 @pytest.mark.django_db
