@@ -26,6 +26,7 @@ from grading.workspace.drafts import Draft
 from grading.workspace.submitting import submit_judgment
 from tasks.jobs.attempts import run_job
 from tasks.models import Job, Preparation
+from tasks.sources.catalogue import task_set_named
 from tasks.sources.importing import import_deliverables, import_tasks
 
 SYSTEMS, SAMPLES, OCCUPATIONS, GRADERS_EACH = 3, 3, 44, 4
@@ -60,7 +61,8 @@ def _open(folder: Path, tasks: int) -> tuple[Study, list[str]]:
         for one, title in zip(work, titles, strict=True)
     ]
     path = layout.write_task_set(folder / "tasks", rows)
-    task_set = import_tasks(path=path, set_name="synthetic").task_set
+    import_tasks(path=path, set_name="synthetic")
+    task_set = task_set_named("synthetic")
     path = layout.write_submission(folder / "run", work)
     for system in range(SYSTEMS):
         for sample in range(1, SAMPLES + 1):

@@ -67,8 +67,10 @@ def is_void() -> Q:
 def _count(seats: QuerySet[Seat], by: str) -> dict[int, SeatCounts]:
     judged, included = Q(state=Seat.State.FILLED), Q(is_withdrawn=False)
     in_hand = Q(state=Seat.State.TAKEN) & ~Q(pk__in=abandoned_assignments().values("seat"))
+    # Once the study is locked, a spare seat in hand can never be filled.
+    may_be_filled = Q(is_spare=False) | (in_hand & Q(study__state=Study.State.OPEN))
     rows = seats.values_list(by).annotate(
-        wanted=Count("pk", filter=included & (Q(is_spare=False) | judged | in_hand)),
+        wanted=Count("pk", filter=included & (may_be_filled | judged)),
         filled=Count("pk", filter=included & judged),
         in_hand=Count("pk", filter=included & in_hand),
         void=Count("pk", filter=included & is_void()),

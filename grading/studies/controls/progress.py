@@ -8,6 +8,7 @@ from grading.models.readiness import seat_is_ready
 from grading.studies.contents import Entry, contents_of
 from grading.studies.controls import graders
 from grading.studies.controls.counts import SeatCounts, seat_counts_by_comparison
+from grading.studies.controls.graders import Exit, GraderRow, PairInHand
 from grading.studies.controls.shortfalls import Hands, Need, Shortfalls, hands_in, shortfalls
 
 NO_OCCUPATION = "(no occupation)"
@@ -39,9 +40,9 @@ class Progress:
     unfillable: int
     occupations: list[OccupationRow]
     systems: list[SystemRow]
-    graders: list[graders.GraderRow]
-    in_hand: list[graders.PairInHand]
-    exits: list[graders.Exit]
+    graders: list[GraderRow]
+    in_hand: list[PairInHand]
+    exits: list[Exit]
 
     @property
     def overdue(self) -> int:

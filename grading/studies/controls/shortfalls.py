@@ -78,8 +78,8 @@ def hands_in(
     for grader, task in practised.values_list("grader", "pair__version__task__identity"):
         seen[grader].add(task)
     declared = Conflict.objects.filter(person__in=study.enrollments.values("grader__person"))
-    for person, task in declared.values_list("person", "task__identity"):
-        conflicts[person].add(task)
+    for person_id, task in declared.values_list("person", "task__identity"):
+        conflicts[person_id].add(task)
 
     hands = []
     for one in enrollments:

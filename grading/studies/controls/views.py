@@ -92,6 +92,6 @@ def pair_handed_back(request: SignedInRequest, study_id: int, assignment_id: int
     )
     seat, comparison = assignment.seat, assignment.comparison
     packets = dict(comparison.candidates.values_list("position", "packet"))
-    sides = [packets[position] for position in seat.display_order]
+    sides: list[int | None] = [packets[position] for position in seat.display_order]
     token = trial_token_of(seat.study, comparison.version, comparison.references_id, sides)
     return redirect("trial", token)

@@ -143,6 +143,17 @@ def test_undoing_removes_unused_replacements_and_wastes_no_hour(tmp_path):
     assert seat_counts(study) == SeatCounts(wanted=8, filled=8, in_hand=0, excluded=0, judged=8)
 
 
+def test_a_spare_seat_that_is_in_hand_at_the_lock_is_not_wanted(tmp_path):
+    study = study_of(tmp_path, "a")
+    x = enrolled(study, "x")
+    finish(x)
+    exclude(x)
+    claim(enrolled(study, "y"))
+    include_grader(enrollment=x)
+    lock_study(study=study)
+    assert (seat_counts(study).wanted, seat_counts(study).filled) == (1, 1)
+
+
 def test_a_replacements_grader_can_be_excluded_in_turn(tmp_path):
     study = study_of(tmp_path, "a")
     x, y, z = (enrolled(study, name) for name in "xyz")

@@ -223,3 +223,5 @@ def test_after_the_lock_no_seat_is_given_or_given_back_and_no_control_acts(tmp_p
     ):
         with pytest.raises(Refusal, match="is locked"):
             control()
+    with pytest.raises(Refusal, match="no need to hand the pair back"):
+        hand_back(held, "wont-open")
