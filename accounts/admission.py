@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import attempts, audit
-from accounts.invitations import LIFETIME, SentLink, deliver, end_links, make_link
+from accounts.invitations import LIFETIME, SentLink, deliver, end_links, make_link, make_links
 from accounts.models import Invitation, Person
 from accounts.people import (
     ERASED_DOMAIN,
@@ -29,10 +29,7 @@ def resend_links(
 ) -> list[SentLink]:
     """Each gets a new link, and their older ones stop working."""
     with transaction.atomic():
-        links = [
-            make_link(person=person, actor=actor, lifetime=lifetime, replace=True)
-            for person in sorted(people, key=lambda person: person.email)
-        ]
+        links = make_links(people=people, actor=actor, lifetime=lifetime, replace=True)
     return deliver(links, mail=mail)
 
 
@@ -61,7 +58,7 @@ def reset_password(
 def revoke_links(*, person: Person, actor: Person | None) -> None:
     keeps_a_way_in = person.has_usable_password()
     person = locked(person) if keeps_a_way_in else locked_to_shut_out(person, actor=actor)
-    if not end_links(person, Invitation.Revocation.WITHDRAWN):
+    if not end_links(person, why=Invitation.Revocation.WITHDRAWN):
         used = " They have chosen a password: to keep them out, deactivate them."
         advice = used if person.is_active and person.has_usable_password() else ""
         raise Refusal(f"{person.name} has no link that works.{advice}")
@@ -76,7 +73,7 @@ def shut_out(*, person: Person, actor: Person | None) -> None:
     if person.is_active:
         person.is_active = False
         person.save(update_fields=["is_active"])
-        end_links(person, Invitation.Revocation.WITHDRAWN)
+        end_links(person, why=Invitation.Revocation.WITHDRAWN)
         end_sessions(person)
         audit.record("person.deactivated", actor=actor, person=person.pk)
 

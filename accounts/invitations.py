@@ -17,7 +17,7 @@ from accounts import attempts, audit
 from accounts.addresses import LOOPBACK_ADVICE, is_loopback, public_url
 from accounts.mailing import send_each
 from accounts.models import Invitation, Person, Role
-from accounts.people import has_administrator, locked, person_for, require_active
+from accounts.people import all_locked, has_administrator, locked, person_for, require_active
 from blindgrade.errors import Refusal
 from blindgrade.tables import write_csv
 
@@ -67,14 +67,9 @@ def lifetime_of(days: int) -> timedelta:
 def issue_link(
     *, purpose: Invitation.Purpose, person: Person | None = None, lifetime: timedelta = LIFETIME
 ) -> str:
-    token = secrets.token_urlsafe(24)
-    Invitation.objects.create(
-        token_hash=_hash(token),
-        purpose=purpose,
-        person=person,
-        expires_at=timezone.now() + lifetime,
-    )
-    return public_url() + reverse("invitation", args=[token])
+    invitation, url = _drawn(purpose, person, timezone.now() + lifetime)
+    invitation.save()
+    return url
 
 
 def make_link(
@@ -86,20 +81,40 @@ def make_link(
     action: str = "person.invited",
 ) -> NewLink:
     """Call in a transaction. With `replace`, the person's older links stop working."""
-    person = locked(person)
-    require_active(person)
+    return make_links(
+        people=[person], actor=actor, lifetime=lifetime, replace=replace, action=action
+    )[0]
+
+
+def make_links(
+    *,
+    people: Sequence[Person],
+    actor: Person | None,
+    lifetime: timedelta = LIFETIME,
+    replace: bool = False,
+    action: str = "person.invited",
+) -> list[NewLink]:
+    """As `make_link`, for many and in their order."""
+    ids = [person.pk for person in people]
+    current = {person.pk: person for person in all_locked(Person.objects.filter(pk__in=ids))}
     if replace:
-        end_links(person, Invitation.Revocation.REPLACED)
+        end_links(*people, why=Invitation.Revocation.REPLACED)
     expires_at = timezone.now() + lifetime
-    url = issue_link(purpose=Invitation.Purpose.SET_PASSWORD, person=person, lifetime=lifetime)
-    audit.record(action, actor=actor, person=person.pk)
-    return NewLink(person, url, expires_at, is_reset=replace and bool(person.last_login))
+    rows, links = [], []
+    for person in map(current.__getitem__, ids):
+        require_active(person)
+        row, url = _drawn(Invitation.Purpose.SET_PASSWORD, person, expires_at)
+        rows.append(row)
+        links.append(NewLink(person, url, expires_at, is_reset=replace and bool(person.last_login)))
+        audit.record(action, actor=actor, person=person.pk)
+    Invitation.objects.bulk_create(rows)
+    return links
 
 
-def end_links(person: Person, why: Invitation.Revocation) -> int:
-    """The caller holds the person's lock. Returns how many links worked until now."""
-    working = person.invitations.filter(used_at=None, revocation="", expires_at__gt=timezone.now())
-    return working.update(revocation=why)
+def end_links(*people: Person, why: Invitation.Revocation) -> int:
+    """The caller holds their locks. Returns how many links worked until now."""
+    unspent = Invitation.objects.filter(person__in=people, used_at=None, revocation="")
+    return unspent.filter(expires_at__gt=timezone.now()).update(revocation=why)
 
 
 def deliver(links: Sequence[NewLink], *, mail: bool = True) -> list[SentLink]:
@@ -195,6 +210,13 @@ def _mailed(link: NewLink, failure: str) -> SentLink:
     if failure:
         delivery = f"The e-mail could not be sent ({failure}). Pass the link on yourself."
     return SentLink(email, link.url, delivery, link.expires_at, not failure, failure)
+
+
+def _drawn(purpose: str, person: Person | None, expires_at: datetime) -> tuple[Invitation, str]:
+    """An unsaved invitation, and its link."""
+    token = secrets.token_urlsafe(24)
+    row = Invitation(token_hash=_hash(token), purpose=purpose, person=person, expires_at=expires_at)
+    return row, public_url() + reverse("invitation", args=[token])
 
 
 def _hash(token: str) -> str:

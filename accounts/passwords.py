@@ -43,7 +43,7 @@ def change_password(*, visitor: Visitor, current: str, password: str) -> Person:
             raise Refusal("Your account was changed a moment ago. Sign in again.")
         person.set_password(password)
         person.save(update_fields=["password"])
-        end_links(person, Invitation.Revocation.PASSWORD_CHANGED)
+        end_links(person, why=Invitation.Revocation.PASSWORD_CHANGED)
         audit.record("person.changed-password", actor=person, person=person.pk)
     return person
 

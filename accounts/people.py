@@ -1,6 +1,10 @@
+from collections.abc import Mapping, Sequence
+
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts import audit
 from accounts.models import Person, Role
@@ -50,6 +54,13 @@ def person_for(*, email: str, role: Role) -> Person:
     return person
 
 
+def people_for(*, emails: Sequence[str], role: Role) -> dict[str, Person]:
+    """Find or add many, by clean address, and lock them. The caller checks their roles."""
+    new = [Person(email=email, role=role, password=make_password(None)) for email in sorted(emails)]
+    Person.objects.bulk_create(new, ignore_conflicts=True)
+    return {person.email: person for person in all_locked(Person.objects.filter(email__in=emails))}
+
+
 def person_with(email: str) -> Person:
     email = clean_email(email)
     if person := Person.objects.filter(email__iexact=email).first():
@@ -85,15 +96,19 @@ def locked(person: Person) -> Person:
     return Person.objects.select_for_update(no_key=True).get(pk=person.pk)
 
 
+def all_locked(people: QuerySet[Person]) -> list[Person]:
+    return list(people.select_for_update(no_key=True).order_by("pk"))
+
+
 def locked_to_shut_out(person: Person, *, actor: Person | None) -> Person:
     """As `locked`, but refuses if no administrator would be left who can sign in."""
     if not person.is_administrator:
         return locked(person)
     # Holding them all keeps two administrators from shutting each other out at once.
-    administrators = Person.objects.filter(role=Role.ADMINISTRATOR).order_by("pk")
+    administrators = all_locked(Person.objects.filter(role=Role.ADMINISTRATOR))
     if not any(
         other != person and other.is_active and (other == actor or other.has_usable_password())
-        for other in administrators.select_for_update(no_key=True)
+        for other in administrators
     ):
         raise Refusal(
             f"That would lock out {person.name}, the last administrator. Add another first, and "
@@ -112,8 +127,15 @@ def set_experience(*, person: Person, years: int | None, actor: Person | None) -
         raise Refusal(f"{person.email} is not a grader, so has no years of experience to keep.")
     if years is not None and not 0 <= years <= MOST_YEARS:
         raise Refusal(f"Years of experience go from 0 to {MOST_YEARS}.")
-    if years != person.years_of_experience:
-        person.years_of_experience = years
-        person.save(update_fields=["years_of_experience"])
+    save_experience({person: years}, actor=actor)
+
+
+def save_experience(years: Mapping[Person, int | None], *, actor: Person | None) -> None:
+    """The caller holds their locks, and has checked the numbers."""
+    changed = [person for person in years if person.years_of_experience != years[person]]
+    for number in {years[person] for person in changed}:
+        alike = [person.pk for person in changed if years[person] == number]
+        Person.objects.filter(pk__in=alike).update(years_of_experience=number)
+    for person in changed:
         # Not the number: the log is never rewritten, and erasing must leave none.
         audit.record("person.experience-set", actor=actor, person=person.pk)

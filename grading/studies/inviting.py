@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+import random
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -66,7 +67,7 @@ def enroll(
     occupations = chosen_occupations(study, occupation_titles, any_occupation)
     person = person_for(email=email, role=Role.GRADER)
     require_active(person)
-    save_enrollment(study=study, person=person, occupations=occupations, actor=actor)
+    save_enrollments(study=study, occupations={person: occupations}, actor=actor)
     return person
 
 
@@ -84,10 +85,9 @@ def set_occupations(
     require_not_erased(person)
     if not study.enrollments.filter(grader__person=person).exists():
         raise Refusal(f"{person.email} is not a grader of “{study}”. Invite them first.")
-    save_enrollment(
+    save_enrollments(
         study=study,
-        person=person,
-        occupations=chosen_occupations(study, occupation_titles, any_occupation),
+        occupations={person: chosen_occupations(study, occupation_titles, any_occupation)},
         actor=actor,
         action="grader.occupations-set",
     )
@@ -112,24 +112,42 @@ def chosen_occupations(
     return [match_occupation(title, among=known) for title in titles]
 
 
-def save_enrollment(
+def save_enrollments(
     *,
     study: Study,
-    person: Person,
-    occupations: Sequence[Occupation],
+    occupations: Mapping[Person, Sequence[Occupation]],
     actor: Person | None,
     action: str = "grader.enrolled",
 ) -> None:
-    """With no occupations, they grade any. The caller holds the study."""
-    grader, _ = Grader.objects.get_or_create(person=person)
-    enrollment, _ = Enrollment.objects.update_or_create(
-        study=study, grader=grader, defaults={"any_occupation": not occupations}
+    """Someone with no occupations grades any. The caller holds the study.
+
+    In bulk, since on SQLite no grader can save a draft until the transaction ends.
+    """
+    graders = Grader.objects.filter(person__in=list(occupations))
+    known = set(graders.values_list("person", flat=True))
+    new = [Grader(person=person) for person in occupations if person.pk not in known]
+    random.shuffle(new)  # pseudonyms must not follow the order of a list that others have seen
+    Grader.objects.bulk_create(new, ignore_conflicts=True)
+    grader_ids = dict(graders.values_list("person", "pk"))
+    enrollments = [
+        Enrollment(study=study, grader_id=grader_ids[person.pk], any_occupation=not own)
+        for person, own in occupations.items()
+    ]
+    Enrollment.objects.bulk_create(
+        enrollments,
+        update_conflicts=True,
+        unique_fields=["study", "grader"],
+        update_fields=["any_occupation"],
     )
-    enrollment.occupations.set(occupations)
-    audit.record(
-        action,
-        actor=actor,
-        study=study.pk,
-        person=person.pk,
-        occupations=[occupation.pk for occupation in occupations] or "any",
+    chosen = Enrollment.occupations.through
+    chosen.objects.filter(enrollment__in=enrollments).delete()
+    chosen.objects.bulk_create(
+        chosen(enrollment=enrollment, occupation=occupation)
+        for enrollment, own in zip(enrollments, occupations.values(), strict=True)
+        for occupation in set(own)
     )
+    for person, own in occupations.items():
+        ids = [occupation.pk for occupation in own]
+        audit.record(
+            action, actor=actor, study=study.pk, person=person.pk, occupations=ids or "any"
+        )

@@ -7,9 +7,9 @@ from datetime import timedelta
 from django.db import transaction
 
 from accounts.admission import resend_links
-from accounts.invitations import LIFETIME, NewLink, SentLink, deliver, make_link
+from accounts.invitations import LIFETIME, SentLink, deliver, make_links
 from accounts.models import Occupation, Person, Role
-from accounts.people import person_for, require_active, require_role, set_experience
+from accounts.people import people_for, require_active, require_role, save_experience
 from accounts.states import State, accounts_of
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import some_of
@@ -48,14 +48,13 @@ def invite_many(
     notes = listed.notes + _idle_occupations(study, listed.invitees)
     with transaction.atomic():
         inviting.hold_unless_locked(study)
-        _refuse_any_problem(listed)
+        known = people_for(emails=[one.email for one in listed.invitees], role=Role.GRADER)
+        _refuse_any_problem(listed, known)
         notes += _invited_before(study, listed.invitees)
-        # By address, so that two lists which share people lock them in one order.
-        links = {
-            invitee.email: _invite(study, invitee, actor, lifetime)
-            for invitee in sorted(listed.invitees, key=lambda invitee: invitee.email)
-        }
-    return Invited(deliver([links[one.email] for one in listed.invitees], mail=mail), notes)
+        invitees = {known[one.email]: one for one in listed.invitees}
+        _enroll(study, invitees, actor)
+        links = make_links(people=list(invitees), actor=actor, lifetime=lifetime)
+    return Invited(deliver(links, mail=mail), notes)
 
 
 def resend_to_waiting(
@@ -70,15 +69,13 @@ def resend_to_waiting(
     return resend_links(people=waiting, actor=actor, lifetime=lifetime, mail=mail)
 
 
-def _refuse_any_problem(listed: InviteList) -> None:
-    known = Person.objects.in_bulk([one.email for one in listed.invitees], field_name="email")
+def _refuse_any_problem(listed: InviteList, known: dict[str, Person]) -> None:
     for invitee in listed.invitees:
-        if person := known.get(invitee.email):
-            try:
-                require_role(person, Role.GRADER)
-                require_active(person)
-            except Refusal as refusal:
-                listed.problems.add(f"{invitee.place}: {refusal}")
+        try:
+            require_role(known[invitee.email], Role.GRADER)
+            require_active(known[invitee.email])
+        except Refusal as refusal:
+            listed.problems.add(f"{invitee.place}: {refusal}")
     lacking = [one for one in listed.invitees if not one.occupations and not one.any_occupation]
     if lacking:
         places = [f"{one.email} ({one.place.lower()})" for one in lacking]
@@ -91,13 +88,13 @@ def _refuse_any_problem(listed: InviteList) -> None:
         raise Refusal("The list has no e-mail address.")
 
 
-def _invite(study: Study, invitee: Invitee, actor: Person | None, lifetime: timedelta) -> NewLink:
-    person = person_for(email=invitee.email, role=Role.GRADER)
-    occupations = [] if invitee.any_occupation else invitee.occupations
-    inviting.save_enrollment(study=study, person=person, occupations=occupations, actor=actor)
-    if invitee.years is not None:
-        set_experience(person=person, years=invitee.years, actor=actor)
-    return make_link(person=person, actor=actor, lifetime=lifetime)
+def _enroll(study: Study, invitees: dict[Person, Invitee], actor: Person | None) -> None:
+    occupations = {
+        person: [] if one.any_occupation else one.occupations for person, one in invitees.items()
+    }
+    inviting.save_enrollments(study=study, occupations=occupations, actor=actor)
+    years = {person: one.years for person, one in invitees.items() if one.years is not None}
+    save_experience(years, actor=actor)
 
 
 def _invited_before(study: Study, invitees: list[Invitee]) -> list[str]:

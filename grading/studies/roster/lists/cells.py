@@ -10,7 +10,7 @@ from accounts.occupations import listing_of, occupation_key, suggestion_for
 from accounts.people import MOST_YEARS, clean_email
 from blindgrade.errors import Refusal
 from blindgrade.tables.cells import as_number, is_nothing
-from blindgrade.tables.problems import quoted
+from blindgrade.tables.problems import quoted, some_of
 from grading.studies.roster.lists.entries import Findings, Invitee
 
 _ANY = {"any", "all", "any occupation", "all occupations", "*"}
@@ -97,7 +97,10 @@ class Titles:
         title = ", ".join(parts)[:200]
         suggestion = suggestion_for(title, among=self._known)
         if not suggestion:
-            findings.problems.advise(listing_of(self._known).replace("Its", "The study’s", 1))
+            titles = some_of([quoted(one, most=120) for one in self._known], most=5)
+            findings.problems.advise(
+                f"The study’s occupations are {titles}." if titles else listing_of(self._known)
+            )
         cause = f"No task in this study has the occupation {quoted(title, most=120)}."
         raise Refusal(f"{cause} {suggestion}".strip())
 

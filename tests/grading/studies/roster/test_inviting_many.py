@@ -73,6 +73,7 @@ def test_one_bad_line_invites_nobody_names_every_problem_and_keeps_the_list(stud
         "Line 5: gone@example.org is deactivated",
     ]
     assert shown.textarea.text == f"\n{typed}"  # browsers drop the first line break
+    assert not Person.objects.filter(email="new@example.org").exists()
     assert (list(enrolled()), Invitation.objects.count()) == (["gone@example.org"], 0)
 
 
@@ -96,6 +97,25 @@ def test_a_list_typed_before_the_study_was_locked_is_not_lost(url):
     response = cast.administrator().post(url, {"email": "a@example.org", "any_occupation": "on"})
     assert "is locked, so it takes no more graders" in words(response)
     assert page(response).textarea.text.strip() == "a@example.org"
+
+
+def test_inviting_again_replaces_occupations_and_keeps_all_else(study):
+    invite_many(study=study, text="a@example.org, Lawyers, 4\nb@example.org, any, 5")
+    Enrollment.objects.update(quota=7)
+    before = set(Enrollment.objects.values_list("pk", "grader", "quota"))
+    again = invite_many(study=study, text=f"b@example.org, {NURSES}, 6\na@example.org, any")
+    assert enrolled() == {"a@example.org": ("any", 4), "b@example.org": ([NURSES], 6)}
+    assert set(Enrollment.objects.values_list("pk", "grader", "quota")) == before
+    assert again.notes[0].startswith("Already in this study")
+
+
+def test_a_long_list_adds_no_queries_but_its_audit_entries(study):
+    def queries(emails):
+        with CaptureQueriesContext(connection) as captured:
+            invite_many(study=study, text="\n".join(f"{one}, Lawyers, 3" for one in emails))
+        return sum("accounts_auditevent" not in query["sql"] for query in captured)
+
+    assert queries(addresses(30)) == queries(["one@example.org"])
 
 
 def test_mail_shares_one_connection_and_a_refusal_is_told_by_person(url, settings):
