@@ -279,7 +279,7 @@
   document.addEventListener("htmx:load", ({ target }) => {
     for (const tab of all(target, ".workbook-tabs [aria-current]")) {
       const tabs = tab.parentElement;
-      tabs.scrollTop = tab.offsetTop - tabs.offsetTop - tab.offsetHeight;
+      tabs.scrollTo(tab.offsetLeft - tabs.offsetLeft - 60, tab.offsetTop - tabs.offsetTop - tab.offsetHeight);
       const lostFocus = target.matches(".workbook") && document.activeElement === document.body;
       if (lostFocus) tab.focus({ preventScroll: true });
     }

@@ -12,7 +12,7 @@
 
   // `words` stand in until the server has made its own.
   function create(id, pin = "") {
-    const note = root.querySelector("template").content.firstElementChild.cloneNode(true);
+    const note = new Range().createContextualFragment(root.dataset.blank).firstElementChild;
     for (const control of controls(note)) control.name = control.name.replace("-", `-${id}`);
     Object.assign(note.dataset, { id, place: pin });
     const { words = notes.describe(placeOf(note)), quote } = placeOf(note);

@@ -20,7 +20,7 @@
     });
     const badge = document.querySelector("[data-badge-for=notes]");
     if (badge) badge.textContent = notes.length || "";
-    for (const button of document.querySelectorAll("[data-pin]")) button.hidden = !root.querySelector("template");
+    for (const button of document.querySelectorAll("[data-pin]")) button.hidden = !root.dataset.blank;
     changes.takeRecords();
   }
 
