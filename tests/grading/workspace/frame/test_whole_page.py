@@ -53,7 +53,7 @@ def test_a_pair_is_graded_with_the_keyboard_alone(browse, tmp_path):
     tab_to(page, page.get_by_role("link", name="Open its reference file"))
     keys(page, "Enter")
     expect(page.get_by_text("Nights: 4")).to_be_visible()
-    keys(page, "2", "f", "PageDown", "n")
+    keys(page, "2", "f", "n", "ArrowDown", "Enter")
     page.keyboard.type("This line is wrong.")
     keys(page, "Escape")
     expect(pane(page, "B").locator(".text-answer")).to_be_focused()
