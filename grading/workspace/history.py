@@ -86,7 +86,13 @@ def listed(assignments: QuerySet[Assignment]) -> dict[int, Listed]:
         pk: Listed(
             url=reverse("pair", args=[token]),
             occupation=occupation or "",
-            request=Truncator(" ".join(_MARKDOWN.sub("", prompt).split())).chars(110),
+            request=_first_words(prompt),
         )
         for pk, token, occupation, prompt in rows
     }
+
+
+def _first_words(prompt: str) -> str:
+    words = Truncator(_MARKDOWN.sub("", prompt)).words(18)
+    # Some languages put no spaces between words.
+    return Truncator(words).chars(160)

@@ -21,6 +21,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   const pick = (values, names) => Object.fromEntries([...names].map((name) => [name, values[name] ?? ""]));
   const isUnsaved = () => unsaved.size + aside.length > 0;
+  const isFailing = () => /^Not saved/.test(status.textContent);
   // One request at a time, so that an older text can never arrive after a newer one.
   const inTurn = (step) => (queue = queue.then(step, step));
 
@@ -63,7 +64,7 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!isUnsaved()) return;
     edits += 1;
     keepCopy();
-    if (!/^Not saved/.test(status.textContent)) report();
+    if (!isFailing()) report();
     // Not put off by each key, so that an unbroken run of typing is saved as it goes.
     timer ??= setTimeout(save, PAUSE_MS);
   }
@@ -157,7 +158,7 @@ document.addEventListener("DOMContentLoaded", () => {
     unsaved.add("critique");
     await save();
     // Anything typed while that was on its way.
-    if (isUnsaved() && !status.classList.contains("trouble")) await save();
+    if (isUnsaved() && !isFailing()) await save();
     [submitting, submitFailed] = [false, isUnsaved()];
     if (submitFailed) return;
     if (otherText) form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "other_text" }));
@@ -183,8 +184,7 @@ document.addEventListener("DOMContentLoaded", () => {
   critique.addEventListener("focus", () => behind && catchUp(true));
   addEventListener("focus", () => catchUp(true));
   addEventListener("online", save);
-  addEventListener("pagehide", save);
-  document.addEventListener("visibilitychange", save);
+  document.addEventListener("visibilitychange", () => isFailing() || save());
   addEventListener("beforeunload", (event) => isUnsaved() && !keepCopy() && event.preventDefault());
   drafts.watchActivity(catchUp);
 
