@@ -4,7 +4,6 @@ document.addEventListener("DOMContentLoaded", () => {
   const form = document.getElementById("verdict");
   const all = (selector) => [...document.querySelectorAll(selector)];
   const note = Object.assign(document.createElement("p"), { className: "still-missing", role: "alert" });
-  let pointedAt;
 
   function weaker() {
     const ranks = all(".ranking select").filter((rank) => rank.value);
@@ -26,7 +25,7 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const hint of all("[data-until-weaker]")) hint.hidden = labels.length;
     badge("questions", all(".question").filter((one) => one.dataset.missing).length);
     badge("rubric", all(".rubric")[0]?.dataset.left);
-    if (!pointedAt?.dataset.missing || pointedAt.matches(".rubric")) note.remove();
+    note.remove();
   }
 
   function stopIfMissing(event) {
@@ -35,7 +34,6 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!element) return;
     event.preventDefault();
     event.stopPropagation();
-    pointedAt = element;
     document.dispatchEvent(new CustomEvent("desk:reveal", { detail: { element } }));
     note.textContent = `Not submitted. ${element.dataset.missing}`;
     element.firstElementChild.after(note);

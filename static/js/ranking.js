@@ -62,18 +62,18 @@
 
   const stepAt = (element) => [...part("tiers").children].findIndex((step) => step.contains(element));
 
-  ranking.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target }) => {
     if (dragged) return;
     const isChip = chips.includes(target);
     if (target === part("clear")) {
       store([]);
       chips[0].focus();
     } else if (isChip && stepOf(target) < 0) {
-      move(target, 2 * tiers.length);
+      move(target, held ? stepOf(held) : 2 * tiers.length);
       unranked()[0]?.focus();
     } else if (held && target !== held && stepAt(target) >= 0) {
       move(held, stepAt(target));
-    } else {
+    } else if (held || isChip) {
       held = isChip && !held ? target : null;
       draw();
     }
@@ -93,7 +93,7 @@
     event.preventDefault();
   });
 
-  // Pointer events, since a finger cannot use the browser's own drag and drop everywhere.
+  // Native drag and drop fails on some touch screens.
   for (const chip of chips) {
     chip.onpointerdown = (start) => {
       if (start.button) return;
@@ -120,7 +120,7 @@
     };
   }
 
-  ranking.addEventListener("answers:seek", () => (unranked()[0] ?? tiers[0][0]).focus());
+  ranking.addEventListener("answers:seek", () => unranked()[0].focus());
   document.addEventListener("sheet:restored", draw);
   part("controls").hidden = true;
   part("board").hidden = false;

@@ -7,6 +7,7 @@
   const rows = all(".rubric-item");
   const cellsOf = (row) => all("[role=radiogroup]", row);
   const chosen = (cell) => cell.querySelector(":checked");
+  let stop, sought;
 
   // Not after each mark, or an item would vanish from under the pointer.
   function filter() {
@@ -40,7 +41,6 @@
   }
 
   // The whole list is one tab stop.
-  let stop;
   function setStop(cell) {
     for (const radio of stop ? all("input", stop) : []) radio.tabIndex = -1;
     stop = cell;
@@ -50,6 +50,7 @@
   function goTo(cell, block = "nearest") {
     (chosen(cell) ?? cell.querySelector("input")).focus({ preventScroll: true });
     cell.closest("li").scrollIntoView({ block });
+    // An item can be taller than the list.
     cell.scrollIntoView({ block: "nearest" });
   }
 
@@ -69,7 +70,6 @@
     }
     goTo((sought = cellsOf(row).find((cell) => !chosen(cell))), "center");
   }
-  let sought;
 
   function onKey(event) {
     const cell = event.target.closest("[role=radiogroup]");

@@ -40,7 +40,7 @@ def test_a_rubric_is_shown_for_reference_by_default(tmp_path):
         "2. Invents a figure",
         "Fault: −10. It costs points if it is there.",
     ]
-    assert "Files were renamed" in rubric.get_text()
+    assert "were renamed" in rubric.get_text()
     assert rubric.select("[name]") == []
     assert b"SECRET" not in response.content
     cast.grade(client, url)

@@ -9,6 +9,12 @@ from tests.grading.workspace.answers.asking import FAULT, QUESTIONS, as_shown, o
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
+# In one go, since each real key press waits for the page to be painted.
+PRESS_SHIFT_1 = """(times) => {
+  const key = { key: "!", code: "Digit1", shiftKey: true, bubbles: true };
+  while (times--) document.activeElement.dispatchEvent(new KeyboardEvent("keydown", key));
+}"""
+
 
 def letter(page, label):
     return page.locator(".rank-chip", has_text=label)
@@ -24,7 +30,7 @@ def press(page, *keys):
 
 
 def submit(page):
-    page.get_by_role("button", name="Submit").click()
+    page.locator("#verdict").get_by_role("button", name="Submit").click()
 
 
 def is_stopped(page, reminder):
@@ -73,6 +79,9 @@ def test_three_are_ranked_by_click_drag_finger_and_key(tmp_path, browse):
     says(page, "A and C equal, then B")
     letter(page, "C").drag_to(page.locator(".rank-tray"))
     says(page, "A, then B (C not ranked yet)")
+    letter(page, "A").tap()
+    letter(page, "C").tap()
+    says(page, "A and C equal, then B")
     drag_by_finger(page, letter(page, "C"), page.locator(".rank-gap").nth(1))
     says(page, "A, then C, then B")
 
@@ -86,6 +95,8 @@ def test_three_are_ranked_by_click_drag_finger_and_key(tmp_path, browse):
     press(page, "Tab", "Delete")
     says(page, "B, then C (A not ranked yet)")
     press(page, "Enter", "ArrowLeft")
+    says(page, "B, then A and C equal")
+    page.reload()
     says(page, "B, then A and C equal")
     expect(letter(page, "A")).to_have_accessible_name("A, 2nd")
 
@@ -114,23 +125,25 @@ def test_137_items_are_scored(tmp_path, browse):
     badge, totals = page.locator("[data-badge-for=rubric]"), page.locator(".total")
     rows = page.locator(".rubric-item")
     expect(badge).to_have_text("137 left")
-    page.get_by_label("B is better").check()
+    page.locator(".choice").get_by_label("B is better").check()
     page.locator("#critique").fill("A invents a figure.")
     is_stopped(page, "Score every item before you submit. 137 still to go.")
 
     press(page, "1", "2", "3", "1", "ArrowDown")
     expect(totals).to_have_text(["−10 of 0", "2 of 2"])
     rows.nth(3).get_by_label("No for all").click()
-    press(page, "ArrowDown", *["Shift+Digit1"] * 133)
+    press(page, "ArrowDown", "Shift+Digit1")
+    page.evaluate(PRESS_SHIFT_1, 131)
+    press(page, "Shift+Digit1")
     expect(badge).to_have_text("1 left")
     expect(rows.last).to_be_in_viewport()
     press(page, "Tab")
     expect(page.locator(".rubric-body :focus")).to_have_count(0)
 
-    page.get_by_label("Find in the rubric").fill("FIGURE 13")
+    page.locator(".rubric-find").fill("FIGURE 13")
     expect(page.locator(".rubric-found")).to_have_text("8 of 137 items")
     assert accessibility_faults(page) == []
-    page.get_by_role("button", name="Next unscored").click()
+    page.locator(".rubric-next").click()
     expect(rows.nth(2).get_by_label("Yes, met").first).to_be_focused()
     press(page, "2")
     rows.nth(2).get_by_label("Yes, met").last.click()
@@ -138,9 +151,9 @@ def test_137_items_are_scored(tmp_path, browse):
     expect(totals).to_have_text(["256 of 270", "270 of 272"])
 
     is_stopped(page, "Say how serious A’s shortcomings are.")
-    page.get_by_role("radio", name="Catastrophic").check()
-    page.get_by_label("A is better").check()
-    page.get_by_role("radio", name="Acceptable").check()
+    page.locator(".questions").get_by_role("radio", name="Catastrophic").check()
+    page.locator(".choice").get_by_label("A is better").check()
+    page.locator(".questions").get_by_role("radio", name="Acceptable").check()
     finish(page)
     assert as_shown(url, "severities") == ["", "acceptable"]
     assert as_shown(url, "rubric_marks") == [
