@@ -48,7 +48,7 @@ def keeps_unsent(view: View) -> View:
 
     @wraps(view)
     def guarded(request: SignedInRequest, token: str) -> HttpResponseBase:
-        if request.user.is_authenticated or request.htmx or request.method != "POST":
+        if request.user.is_authenticated or request.htmx or not request.POST:
             return view(request, token)
         if not (unsent := unsent_in(request)):
             return redirect_to_login(_pair_url(request, token))

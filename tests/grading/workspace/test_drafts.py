@@ -152,7 +152,8 @@ def test_what_was_sent_while_signed_out_is_not_for_another_account(study, client
 
 def test_signing_in_again_leads_back_to_the_pair(url):
     for action in ("hand-back", "correct", "discard-correction", "guess"):
-        assert Client().post(f"{url}{action}/").url == f"/sign-in/?next={url}"
+        response = Client().post(f"{url}{action}/", {"csrfmiddlewaretoken": "any"})
+        assert response.url == f"/sign-in/?next={url}"
 
 
 def test_odd_input_is_left_out_or_refused_and_the_draft_stays(client, url, monkeypatch):
