@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -9,6 +9,7 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src-attr 'unsafe-inline'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+METHODS = ("GET", "HEAD", "POST")
 
 
 def protective_headers(get_response: Handler) -> Handler:
@@ -18,5 +19,16 @@ def protective_headers(get_response: Handler) -> Handler:
         # A page from the browser's cache would show an old draft, and then save it.
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    return middleware
+
+
+def only_page_methods(get_response: Handler) -> Handler:
+    """A view that asks "is this a POST?" would otherwise take a DELETE for a GET."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.method not in METHODS:
+            return HttpResponseNotAllowed(METHODS)
+        return get_response(request)
 
     return middleware

@@ -1,0 +1,129 @@
+"""Every route answers every role and method as routes.txt declares."""
+
+import re
+from pathlib import Path
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from accounts.invitations import send_link
+from accounts.models import Person, Role
+from accounts.people import person_for
+from grading.studies.opening import open_study
+from grading.studies.practice.choosing import add_practice_pair
+from grading.studies.practice.offering import set_offered, write_feedback
+from grading.studies.trial import draw_trial_token
+from grading.workspace.leases import claim_next, hand_back
+from tests import cast
+from tests.previewing import png
+
+ROLES = ("nobody", "grader", "other", "viewer", "admin")
+OTHER_METHODS = ("PUT", "PATCH", "DELETE", "OPTIONS", "TRACE")
+LINES = Path(__file__).with_name("routes.txt").read_text().splitlines()
+TABLE = [line.split() for line in LINES if line.startswith("/")]
+
+
+def routes_in(patterns, prefix="/"):
+    for entry in patterns:
+        route = re.sub(r"^\^\(\?P<token>practice.*\)", "<practice>", str(entry.pattern))
+        route = prefix + re.sub(r"<\w+:", "<", route)
+        if isinstance(entry, URLResolver):
+            yield from routes_in(entry.url_patterns, route)
+        else:
+            yield route
+
+
+def test_the_table_has_every_route_once_with_an_outcome_for_each_role():
+    assert sorted(row[0] for row in TABLE) == sorted(routes_in(get_resolver().url_patterns))
+    assert {len(row) for row in TABLE} == {1 + 2 * len(ROLES)}
+
+
+@pytest.fixture
+def world(db, tmp_path):
+    """Someone in each role, and a function that fills a route in with rows that exist."""
+    picture = {"deliverable_files": {"work.png": png()}}
+    ids = ("first", "second", "practice")
+    work = {"model": [{"task_id": task_id, **picture} for task_id in ids]}
+    study = cast.draft_study(tmp_path, [cast.task(task_id, **picture) for task_id in ids], work)
+    pair = add_practice_pair(study=study, version=study.task_set.current_versions().last())
+    study = open_study(study=study)
+    cast.run_jobs()
+    write_feedback(pair=pair, verdict="A", feedback="A is neater.")
+    set_offered(pair=pair, offered=True)
+
+    grader = cast.grader(study)
+    practice = cast.next_pair(grader).split("/")[2]
+    handed_back = claim_next(person=grader.person)
+    hand_back(assignment=handed_back, person=grader.person, reason="wont-open")
+    in_hand = claim_next(person=grader.person)
+    people = {
+        "nobody": None,
+        "grader": grader.person,
+        "other": cast.grader(study, "other").person,
+        "viewer": person_for(email="viewer@example.org", role=Role.VIEWER),
+        "admin": cast.administrator().person,
+    }
+    invited = person_for(email="invited@example.org", role=Role.GRADER)
+    tokens = {
+        "invite": send_link(person=invited, actor=None).url.split("/")[-2],
+        "studies": draw_trial_token(study),
+        "grade": in_hand.token,
+    }
+
+    def address_of(route):
+        values = {
+            "token": tokens.get(route.split("/")[1]),
+            "practice": practice,
+            "person_id": grader.person.pk,
+            "grader_id": in_hand.grader_id,
+            "set_id": study.task_set_id,
+            "study_id": study.pk,
+            "pair_id": pair.pk,
+            "assignment_id": (handed_back if "handed-back" in route else in_hand).pk,
+            "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
+            "file_id": 1,
+            "table": "judgments",
+            "label": "A",
+            "number": 1,
+            "index": 0,
+        }
+        return re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
+
+    return people, address_of
+
+
+def outcome(client, method, address):
+    """Rolled back, so that each request meets the same world."""
+    cookies = {name: morsel.value for name, morsel in client.cookies.items()}
+    with transaction.atomic():
+        response = client.generic(method, address)
+        cast.body(response)
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.load(cookies)
+    is_sent_to_sign_in = response.get("Location", "").startswith("/sign-in/")
+    return "in" if is_sent_to_sign_in else str(response.status_code)
+
+
+def test_every_route_answers_as_the_table_says(world):
+    people, address_of = world
+    clients = {role: cast.signed_in(one) if one else Client() for role, one in people.items()}
+    clients["deactivated"] = cast.signed_in(
+        person_for(email="former@example.org", role=Role.ADMINISTRATOR)
+    )
+    Person.objects.filter(email="former@example.org").update(is_active=False)
+
+    wrong = []
+    for route, *declared in TABLE:
+        get, post = (dict(zip(ROLES, declared[at:], strict=False)) for at in (0, len(ROLES)))
+        by_method = {"GET": get, "HEAD": get, "POST": post}
+        by_method |= dict.fromkeys(OTHER_METHODS, dict.fromkeys(ROLES, "405"))
+        for method, by_role in by_method.items():
+            for role, client in clients.items():
+                expected = by_role.get(role, by_role["nobody"])
+                if (got := outcome(client, method, address_of(route))) != expected:
+                    wrong.append(f"{method} {route} as {role}: {got}, not {expected}")
+
+    assert not wrong, "\n".join(wrong)
