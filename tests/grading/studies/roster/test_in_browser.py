@@ -7,7 +7,7 @@ from tests import cast
 from tests.browser import accessibility_faults
 
 
-def test_an_administrator_invites_a_list_and_looks_after_one_person(browse, tmp_path):
+def test_an_administrator_invites_a_list_and_looks_after_one_person(browse, tmp_path, settings):
     study = cast.draft_study(tmp_path, [cast.task("a")])
     permissions = ["clipboard-read", "clipboard-write"]
     page = browse(cast.administrator(), f"/studies/{study.pk}/graders/", permissions=permissions)
@@ -53,9 +53,13 @@ def test_an_administrator_invites_a_list_and_looks_after_one_person(browse, tmp_
 
     page = browse(Client(), "/sign-in/")
     assert accessibility_faults(page) == []
+    settings.EMAIL_HOST = "127.0.0.1"  # an address with no account is sent nothing
     press("forgotten my password", "link")
-    page.goto(urlsplit(copied[3]).path)
-    assert accessibility_faults(page) == []
+    page.get_by_label("E-mail address").fill("nobody@example.org")
+    press("Send me a link")
+    for link in (copied[1], copied[3]):  # the erased person's, and one that works
+        page.goto(urlsplit(link).path)
+        assert accessibility_faults(page) == []
     page.get_by_label("Choose a password").fill("a long and odd password")
     page.get_by_role("button", name="Continue").click()
     press("Change password", "link")
