@@ -127,3 +127,10 @@ def test_every_route_answers_as_the_table_says(world):
                     wrong.append(f"{method} {route} as {role}: {got}, not {expected}")
 
     assert not wrong, "\n".join(wrong)
+
+
+def test_signing_in_leads_on_to_the_page_that_was_asked_for(world, client):
+    _, address_of = world
+    pages = [address_of(row[0]) for row in TABLE if row[1] == "in" and "200" in row[1:6]]
+
+    assert [client.get(page).url for page in pages] == [f"/sign-in/?next={page}" for page in pages]
