@@ -8,7 +8,8 @@
   const sight = Object.assign(document.createElement("div"), { className: "pinning-sight", hidden: true });
   const within = (value, low, high) => Math.min(Math.max(value, low), high);
   let aim, cameFrom;
-  notes.root.closest("main").append(banner, sight);
+  const main = notes.root.closest("main");
+  main.append(banner, sight);
 
   function placeAt(file, point) {
     const place = places.where(file, point);
@@ -38,6 +39,7 @@
     if (place) return pin(place);
     cameFrom = document.activeElement;
     banner.hidden = false;
+    main.classList.add("is-pinning");
     const scroller = file?.querySelector('[tabindex="0"]') ?? file;
     scroller?.focus({ preventScroll: true });
     aimAt(scroller);
@@ -45,6 +47,7 @@
 
   function stop() {
     banner.hidden = sight.hidden = true;
+    main.classList.remove("is-pinning");
     aim = null;
   }
 
@@ -55,7 +58,7 @@
 
   function aimAt(area) {
     aim = area?.closest(FILE) && !area.closest(CONTROLS) && { area, x: 0, y: 0 };
-    sight.hidden = !aim;
+    sight.hidden = true;
     if (!aim) return;
     const { left, top, width, height } = area.getBoundingClientRect();
     move(left + width / 3, top + Math.min(height / 3, 100));
@@ -67,6 +70,7 @@
     const [x, y] = [within(aim.x + across, left + 10, right - 24), within(aim.y + down, top + 10, bottom - 24)];
     aim.area.scrollBy(aim.x + across - x, aim.y + down - y);
     Object.assign(aim, { x, y });
+    sight.hidden = !aim.area.matches(":focus-visible");
     sight.style.translate = `${x}px ${y}px`;
     banner.querySelector("span").textContent = notes.describe(aimed());
   }

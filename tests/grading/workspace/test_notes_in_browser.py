@@ -198,6 +198,7 @@ def test_notes_by_keyboard_by_touch_in_a_second_tab_and_with_no_script(browse, t
     for _ in range(25):
         press("Shift+ArrowDown")
     expect(page.locator(".pinning [role=status]")).to_have_text("A-1.py, line 99")
+    expect(page.locator(".pinning-sight")).to_be_visible()
     assert accessibility_faults(page) == []
     press("Enter")
     write(page, "By keyboard")

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 # In one go, since each real key press waits for the page to be painted.
 PRESS_SHIFT_1 = """(times) => {
-  const key = { key: "!", code: "Digit1", shiftKey: true, bubbles: true };
+  const key = { key: "!", code: "Digit1", shiftKey: true, bubbles: true, cancelable: true };
   while (times--) document.activeElement.dispatchEvent(new KeyboardEvent("keydown", key));
 }"""
 
