@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from django.db import transaction
@@ -133,4 +134,5 @@ def test_signing_in_leads_on_to_the_page_that_was_asked_for(world, client):
     _, address_of = world
     pages = [address_of(row[0]) for row in TABLE if row[1] == "in" and "200" in row[1:6]]
 
-    assert [client.get(page).url for page in pages] == [f"/sign-in/?next={page}" for page in pages]
+    sent_to = [unquote(client.get(page).url) for page in pages]
+    assert sent_to == [f"/sign-in/?next={page}" for page in pages]
