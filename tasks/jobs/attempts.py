@@ -5,23 +5,24 @@ import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from blindgrade.errors import Refusal
-from tasks.jobs.queueing import release_waiting_jobs
-from tasks.models import Job
+from tasks.jobs.heartbeats import heartbeat, winding_down
+from tasks.jobs.queueing import is_due, release_waiting_jobs
+from tasks.jobs.turns import database_turn
+from tasks.models import Job, Throttle
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
-HEARTBEAT_SECONDS = 5
 ABANDONED_AFTER = timedelta(seconds=30)
 
 
@@ -33,6 +34,8 @@ class Superseded(Exception):
 class Attempt:
     job_id: int
     token: str
+    interrupted: threading.Event = field(default_factory=threading.Event, compare=False)
+    """Set when the job is cancelled or taken over, or its worker must end. Long work watches it."""
 
     def own_job(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job_id, state=Job.State.RUNNING, attempt_token=self.token)
@@ -41,45 +44,94 @@ class Attempt:
     def finishing(self, *, error: str = "") -> Iterator[None]:
         """A handler writes its result in here: it commits with the job's end, or not at all."""
         state = Job.State.FAILED if error else Job.State.DONE
-        with transaction.atomic():
-            if not self.own_job().update(state=state, error=error, finished_at=timezone.now()):
+        with self._writing(state=state, error=error, finished_at=timezone.now()):
+            yield
+
+    @contextmanager
+    def advancing(self) -> Iterator[None]:
+        """For a step that no later attempt will repeat. A job that gets on is not failing, so its
+        count of attempts starts again."""
+        with self._writing(attempts=1, heartbeat_at=timezone.now()):
+            yield
+
+    def postpone(self, *, seconds: float = 0) -> None:
+        """Give up the job's place, at no cost in attempts. The handler then returns."""
+        later = timezone.now() + timedelta(seconds=seconds) if seconds else None
+        self._hand_back(state=Job.State.QUEUED, not_before=later)
+
+    def pause(self, *, cause: str = "") -> None:
+        """As `postpone`, but until `resume_jobs`."""
+        self._hand_back(state=Job.State.PAUSED, error=cause)
+
+    def _hand_back(self, **values: object) -> None:
+        self.own_job().update(attempts=F("attempts") - 1, sent_at=None, **values)
+
+    @contextmanager
+    def _writing(self, **values: object) -> Iterator[None]:
+        with database_turn(), transaction.atomic():
+            if not self.own_job().update(**values):
                 raise Superseded
             yield
 
 
 def claim_job(job_id: int) -> Attempt | None:
+    """None if the job is another's, or must wait. Waiting costs no attempt."""
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
+    found = job.only("throttle").first()
+    if found is None:
+        return None
     token = secrets.token_hex(16)
-    claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING,
-        attempts=F("attempts") + 1,
-        attempt_token=token,
-        heartbeat_at=timezone.now(),
-    )
-    return Attempt(job_id, token) if claimed else None
+    with transaction.atomic():
+        if _has_room(found.throttle_id) and job.filter(is_due()).update(
+            state=Job.State.RUNNING,
+            attempts=F("attempts") + 1,
+            attempt_token=token,
+            is_interrupted=False,
+            heartbeat_at=timezone.now(),
+        ):
+            return Attempt(job_id, token)
+        job.update(sent_at=None)  # so that it is announced again when its turn comes
+    return None
+
+
+def _has_room(throttle_id: int | None) -> bool:
+    """The throttle stays locked until the caller's transaction ends."""
+    if throttle_id is None:
+        return True
+    throttle = Throttle.objects.select_for_update(no_key=True).get(pk=throttle_id)
+    return Job.objects.filter(state=Job.State.RUNNING, throttle=throttle).count() < throttle.limit
 
 
 def run_job(job_id: int) -> None:
-    attempt = claim_job(job_id)
+    with database_turn():
+        attempt = None if winding_down.is_set() else claim_job(job_id)
     if attempt is None:
         return
+    with heartbeat(attempt.token, attempt.interrupted):
+        _handle(attempt)
+    with database_turn():
+        release_waiting_jobs(after=job_id)
+
+
+def _handle(attempt: Attempt) -> None:
     try:
-        handler = import_string(settings.JOB_HANDLERS[Job.objects.get(pk=job_id).kind])
-        with _heartbeat(attempt):
-            handler(attempt)
+        with database_turn():
+            kind = Job.objects.values_list("kind", flat=True).get(pk=attempt.job_id)
+        import_string(settings.JOB_HANDLERS[kind])(attempt)
     except Superseded:
-        logger.warning("Job %s was taken over, so this attempt's result is dropped.", job_id)
+        logger.warning("Job %s was taken over, so this attempt's result is dropped.", attempt.job_id)
     except Refusal as refusal:
-        attempt.own_job().update(
-            state=Job.State.FAILED, error=str(refusal), finished_at=timezone.now()
-        )
+        with database_turn():
+            attempt.own_job().update(
+                state=Job.State.FAILED, error=str(refusal), finished_at=timezone.now()
+            )
     except Exception as error:
-        logger.exception("Job %s failed.", job_id)
-        _retry_or_fail(attempt.own_job(), error=f"{type(error).__name__}: {error}")
+        logger.exception("Job %s failed.", attempt.job_id)
+        with database_turn():
+            _retry_or_fail(attempt.own_job(), error=f"{type(error).__name__}: {error}")
     except BaseException:
-        # Stopped on purpose, which is not the job's fault.
-        attempt.own_job().update(state=Job.State.QUEUED, attempts=F("attempts") - 1, sent_at=None)
+        attempt.postpone()  # stopped on purpose, which is not the job's fault
         raise
-    release_waiting_jobs(after=job_id)
 
 
 def recover_abandoned_jobs() -> None:
@@ -98,25 +150,3 @@ def recover_abandoned_jobs() -> None:
 def _retry_or_fail(jobs: QuerySet[Job], *, error: str) -> None:
     jobs.filter(attempts__lt=MOST_ATTEMPTS).update(state=Job.State.QUEUED, sent_at=None)
     jobs.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
-
-
-@contextmanager
-def _heartbeat(attempt: Attempt) -> Iterator[None]:
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            try:
-                attempt.own_job().update(heartbeat_at=timezone.now())
-            except DatabaseError as error:
-                logger.warning("Job %s missed a heartbeat: %s", attempt.job_id, error)
-            finally:
-                connection.close()
-
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()

@@ -1,24 +1,27 @@
 """Putting jobs in the queue, and telling workers of them."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
+from itertools import zip_longest
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from tasks.jobs.workers import a_worker_is_up
-from tasks.models import Job
+from tasks.models import Job, Lane, Throttle
 
 logger = logging.getLogger(__name__)
 
 MESSAGE = "blindgrade.run_job"
-MESSAGES_IN_FLIGHT = 50
+QUEUES = {Lane.FILES: "celery", Lane.MODELS: "models"}
+MESSAGES_IN_FLIGHT = 50  # in each lane
 RESEND_AFTER = timedelta(seconds=60)
 _ENDED = (Job.State.DONE, Job.State.FAILED)
-_AFRESH = {"attempts": 0, "sent_at": None, "error": "", "finished_at": None}
+_AFRESH = {"attempts": 0, "sent_at": None, "error": "", "finished_at": None, "not_before": None}
 
 
 def queue_job(*, kind: str) -> Job:
@@ -80,24 +83,68 @@ def retry_jobs(*, job_ids: Collection[int], even_if_done: Collection[int] = ()) 
     wake_workers()
 
 
+def pause_jobs(jobs: QuerySet[Job]) -> None:
+    """Keep the queued ones from starting. A running one pauses itself, by `Attempt.pause`."""
+    jobs.filter(state=Job.State.QUEUED).update(state=Job.State.PAUSED)
+
+
+def interrupt_jobs(jobs: QuerySet[Job]) -> None:
+    """Set `Attempt.interrupted` in the running ones, within a second."""
+    jobs.filter(state=Job.State.RUNNING).update(is_interrupted=True)
+
+
+def resume_jobs(jobs: QuerySet[Job]) -> None:
+    jobs.filter(state=Job.State.PAUSED).update(state=Job.State.QUEUED, **_AFRESH)
+    wake_workers()
+
+
+def is_due() -> Q:
+    return Q(not_before=None) | Q(not_before__lte=timezone.now())
+
+
+def startable(lane: Lane, *, among: Q | None = None) -> list[int]:
+    """The ids of the next jobs that could start. Throttles take turns, and a full one has none."""
+    queued = Job.objects.filter(is_due(), among or Q(), state=Job.State.QUEUED, lane=lane)
+    oldest = queued.order_by("pk").values_list("pk", flat=True)
+    lines = [list(oldest.filter(throttle=None)[:MESSAGES_IN_FLIGHT])]
+    running = Job.objects.filter(state=Job.State.RUNNING, lane=lane)
+    taken = Counter(running.values_list("throttle", flat=True))
+    for throttle in Throttle.objects.filter(Exists(queued.filter(throttle=OuterRef("pk")))):
+        room = min(throttle.limit - taken[throttle.pk], MESSAGES_IN_FLIGHT)
+        if room > 0:
+            lines.append(list(oldest.filter(throttle=throttle)[:room]))
+    return [pk for row in zip_longest(*lines) for pk in row if pk][:MESSAGES_IN_FLIGHT]
+
+
 def wake_workers() -> None:
     transaction.on_commit(send_messages)
 
 
-def send_messages() -> None:
-    """Announce the oldest queued jobs. A message may be lost or doubled without harm."""
-    if not a_worker_is_up():
+def send_messages(lanes: Iterable[Lane] = Lane) -> None:
+    """Announce the next jobs of each lane. A message may be lost or doubled without harm."""
+    for lane in lanes:
+        if a_worker_is_up(lane):
+            _announce(lane)
+
+
+def forget_messages(lane: Lane) -> None:
+    """A worker that was killed took some with it, and they hold their throttle's places."""
+    Job.objects.filter(state=Job.State.QUEUED, lane=lane).exclude(sent_at=None).update(sent_at=None)
+
+
+def _announce(lane: Lane) -> None:
+    now, next_up = timezone.now(), startable(lane)
+    due = Job.objects.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER), pk__in=next_up)
+    if not due.exists():
         return
-    now = timezone.now()
-    oldest = Job.objects.filter(state=Job.State.QUEUED).order_by("id")[:MESSAGES_IN_FLIGHT]
-    due = Job.objects.filter(
-        Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER), pk__in=oldest.values("pk")
-    )
-    job_ids = sorted(due.values_list("pk", flat=True))
+    # Marked first, since a worker that finds no room for a job takes the mark off again.
+    with transaction.atomic():
+        unlocked = due.select_for_update(no_key=True, skip_locked=True)
+        job_ids = sorted(unlocked.values_list("pk", flat=True), key=next_up.index)
+        Job.objects.filter(pk__in=job_ids).update(sent_at=now)
     try:
         for job_id in job_ids:
-            current_app.send_task(MESSAGE, args=[job_id])
+            current_app.send_task(MESSAGE, args=[job_id], queue=QUEUES[lane])
     except Exception as error:
         logger.warning("The broker cannot be reached, so jobs wait: %s", error)
-    else:
-        Job.objects.filter(pk__in=job_ids).update(sent_at=now)
+        Job.objects.filter(pk__in=job_ids).update(sent_at=None)

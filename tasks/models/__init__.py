@@ -1,6 +1,6 @@
 from tasks.models.blobs import Blob
 from tasks.models.deliverables import Deliverable, DeliverableFile
-from tasks.models.jobs import Job, Worker
+from tasks.models.jobs import Job, Lane, Throttle, Worker
 from tasks.models.packets import Packet, PacketFile, Preparation, Rendition, RenditionPart
 from tasks.models.task_sets import Conflict, ReferenceFile, RubricItem, Task, TaskSet, TaskVersion
 
@@ -10,6 +10,7 @@ __all__ = [
     "Deliverable",
     "DeliverableFile",
     "Job",
+    "Lane",
     "Packet",
     "PacketFile",
     "Preparation",
@@ -20,5 +21,6 @@ __all__ = [
     "Task",
     "TaskSet",
     "TaskVersion",
+    "Throttle",
     "Worker",
 ]

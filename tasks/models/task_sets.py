@@ -5,6 +5,9 @@ from accounts.models import Evidence, Occupation, Person
 from accounts.names import NAME_LENGTH
 from tasks.models.blobs import Blob
 
+PLACEHOLDER_MARK = " "
+"""Starts the name of a set that only holds imported votes' ids. `clean_name` never leaves one."""
+
 
 class TaskSet(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
@@ -13,7 +16,12 @@ class TaskSet(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return self.name
+        return self.name.removeprefix(PLACEHOLDER_MARK)
+
+    @classmethod
+    def listed(cls) -> models.QuerySet["TaskSet"]:
+        """Those that people see and choose from: all but the placeholders."""
+        return cls.objects.exclude(name__startswith=PLACEHOLDER_MARK)
 
     def current_versions(self) -> models.QuerySet["TaskVersion"]:
         """The newest version of each task, in the order that the tasks were added."""
@@ -40,6 +48,8 @@ class TaskVersion(Evidence):
     fingerprint = models.CharField(max_length=64)
     """A hash of all that the version holds, so that a repeated import finds no change."""
     prompt = models.TextField()
+    short_prompt = models.TextField(blank=True)
+    """For a system that is given less context. Graders always see `prompt`."""
     sector = models.TextField(blank=True)
     occupation = models.ForeignKey(Occupation, models.PROTECT, null=True, related_name="+")
     expert_hours = models.FloatField(null=True)

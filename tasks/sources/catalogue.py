@@ -34,7 +34,7 @@ class Catalogue:
 def task_set_named(name: str) -> TaskSet:
     if task_set := find_task_set(name):
         return task_set
-    known = ", ".join(TaskSet.objects.order_by("name").values_list("name", flat=True))
+    known = ", ".join(TaskSet.listed().order_by("name").values_list("name", flat=True))
     advice = f"The sets are: {known}." if known else "Import one with `blindgrade import tasks`."
     raise Refusal(f"There is no task set named “{name}”. {advice}")
 

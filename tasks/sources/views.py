@@ -29,13 +29,13 @@ def task_sets(request: SignedInRequest) -> HttpResponse:
         with refusals.shown_in(form), _set_apart(fields.pop("file")) as path:
             _show(request, import_tasks(path=path, actor=request.user, **fields))
             return redirect("task-set", task_set_named(fields["set_name"]).pk)
-    rows = TaskSet.objects.annotate(task_count=Count("tasks")).order_by("name")
+    rows = TaskSet.listed().annotate(task_count=Count("tasks")).order_by("name")
     return render(request, "sources/task_sets.html", {"task_sets": rows, "form": form})
 
 
 @administrators_only
 def task_set_page(request: SignedInRequest, set_id: int) -> HttpResponse:
-    task_set = get_object_or_404(TaskSet, pk=set_id)
+    task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
     posted = request.method == "POST"
     form = SubmissionForm(request.POST, request.FILES) if posted else SubmissionForm()
     if form.is_valid():

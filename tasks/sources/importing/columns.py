@@ -12,6 +12,7 @@ SUBMISSION_COLUMNS = ("task_id", *WORK_COLUMNS)
 TASK_COLUMNS = (
     "task_id",
     "prompt",
+    "short_prompt",
     "sector",
     "occupation",
     "expert_hours",

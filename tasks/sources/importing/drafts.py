@@ -52,10 +52,12 @@ class TaskDraft:
     expert_cost: float | None
     reference_files: list[ListedFile]
     rubric: list[Criterion]
+    short_prompt: str = ""
 
     def fingerprint(self, blobs: Blobs) -> str:
         return _fingerprint(
             prompt=self.prompt.strip(),
+            short_prompt=self.short_prompt.strip(),
             sector=self.sector,
             occupation=occupation_key(self.occupation),
             expert_hours=self.expert_hours,

@@ -33,6 +33,7 @@ class RowReader:
         return TaskDraft(
             task_id=self.task_id,
             prompt=self._read("prompt", _as_prompt, ""),
+            short_prompt=self._read("short_prompt", _as_optional_text, ""),
             sector=self._read("sector", _as_label, ""),
             occupation=self._read("occupation", _as_label, ""),
             expert_hours=self._read("expert_hours", self._as_amount, None),
@@ -122,6 +123,10 @@ def _as_prompt(cell: object) -> str:
     if is_nothing(prompt):
         raise Refusal("It is empty.")
     return prompt
+
+
+def _as_optional_text(cell: object) -> str:
+    return "" if is_nothing(cell) else as_text(cell)
 
 
 def _as_label(cell: object) -> str:

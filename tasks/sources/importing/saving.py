@@ -68,6 +68,7 @@ def save_versions(
             number=item.follows.number + 1 if item.follows else 1,
             fingerprint=item.fingerprint,
             prompt=item.draft.prompt,
+            short_prompt=item.draft.short_prompt,
             sector=item.draft.sector,
             occupation=occupations.get(item.draft.occupation),
             expert_hours=item.draft.expert_hours,

@@ -14,7 +14,7 @@ from tasks.sources.models import EXPERT, Origin, System
 
 def find_task_set(name: str) -> TaskSet | None:
     """Find a set, whatever the case and spacing of its name."""
-    alike = [found for found in TaskSet.objects.order_by("pk") if _key(found.name) == _key(name)]
+    alike = [found for found in TaskSet.listed().order_by("pk") if _key(found.name) == _key(name)]
     return alike[0] if alike else None
 
 

@@ -7,7 +7,7 @@ from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
-from tasks.models import Task, TaskSet, TaskVersion
+from tasks.models import TaskSet, TaskVersion
 from tasks.sources.importing import saving, stored
 from tasks.sources.importing.columns import (
     RUBRIC_COLUMNS,
@@ -147,10 +147,8 @@ def _no_row_in_set(ids: list[str], known: list[str], task_set: TaskSet) -> Refus
         + (f"and the set has ids like {quoted(known[0])}." if known else "and the set is empty."),
         *_respelled_ids(ids, known),
     ]
-    holders = Task.objects.filter(external_id__in=ids[:500]).values_list(
-        "task_set__name", flat=True
-    )
-    if names := sorted(set(holders)):
+    holders = TaskSet.listed().filter(tasks__external_id__in=ids[:500])
+    if names := sorted(set(holders.values_list("name", flat=True))):
         lines.append(f"These tasks are in {some_of([f'“{name}”' for name in names])}.")
     return Refusal("\n".join(lines))
 
