@@ -1,5 +1,57 @@
-"""Estimators for graded comparisons. docs/statistics.md has the methods and their coverage."""
+"""Estimators for graded comparisons. docs/statistics.md has the methods and their coverage.
 
+Columns go in as lists, arrays or pandas columns with one entry per row, and frozen dataclasses
+come out. With too little data a figure is None and its `reason` is a sentence that says why.
+"""
+
+from blindgrade.stats.agreements import Agreement, agreement, agreement_between
+from blindgrade.stats.corrections import CorrectedRate, corrected_rate
+from blindgrade.stats.graders import GraderFlag, GraderProfile, grader_profiles, side_bias
+from blindgrade.stats.guesses import Blinding, blinding_test
+from blindgrade.stats.intervals import Interval
+from blindgrade.stats.means import mean, share
+from blindgrade.stats.paired import Difference, differences
+from blindgrade.stats.planner import Plan, Purchase, more_grades, plan
+from blindgrade.stats.rating import Rating, ratings
+from blindgrade.stats.saving import Ratio, Savings, savings
+from blindgrade.stats.variation import (
+    GDPVAL_SHARES,
+    MeasuredShares,
+    VarianceShares,
+    variance_shares,
+)
 from blindgrade.stats.win_rates import Estimate, win_rate
 
-__all__ = ["Estimate", "win_rate"]
+__all__ = [
+    "GDPVAL_SHARES",
+    "Agreement",
+    "Blinding",
+    "CorrectedRate",
+    "Difference",
+    "Estimate",
+    "GraderFlag",
+    "GraderProfile",
+    "Interval",
+    "MeasuredShares",
+    "Plan",
+    "Purchase",
+    "Rating",
+    "Ratio",
+    "Savings",
+    "VarianceShares",
+    "agreement",
+    "agreement_between",
+    "blinding_test",
+    "corrected_rate",
+    "differences",
+    "grader_profiles",
+    "mean",
+    "more_grades",
+    "plan",
+    "ratings",
+    "savings",
+    "share",
+    "side_bias",
+    "variance_shares",
+    "win_rate",
+]
