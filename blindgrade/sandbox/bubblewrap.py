@@ -40,11 +40,14 @@ def confine(
     files: Mapping[str, Path] | None = None,
     scratch: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    user: int = NOBODY,
+    options: Sequence[str] = (),
 ) -> list[str]:
     """The command line that runs `command` with no network and a /tmp of its own.
 
     It sees the system's programs, `readable` where they are, and `files` under the paths given.
     Its /tmp is in memory, or else the folder `scratch`, whose size is not limited.
+    `options` are bubblewrap's own, and apply after those mounts.
     It dies with the *thread* that starts it. Start it with `env={}`: bubblewrap's own first
     process is visible inside.
     """
@@ -54,10 +57,10 @@ def confine(
     if os.geteuid() == 0:
         # Root ignores the process limit and may write to parts of /proc, so it steps down.
         line += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-        step_down = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        step_down = ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
         command = [*step_down, "--inh-caps=-all", "--", *command]
     else:
-        line += ["--unshare-user", "--uid", str(NOBODY), "--gid", str(NOBODY)]
+        line += ["--unshare-user", "--uid", str(user), "--gid", str(user)]
 
     line += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
     if scratch:
@@ -66,7 +69,7 @@ def confine(
         line += ["--perms", "1777", "--size", str(limits.scratch_bytes), "--tmpfs", "/tmp"]
     mounts = {str(path): path for path in (*map(Path, SYSTEM), *readable)}
     line += _read_only({**mounts, "/etc/passwd": PASSWD, **(files or {})})
-    line += ["--remount-ro", "/", "--chdir", "/tmp", "--clearenv"]
+    line += [*options, "--remount-ro", "/", "--chdir", "/tmp", "--clearenv"]
     for name, value in {"PATH": SEARCH_PATH, "HOME": "/tmp", **(environment or {})}.items():
         line += ["--setenv", name, value]
 

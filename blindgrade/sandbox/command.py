@@ -1,0 +1,135 @@
+"""One command's processes, from their start until the last of them is gone."""
+
+import json
+import os
+import random
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from blindgrade.sandbox.errors import SandboxFault
+from blindgrade.sandbox.furnishing import KIT, WORK, Furnishing
+from blindgrade.sandbox.output import HeadAndTail
+from blindgrade.sandbox.system_calls import seccomp_filter
+
+MOST_CORES = 4
+OPEN_FILES = 1024
+SECONDS_TO_DIE = 30
+_READY = b"\0"
+
+
+class Command:
+    def __init__(self, pipe: BinaryIO, printed: HeadAndTail) -> None:
+        self.first_pid = 0
+        self.began = False
+        """Whether the shell got as far as the model's own words."""
+        self.exit_code = 0
+        self._pipe, self._printed = pipe, printed
+        self._poll = select.poll()
+        self._poll.register(pipe, select.POLLIN)
+
+    def listen(self, seconds: float) -> bool:
+        """Take in output, waiting at most so long. False once there can be no more."""
+        if not self._poll.poll(max(0, seconds) * 1000):
+            return True
+        chunk = self._pipe.read(1 << 16)
+        if not self.began and _READY in chunk:
+            self.began = True
+            self._printed.add(chunk.replace(_READY, b"", 1))
+        else:
+            self._printed.add(chunk)
+        return bool(chunk)
+
+    def drain(self) -> None:
+        while self._poll.poll(0) and self.listen(0):
+            pass
+
+
+@contextmanager
+def running(furnishing: Furnishing, printed: HeadAndTail, *, file_bytes: int) -> Iterator[Command]:
+    """Run the kit's `command`. bubblewrap dies with its thread, so the block must stay in it."""
+    # The first byte tells a failed start from a failed command. Writing it also ends a shell
+    # whose worker died before bubblewrap had tied their lives together.
+    start = (
+        f"ulimit -f {file_bytes // 1024}; ulimit -n {OPEN_FILES} 2>&-; umask 022; "
+        f"cd {WORK} && printf '\\0' || exit; . {KIT}/command"
+    )
+    with ExitStack() as ours:
+        with ExitStack() as theirs:
+            output, their_output = _pipe(ours, theirs)
+            report, their_report = _pipe(ours, theirs)
+            their_gate, gate = _pipe(theirs, ours)
+            # Opening /dev/stdout checks the pipe's permissions, and the user inside may differ.
+            os.fchmod(their_output.fileno(), 0o622)
+            passed = {"--info-fd": their_report.fileno(), "--block-fd": their_gate.fileno()}
+            if rules := seccomp_filter():
+                their_rules, sending = _pipe(theirs, theirs)
+                sending.write(rules)
+                sending.close()
+                passed["--seccomp"] = their_rules.fileno()
+            options = [word for flag, number in passed.items() for word in (flag, str(number))]
+            process = subprocess.Popen(
+                furnishing.line(["bash", "-c", start], options=options),
+                env={},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=their_output,
+                stderr=their_output,
+                pass_fds=list(passed.values()),
+                start_new_session=True,
+            )
+        command = Command(output, printed)
+        first = None
+        try:
+            with suppress(ValueError, FileNotFoundError, ProcessLookupError):
+                command.first_pid = json.loads(report.read())["child-pid"]
+                first = ours.enter_context(Path(f"/proc/{command.first_pid}/stat").open("rb", 0))
+                _make_modest(command.first_pid)
+            gate.close()
+            yield command
+        finally:
+            try:
+                if first:
+                    _end(command.first_pid, first)
+                    process.wait(SECONDS_TO_DIE)
+            finally:
+                process.kill()
+                code = process.wait()
+                command.exit_code = 128 - code if code < 0 else code
+        command.drain()
+
+
+def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[BinaryIO, BinaryIO]:
+    """Both ends, each closed by its own stack."""
+    read, write = os.pipe()
+    ends = os.fdopen(read, "rb", 0), os.fdopen(write, "wb", 0)
+    return reader.enter_context(ends[0]), writer.enter_context(ends[1])
+
+
+def _make_modest(pid: int) -> None:
+    """Set what the first process's children inherit, while it waits at the gate."""
+    with suppress(OSError):
+        # When the machine runs out of memory, these die before the worker or the database.
+        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
+    with suppress(OSError):
+        # ffmpeg starts threads for every core that it sees, which would meet the process limit.
+        if len(cores := sorted(os.sched_getaffinity(0))) > MOST_CORES:
+            os.sched_setaffinity(pid, random.sample(cores, MOST_CORES))
+
+
+def _end(pid: int, stat: BinaryIO) -> None:
+    """The kernel lets a namespace's first process die only after all the others have."""
+    deadline, pause = time.monotonic() + SECONDS_TO_DIE, 0.001
+    with suppress(ProcessLookupError):
+        # The open file stays with its process, even if the number is given to another.
+        while os.pread(stat.fileno(), 1024, 0).rpartition(b") ")[2][:1] not in b"ZX":
+            if time.monotonic() > deadline:
+                raise SandboxFault("A sandbox's processes did not end when they were killed.")
+            os.kill(pid, signal.SIGKILL)
+            time.sleep(pause)
+            pause = min(2 * pause, 0.05)

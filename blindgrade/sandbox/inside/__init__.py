@@ -1,0 +1,1 @@
+"""Scripts that are copied into each sandbox. They cannot import the application."""
