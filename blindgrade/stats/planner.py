@@ -66,12 +66,12 @@ class _Block:
             return self
         samples = min(self.samples + grades / self.tasks, max(most_samples, self.samples))
         graders = min((self.grades + grades) / (self.tasks * samples), most_graders)
-        return _Block(self.tasks, samples, graders)
+        return _Block(self.tasks, samples, max(graders, 1))
 
     def variance(self, shares: VarianceShares, before: "_Block") -> float:
         """Of one task's mean. New samples start with one grader, however many the old ones have."""
         per_sample = _mean_inverse(self.graders)
-        if self.graders < before.graders:
+        if self.samples > before.samples and self.graders < before.graders:
             old = before.samples / self.samples
             newer = max((self.graders - old * before.graders) / (1 - old), 1)
             per_sample = old * _mean_inverse(before.graders) + (1 - old) * _mean_inverse(newer)
@@ -205,13 +205,11 @@ def _expected(study: Plan, blocks: Sequence[tuple[_Block, _Block]], pool: float 
         return replace(study, half_width=None, tasks_only_half_width=None, reason=ONE_TASK)
 
     shares, per_trial = study.shares, study.rate * (1 - study.rate)
-    # Tasks also differ by who happened to grade them, unless everyone grades every task.
-    by_task = sum(
-        block.tasks * block.variance(shares, before)
-        + block.tasks * shares.grader * max(1 / (block.samples * block.graders) - 1 / pool_, 0)
-        for block, before in blocks
-        for pool_ in [pool or math.inf]
-    )
+    by_task = 0.0
+    for block, before in blocks:
+        # Tasks also differ by who happened to grade them, unless everyone grades every task.
+        unseen = max(1 / (block.samples * block.graders) - (1 / pool if pool else 0), 0)
+        by_task += block.tasks * (block.variance(shares, before) + shares.grader * unseen)
     leniency = None
     if pool is not None and pool >= SMALLEST_POOL:
         leniency = Leniency(per_trial * shares.grader / min(pool, grades), min(pool, grades))
