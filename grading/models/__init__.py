@@ -1,6 +1,7 @@
 from grading.models.assignments import Assignment, Worksheet
 from grading.models.comparisons import Candidate, Comparison, Seat, Substitute, Withheld
 from grading.models.graders import Enrollment, Grader
+from grading.models.imports import VoteImport
 from grading.models.judgments import Guess, Judgment
 from grading.models.practice import PracticeAttempt, PracticePair
 from grading.models.studies import Study
@@ -18,6 +19,7 @@ __all__ = [
     "Seat",
     "Study",
     "Substitute",
+    "VoteImport",
     "Withheld",
     "Worksheet",
 ]

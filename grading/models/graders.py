@@ -1,6 +1,7 @@
 from django.db import models
 
 from accounts.models import Occupation, Person
+from accounts.names import NAME_LENGTH
 from grading.models.studies import Study
 
 
@@ -8,10 +9,24 @@ class Grader(models.Model):
     """The pseudonym that judgments refer to, so that they can outlive a person's account."""
 
     person = models.OneToOneField(Person, models.PROTECT, null=True, related_name="+")
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    """An imported voter's or an automated judge's. Blank for a person."""
+    is_automated = models.BooleanField(default=False)
+    study = models.ForeignKey(Study, models.PROTECT, null=True, related_name="+")
+    """Where the name holds: `expert_1` of one study is not `expert_1` of another."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="grader_name_once_a_study"),
+            models.CheckConstraint(
+                condition=models.Q(person=None) | models.Q(name="", is_automated=False, study=None),
+                name="person_keeps_a_pseudonym",
+            ),
+        ]
 
     @property
     def pseudonym(self) -> str:
-        return f"grader-{self.pk}"
+        return self.name or f"grader-{self.pk}"
 
 
 class Enrollment(models.Model):

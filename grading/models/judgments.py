@@ -5,6 +5,7 @@ from accounts.models import Evidence
 from grading.models.assignments import Assignment, new_token
 from grading.models.comparisons import Comparison
 from grading.models.graders import Enrollment, Grader
+from grading.models.imports import VoteImport
 
 # The first migration, and released programs, find the last four here.
 __all__ = ["Guess", "Judgment", "Assignment", "Enrollment", "Grader", "new_token"]  # noqa: RUF022
@@ -53,6 +54,9 @@ class Judgment(Evidence):
     """For each candidate, a severity, or "" for one ranked first. Empty if not asked."""
     rubric_marks = models.JSONField(default=list)
     """For each candidate, a mark for each rubric item in order. Empty if not scored."""
+    vote_import = models.ForeignKey(VoteImport, models.PROTECT, null=True, related_name="judgments")
+    tie_kind = models.CharField(max_length=40, blank=True)
+    """What an imported tie was called beyond "tie", such as "bothbad" or "inconsistent"."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -63,9 +67,12 @@ class Judgment(Evidence):
         ]
 
     @classmethod
-    def standing(cls) -> models.QuerySet["Judgment"]:
-        """Those that no correction has replaced. Every count and result starts here."""
-        return cls.objects.filter(correction=None)
+    def standing(cls, *, automated: bool = False) -> models.QuerySet["Judgment"]:
+        """Those that no correction has replaced. Every count and result starts here.
+
+        They are people's or, if asked, automated judges'. The two are never pooled.
+        """
+        return cls.objects.filter(correction=None, grader__is_automated=automated)
 
 
 class Guess(Evidence):

@@ -56,6 +56,8 @@ class Study(models.Model):
     """The most judgments that one grader gives, unless their enrollment has its own."""
     is_paused = models.BooleanField(default=False)
     """No seat is given out. Those in hand can be finished."""
+    is_imported = models.BooleanField(default=False)
+    """Its votes were cast elsewhere, and not blinded here. It has no packets and no seats."""
     seed = models.BigIntegerField(default=new_seed)
     created_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True)

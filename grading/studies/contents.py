@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from grading.models import Candidate, Study
+from grading.models import Candidate, Judgment, Study
 from grading.models.readiness import unprepared_files
 from grading.studies.exclusions import excluded_packets
 from grading.studies.lineup import Lineup, lineup_of, makers_in
@@ -64,8 +64,12 @@ class Contents:
         return bool(entry.packet_ids & self.excluded_packet_ids)
 
 
-def contents_of(study: Study) -> Contents:
-    return _planned(study) if study.state == Study.State.DRAFT else _fixed(study)
+def contents_of(study: Study, *, automated: bool = False) -> Contents:
+    """An imported study has the comparisons that people voted on or, if asked, that judges did.
+
+    So automated votes, which a locked study still takes, change no count of the people's results.
+    """
+    return _planned(study) if study.state == Study.State.DRAFT else _fixed(study, automated)
 
 
 def _planned(study: Study) -> Contents:
@@ -88,12 +92,14 @@ def planned_entries(study: Study, plan: Plan) -> list[Entry]:
     ]
 
 
-def _fixed(study: Study) -> Contents:
+def _fixed(study: Study, automated: bool) -> Contents:
     about_task = ("version__task", "version__occupation")
+    own = study.comparisons.all()
+    if study.is_imported:
+        voted_on = Judgment.standing(automated=automated).filter(comparison__study=study)
+        own = own.filter(pk__in=voted_on.values("comparison"))
     # Read first, so that a system added meanwhile cannot bring one whose sides were not read.
-    comparisons = list(
-        study.comparisons.select_related(*about_task).defer("version__prompt").order_by("pk")
-    )
+    comparisons = list(own.select_related(*about_task).defer("version__prompt").order_by("pk"))
     lineup, makers = lineup_of(study), makers_in(study)
     sides = defaultdict(list)
     for candidate in Candidate.objects.filter(comparison__study=study):

@@ -23,6 +23,7 @@ WORDINGS = {
     "audit.exported": "downloaded the audit log",
     "tasks.imported": "imported tasks into the set “{task_set}”",
     "deliverables.imported": "imported sample {sample} of {system} into the set “{task_set}”",
+    "judgments.imported": "imported {judgments:vote} from “{file}” into “{study}”",
     "study.created": "created the study “{study}”",
     "study.revised": "changed the draft of “{study}”",
     "study.discarded": "discarded the draft “{name}”",

@@ -1,0 +1,216 @@
+"""A file of votes, read and checked without the database."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from blindgrade.errors import Refusal
+from blindgrade.tables import Row, Table, read_table
+from blindgrade.tables.cells import is_nothing
+from blindgrade.tables.problems import Problems, counted, quoted, some_of
+from grading.studies.votes import cells
+from grading.studies.votes.cells import Winner, key_of
+
+_Value = TypeVar("_Value")
+
+HEADINGS = {
+    "model_a": ("model_a",),
+    "model_b": ("model_b",),
+    "task": ("task_id", "question_id"),
+    "winner": ("winner",),
+    "grader": ("grader", "judge"),
+    "sample": ("sample", "turn"),
+    "critique": ("critique",),
+    "occupation": ("occupation",),
+    "sector": ("sector", "category"),
+}
+"""Where a row fills both of a field's columns, the first counts."""
+
+_REQUIRED = ("task", "model_a", "model_b", "winner", "grader")
+
+
+class Vote(NamedTuple):
+    """Systems and graders are given by `key_of` their names."""
+
+    place: str
+    task_id: str
+    sample: int | None
+    first: str
+    second: str
+    winner: Winner
+    tie_kind: str
+    grader: str
+    critique: str
+
+
+@dataclass(frozen=True)
+class VoteFile:
+    votes: list[Vote]
+    systems: dict[str, str]
+    """The first spelling of each, by its key."""
+    graders: dict[str, str]
+    sectors: dict[str, str]
+    """By task id."""
+    occupations: dict[str, str]
+    headings: dict[str, str]
+    """What the file calls each field."""
+    warnings: list[str]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        lines = sorted(
+            f"{v.task_id}\t{v.sample}\t{v.first}\t{v.second}\t{v.winner}\t{v.grader}"
+            for v in self.votes
+        )
+        return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+    def problem(self, vote: Vote, field: str, cause: str) -> str:
+        return _problem(vote.place, self.headings[field], cause)
+
+
+def read_votes(path: Path) -> VoteFile:
+    table = _table_at(path)
+    reader = _Reader(table)
+    votes = [vote for row in table.rows if (vote := reader.vote_in(row))]
+    reader.problems.refuse_if_any()
+    if not votes:
+        raise Refusal("The file has a header and no votes.")
+    return VoteFile(
+        votes=votes,
+        systems=reader.systems.by_key,
+        graders=reader.graders.by_key,
+        sectors={task: label for task, (label, _) in reader.labels["sector"].items()},
+        occupations={task: label for task, (label, _) in reader.labels["occupation"].items()},
+        headings={field: (reader.columns[field] or all_)[0] for field, all_ in HEADINGS.items()},
+        warnings=[*table.warnings, *reader.warnings(votes)],
+    )
+
+
+def _table_at(path: Path) -> Table:
+    if path.is_dir():
+        raise Refusal(f"{quoted(path, most=200)} is a folder. Name the file of votes in it.")
+    try:
+        with path.open("rb") as stream:
+            if not stream.seekable():
+                raise Refusal("Votes cannot be read from a pipe. Save them to a file first.")
+            table = read_table(stream, columns=[one for all_ in HEADINGS.values() for one in all_])
+    except OSError as error:
+        raise Refusal(f"{quoted(path, most=200)} cannot be read: {error.strerror}.") from None
+    wanted = (HEADINGS[field] for field in _REQUIRED)
+    if missing := [" or ".join(names) for names in wanted if not set(names) & set(table.columns)]:
+        found = some_of([quoted(heading, most=30) for heading in table.columns], most=12)
+        raise Refusal(
+            " ".join(f"There is no {names} column." for names in missing)
+            + f" The columns are {found}."
+        )
+    return table
+
+
+def _problem(place: str, column: str, cause: str) -> str:
+    return f"{place.capitalize()}, column {column}: {cause}"
+
+
+class _Names:
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+        self.by_key: dict[str, str] = {}
+        self._key_of: dict[str, str] = {}
+
+    def add(self, name: str) -> str:
+        if name not in self._key_of:
+            self._key_of[name] = key_of(name)
+            self.by_key.setdefault(self._key_of[name], name)
+        return self._key_of[name]
+
+    def warnings(self) -> list[str]:
+        warnings = [
+            f"There is a {self.noun} named {quoted(name)}. Is that a missing value?"
+            for name in self.by_key.values()
+            if is_nothing(name)
+        ]
+        if merged := [
+            f"{quoted(name)} as {quoted(self.by_key[key])}"
+            for name, key in self._key_of.items()
+            if name != self.by_key[key]
+        ]:
+            warnings.append(
+                f"Names that differ only in case are one {self.noun}: read {some_of(merged)}."
+            )
+        return warnings
+
+
+class _Reader:
+    def __init__(self, table: Table) -> None:
+        self.columns = {
+            field: [name for name in names if name in table.columns]
+            for field, names in HEADINGS.items()
+        }
+        self.problems = Problems()
+        self.systems, self.graders = _Names("system"), _Names("grader")
+        self.labels: dict[str, dict[str, tuple[str, str]]] = {"sector": {}, "occupation": {}}
+        """For each task, the label and the place that first gave it."""
+        self._overruled: dict[str, None] = {}
+
+    def vote_in(self, row: Row) -> Vote | None:
+        task_id = self._read(row, "task", cells.as_task_id)
+        first = self._read(row, "model_a", cells.as_name)
+        second = self._read(row, "model_b", cells.as_name)
+        verdict = self._read(
+            row,
+            "winner",
+            lambda cell: cells.as_winner(cell, first=first or "", second=second or ""),
+        )
+        grader = self._read(row, "grader", cells.as_name)
+        sample = self._read(row, "sample", cells.as_sample)
+        critique = self._read(row, "critique", cells.as_critique) or ""
+        for field in self.labels:
+            if (label := self._read(row, field, cells.as_label)) and task_id:
+                self._label(row, field, task_id, label)
+        if not (task_id and first and second and verdict and grader):
+            return None
+        sides = self.systems.add(first), self.systems.add(second)
+        if sides[0] == sides[1]:
+            cause = f"{quoted(second)} is also model_a. A system cannot be compared with itself."
+            self.problems.add(_problem(row.place, "model_b", cause))
+        return Vote(
+            row.place, task_id, sample, *sides, *verdict, self.graders.add(grader), critique
+        )
+
+    def warnings(self, votes: list[Vote]) -> list[str]:
+        warnings = [*self.systems.warnings(), *self.graders.warnings()]
+        for field in self._overruled:
+            used, unused = HEADINGS[field]
+            warnings.append(f"The columns {used} and {unused} differ, and {used} was used.")
+        for task_id in filter(is_nothing, dict.fromkeys(vote.task_id for vote in votes)):
+            warnings.append(f"There is a task with the id {quoted(task_id)}. Is it missing?")
+        if 0 < (unnumbered := sum(vote.sample is None for vote in votes)) < len(votes):
+            warnings.append(f"With no sample given, {counted(unnumbered, 'vote')} counted as 1.")
+        return warnings
+
+    def _read(self, row: Row, field: str, meaning: Callable[[object], _Value]) -> _Value | None:
+        if not (names := self.columns[field]):
+            return None
+        name = names[0]
+        if len(names) == 2:
+            preferred, other = map(row.cells.get, names)
+            if is_nothing(preferred) and not is_nothing(other):
+                name = names[1]
+            elif not is_nothing(other) and str(preferred) != str(other):
+                self._overruled[field] = None
+        try:
+            return meaning(row.cells.get(name))
+        except Refusal as refusal:
+            self.problems.add(_problem(row.place, name, str(refusal)))
+            return None
+
+    def _label(self, row: Row, field: str, task_id: str, label: str) -> None:
+        known, place = self.labels[field].setdefault(task_id, (label, row.place))
+        if known != label and key_of(known) != key_of(label):
+            cause = (
+                f"The task {quoted(task_id)} has {quoted(label)} here and {quoted(known)} "
+                f"in {place}. A task has one {field}."
+            )
+            self.problems.add(_problem(row.place, self.columns[field][0], cause))
