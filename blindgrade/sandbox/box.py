@@ -63,9 +63,10 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         # This also ends a command that another thread is running.
-        self._is_open = False
+        was_open, self._is_open = self._is_open, False
         with self._turn:
-            self._premises.remove()
+            if was_open:
+                self._premises.remove()
 
     def write(self, path: str, content: IO[bytes]) -> None:
         """Hand a file in, replacing any of that name. It does not count against the disk limit."""

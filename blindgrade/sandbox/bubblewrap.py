@@ -42,12 +42,14 @@ def confine(
     environment: Mapping[str, str] | None = None,
     user: int = NOBODY,
     options: Sequence[str] = (),
+    wait_for_all: bool = False,
 ) -> list[str]:
     """The command line that runs `command` with no network and a /tmp of its own.
 
     It sees the system's programs, `readable` where they are, and `files` under the paths given.
     Its /tmp is in memory, or else the folder `scratch`, whose size is not limited.
-    `options` are bubblewrap's own, and apply after those mounts.
+    `options` are bubblewrap's own, and apply after those mounts. With `wait_for_all`, it returns
+    only once every process inside is gone, and leaves no zombie for the machine's init to reap.
     It dies with the *thread* that starts it. Start it with `env={}`: bubblewrap's own first
     process is visible inside.
     """
@@ -74,6 +76,9 @@ def confine(
         line += ["--setenv", name, value]
 
     prlimit = ["prlimit", f"--as={limits.memory_bytes}", f"--nproc={limits.processes}", "--core=0"]
+    if wait_for_all:
+        # The shell stays as the first process. The kernel lets that one end only after the rest.
+        return [*line, "--as-pid-1", "--", "sh", "-c", '"$@"; exit', "sh", *prlimit, "--", *command]
     return [*line, "--", *prlimit, "--", *command]
 
 

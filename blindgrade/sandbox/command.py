@@ -6,7 +6,6 @@ import random
 import select
 import signal
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -28,6 +27,8 @@ class Command:
         self.first_pid = 0
         self.began = False
         """Whether the shell got as far as the model's own words."""
+        self.is_over = False
+        """bubblewrap holds the pipe too, so the output ends only when it does."""
         self.exit_code = 0
         self._pipe, self._printed = pipe, printed
         self._poll = select.poll()
@@ -43,7 +44,8 @@ class Command:
             self._printed.add(chunk.replace(_READY, b"", 1))
         else:
             self._printed.add(chunk)
-        return bool(chunk)
+        self.is_over = not chunk
+        return not self.is_over
 
     def drain(self) -> None:
         while self._poll.poll(0) and self.listen(0):
@@ -56,7 +58,7 @@ def running(furnishing: Furnishing, printed: HeadAndTail, *, file_bytes: int) ->
     # The first byte tells a failed start from a failed command. Writing it also ends a shell
     # whose worker died before bubblewrap had tied their lives together.
     start = (
-        f"ulimit -f {file_bytes // 1024}; ulimit -n {OPEN_FILES} 2>&-; umask 022; "
+        f"ulimit -f {file_bytes // 1024} 2>&-; ulimit -n {OPEN_FILES} 2>&-; umask 022; "
         f"cd {WORK} && printf '\\0' || exit; . {KIT}/command"
     )
     with ExitStack() as ours:
@@ -84,23 +86,15 @@ def running(furnishing: Furnishing, printed: HeadAndTail, *, file_bytes: int) ->
                 start_new_session=True,
             )
         command = Command(output, printed)
-        first = None
         try:
-            with suppress(ValueError, FileNotFoundError, ProcessLookupError):
+            # There is no report when bubblewrap refuses to start.
+            with suppress(ValueError):
                 command.first_pid = json.loads(report.read())["child-pid"]
-                first = ours.enter_context(Path(f"/proc/{command.first_pid}/stat").open("rb", 0))
                 _make_modest(command.first_pid)
             gate.close()
             yield command
         finally:
-            try:
-                if first:
-                    _end(command.first_pid, first)
-                    process.wait(SECONDS_TO_DIE)
-            finally:
-                process.kill()
-                code = process.wait()
-                command.exit_code = 128 - code if code < 0 else code
+            command.exit_code = _end(process, command)
         command.drain()
 
 
@@ -122,14 +116,13 @@ def _make_modest(pid: int) -> None:
             os.sched_setaffinity(pid, random.sample(cores, MOST_CORES))
 
 
-def _end(pid: int, stat: BinaryIO) -> None:
-    """The kernel lets a namespace's first process die only after all the others have."""
-    deadline, pause = time.monotonic() + SECONDS_TO_DIE, 0.001
-    with suppress(ProcessLookupError):
-        # The open file stays with its process, even if the number is given to another.
-        while os.pread(stat.fileno(), 1024, 0).rpartition(b") ")[2][:1] not in b"ZX":
-            if time.monotonic() > deadline:
-                raise SandboxFault("A sandbox's processes did not end when they were killed.")
-            os.kill(pid, signal.SIGKILL)
-            time.sleep(pause)
-            pause = min(2 * pause, 0.05)
+def _end(process: subprocess.Popen[bytes], command: Command) -> int:
+    if not command.is_over and process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.kill(command.first_pid or process.pid, signal.SIGKILL)
+    try:
+        code = process.wait(SECONDS_TO_DIE)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise SandboxFault("A sandbox's processes did not end when they were killed.") from None
+    return 128 - code if code < 0 else code

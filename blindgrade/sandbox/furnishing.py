@@ -60,6 +60,7 @@ class Furnishing:
             scratch=premises.tmp,
             environment=_ENVIRONMENT,
             user=premises.user,
+            wait_for_all=True,
             options=[
                 *self._mounts,
                 *("--symlink", f"{KIT}/group", "/etc/group"),
@@ -67,6 +68,7 @@ class Furnishing:
                 *("--bind", str(premises.work), WORK),
                 # Python's multiprocessing needs it. On the disk, it is measured with the rest.
                 *("--bind", str(premises.tmp), "/dev/shm"),
+                # Or the first process could be rewritten through /proc/1/mem.
                 *("--remount-ro", "/proc"),
                 *options,
             ],

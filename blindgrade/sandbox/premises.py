@@ -37,13 +37,13 @@ class Premises:
         with _choosing:
             self.user = min(random.sample(_USERS, len(_USERS)), key=_busy.__getitem__)
             _busy[self.user] += 1
-        self.owner = self.user if os.geteuid() == 0 else os.geteuid()
-        """Who that user is on the host."""
+        self.owner = self.user if os.geteuid() == 0 else -1
+        """The user and group to give files to. Unless we are root, they stay ours."""
 
     def make_folders(self, *in_work: str) -> None:
         for folder in (self.work, self.tmp, *(self.work / name for name in in_work)):
             folder.mkdir(parents=True)
-            os.chown(folder, self.owner, -1)
+            os.chown(folder, self.owner, self.owner)
 
     def reopen(self) -> None:
         """Undo a `chmod` that would keep the next command from starting."""

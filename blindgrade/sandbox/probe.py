@@ -34,11 +34,12 @@ LIBRARIES = {
 }
 PROGRAMS = ("soffice", "ffmpeg", "ffprobe")
 EXTRA_PROGRAMS = ("pdftotext", "pdftoppm", "pandoc", "tesseract", "dot", "zip", "unzip", "jq")
-_SURVEY = f"""
-import importlib.util, json, platform, shutil
-specs = {{name: importlib.util.find_spec(module) for name, module in {LIBRARIES}.items()}}
+_SURVEY = """
+import importlib.util, json, platform, shutil, sys
+modules, programs = json.loads(sys.argv[1])
+specs = {name: importlib.util.find_spec(module) for name, module in modules.items()}
 libraries = [name for name, spec in specs.items() if spec and spec.origin]
-programs = [name for name in {PROGRAMS + EXTRA_PROGRAMS} if shutil.which(name)]
+programs = [name for name in programs if shutil.which(name)]
 print(json.dumps([platform.python_version(), libraries, programs]))
 """
 _DOCKER = (
@@ -129,7 +130,8 @@ def _try_it() -> _Survey:
         )
     try:
         with Sandbox(WorkLimits(command_seconds=60)) as box:
-            output = box.run(f"python -c {shlex.quote(_SURVEY)}")
+            wanted = json.dumps([LIBRARIES, PROGRAMS + EXTRA_PROGRAMS])
+            output = box.run(shlex.join(["python", "-c", _SURVEY, wanted]))
     except SandboxError as error:
         return _Survey(f"{str(error).rstrip('.')}. {_advice(str(error))}")
     try:
@@ -150,7 +152,7 @@ def _advice(complaint: str) -> str:
         return "Install what it needs with: sudo apt-get install bash util-linux"
     if "bwrap:" not in complaint:
         return "Check that the temporary folder is writable and that the disk has room."
-    if Path("/.dockerenv").exists() or Path("/run/.containerenv").exists():
+    if _in_container():
         return _DOCKER
     if _kernel_setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
         return _APPARMOR
@@ -161,6 +163,10 @@ def _advice(complaint: str) -> str:
         if _kernel_setting(name) == "0":
             return f"Allow user namespaces with: sudo sysctl {name.replace('/', '.')}={wanted}"
     return f"It needs user namespaces, which a container can forbid. {_DOCKER}"
+
+
+def _in_container() -> bool:
+    return Path("/.dockerenv").exists() or Path("/run/.containerenv").exists()
 
 
 def _kernel_setting(name: str) -> str | None:

@@ -41,7 +41,7 @@ def write_file(root: Path, parts: Parts, content: IO[bytes], *, owner: int) -> o
             os.unlink(parts[-1], dir_fd=folder)
         made = os.open(parts[-1], os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=folder)
     with os.fdopen(made, "wb") as file:
-        os.fchown(made, owner, -1)
+        os.fchown(made, owner, owner)
         shutil.copyfileobj(content, file, 1 << 20)
         file.flush()
         return os.fstat(made)
@@ -78,7 +78,7 @@ def _folder(root: Path, parts: Sequence[str], *, make_for: int | None = None) ->
                 os.fchmod(folder, 0o755)
                 with suppress(FileExistsError):
                     os.mkdir(name, 0o755, dir_fd=folder)
-                    os.chown(name, make_for, -1, dir_fd=folder, follow_symlinks=False)
+                    os.chown(name, make_for, make_for, dir_fd=folder, follow_symlinks=False)
             folder = _open(folder, name, stat.S_IFDIR)
             opened.callback(os.close, folder)
         if make_for is not None:

@@ -79,6 +79,20 @@ def _sandbox() -> Finding:
     )
 
 
+def _model_code() -> Finding:
+    if reason := sandbox.why_no_sandbox():
+        return Finding(Health.WARNING, f"It cannot run, so models can only write text. {reason}")
+    if missing := sandbox.missing_from_sandbox():
+        return Finding(
+            Health.WARNING,
+            f"It runs, but without {', '.join(missing)}. Install what is missing where every user "
+            "can read it.",
+        )
+    return Finding(
+        Health.OK, "It runs in the sandbox, with the office libraries, LibreOffice and ffmpeg."
+    )
+
+
 def _libreoffice() -> Finding:
     soffice = find_libreoffice()
     with TemporaryDirectory() as scratch:
@@ -126,6 +140,7 @@ CHECKS: dict[str, Callable[[], Finding]] = {
     "Data folder": _data_folder,
     "Database": _database,
     "Sandbox": _sandbox,
+    "Model code": _model_code,
     "LibreOffice": _libreoffice,
     "ffmpeg": _ffmpeg,
     "Fonts": _fonts,
