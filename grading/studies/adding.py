@@ -24,7 +24,7 @@ from grading.studies.readiness.graders import available_graders, seats_to_fill
 from grading.studies.readiness.hours import hours_for
 from grading.studies.readiness.naming import systems_named
 from grading.studies.readiness.staffing import staffing_of
-from grading.studies.wording import counted
+from grading.studies.wording import counted, does_not_apply
 from tasks.sources.models import System
 
 CROWDED_SHARE = 0.7
@@ -91,6 +91,8 @@ def add_system(
 
 
 def check_takes_systems(study: Study) -> None:
+    if study.is_imported:
+        raise Refusal(does_not_apply(study))
     if study.state == Study.State.LOCKED:
         raise Refusal(f"The study “{study}” is locked, so no system can be added.")
     if study.state == Study.State.DRAFT:

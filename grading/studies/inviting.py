@@ -12,6 +12,7 @@ from accounts.people import person_for, require_active, require_not_erased, set_
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Grader, Study
 from grading.studies.contents import contents_of
+from grading.studies.wording import does_not_apply
 from tasks.models import TaskVersion
 
 CHOOSE_OCCUPATIONS = "Choose either the grader’s occupations or any occupation."
@@ -98,6 +99,8 @@ def hold_unless_locked(study: Study, *, so: str = "it takes no more graders") ->
     current = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
     if current is None:
         raise Refusal(f"The study “{study}” was discarded.")
+    if current.is_imported:
+        raise Refusal(does_not_apply(study))
     if current.state == Study.State.LOCKED:
         raise Refusal(f"The study “{study}” is locked, so {so}.")
 

@@ -90,7 +90,7 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
     if study.state == Study.State.DRAFT:
         raise Refusal(f"The study “{study}” has not opened, so there is nothing to lock.")
     if study.state == Study.State.OPEN:
-        held = held_packet_ids(contents_of(study))
+        held = () if study.is_imported else held_packet_ids(contents_of(study))
         HeldAtLock.objects.bulk_create(HeldAtLock(study=study, packet_id=pk) for pk in held)
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()
         study.save(update_fields=["state", "locked_at"])

@@ -3,12 +3,14 @@ from django.urls import include, path
 from accounts.access import administrators_only
 from grading.studies.trial import trial_desk
 from grading.studies.views import adding, blinding, drafts, graders, running
+from grading.studies.votes.views import upload
 from grading.workspace.file_views import file_routes
 
 _trial_files = file_routes(administrators_only, lambda request, token: trial_desk(token))
 
 urlpatterns = [
     path("", running.studies, name="studies"),
+    path("import/", upload, name="import-votes"),
     path("new/", drafts.choose_set, name="choose-set"),
     path("new/<int:set_id>/", drafts.new_study, name="new-study"),
     path("<int:study_id>/", running.study_page, name="study"),

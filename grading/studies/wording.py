@@ -15,5 +15,12 @@ def command(action: str, study: Study) -> str:
     return f"blindgrade study {action} {shlex.quote(study.name)}"
 
 
+def does_not_apply(study: Study) -> str:
+    return (
+        f"That does not apply to “{study}”: its votes were imported, so it has no files to show "
+        "and gives out no work. To add votes or systems, import another file of votes."
+    )
+
+
 def comparison_noun(study: Study) -> str:
     return "ranking" if study.design == Study.Design.RANKING else "pair"

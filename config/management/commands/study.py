@@ -8,6 +8,7 @@ from config.management.study_actions import (
     blinding,
     controls,
     creating,
+    imported,
     lifecycle,
     practice,
 )
@@ -37,5 +38,7 @@ class Command(DataCommand):
                 print(f"{study.name}\t{study.state}")
         elif action == "create":
             creating.create(options)
+        elif (study := study_named(options["study"])).is_imported:
+            imported.run(action, study, options)
         else:
-            options["run"](study_named(options["study"]), options)
+            options["run"](study, options)

@@ -6,7 +6,7 @@ from django.db.models import Max
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
-from grading.models import Assignment, Enrollment, Seat, Study
+from grading.models import Enrollment, Judgment, Seat, Study
 from grading.studies.controls.access import as_it_stands, hold_open
 from grading.studies.controls.counts import is_void
 from grading.workspace.eligibility import assignments_of
@@ -49,7 +49,8 @@ def _change(
     enrollment.exclusion_reason = reason
     enrollment.save(update_fields=["exclusion_reason"])
     _settle_replacements(study)
-    judgments = assignments_of(enrollment).filter(state=Assignment.State.SUBMITTED).count()
+    own = Judgment.standing().filter(comparison__study=study, grader=enrollment.grader_id)
+    judgments = own.count()
     audit.record(
         action,
         actor=actor,

@@ -18,7 +18,7 @@ from tasks.sources.models import EXPERT
 @administrators_only
 @require_safe
 def choose_set(request: SignedInRequest) -> HttpResponse:
-    task_sets = list(TaskSet.objects.order_by("name"))
+    task_sets = list(TaskSet.listed().order_by("name"))
     if len(task_sets) == 1:
         return redirect("new-study", task_sets[0].pk)
     return render(request, "studies/choose_set.html", {"task_sets": task_sets})
@@ -26,7 +26,7 @@ def choose_set(request: SignedInRequest) -> HttpResponse:
 
 @administrators_only
 def new_study(request: SignedInRequest, set_id: int) -> HttpResponse:
-    task_set = get_object_or_404(TaskSet, pk=set_id)
+    task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
     systems = systems_in(task_set)
     names = [system.name for system in systems]
     baseline = EXPERT if EXPERT in names else next(iter(names), "")

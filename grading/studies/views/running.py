@@ -14,6 +14,7 @@ from grading.studies.looks import record_look_at_files
 from grading.studies.options import options_in_words
 from grading.studies.overview import overview_of, preparing_of
 from grading.studies.readiness.check import readiness_of
+from grading.studies.votes.tallies import votes_by_study
 from grading.studies.wording import comparison_noun
 from tasks.models import TaskSet
 
@@ -25,9 +26,10 @@ def studies(request: SignedInRequest) -> HttpResponse:
     if not request.user.is_administrator:
         rows = rows.exclude(state=Study.State.DRAFT)
     counts = seat_counts_by_study(rows)
+    votes = votes_by_study(rows)
     context = {
-        "studies": [(study, counts[study.pk]) for study in rows],
-        "has_sets": TaskSet.objects.exists(),
+        "studies": [(study, counts[study.pk], votes[study.pk]) for study in rows],
+        "has_sets": TaskSet.listed().exists(),
     }
     return render(request, "studies/list.html", context)
 
