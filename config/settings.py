@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "grading.studies",
     "grading",
     "tasks.sources",
+    "tasks.inference",
     "tasks",
     "accounts",
     "django_htmx",
@@ -154,6 +155,9 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 JOB_HANDLERS = {
     "prepare-file": "tasks.sources.jobs.prepare_file",
     "scan-packet": "grading.studies.jobs.scan_packet",
+    "make-take": "tasks.sources.generating.jobs.make_take",
+    "pick-take": "tasks.sources.generating.jobs.pick_take",
+    "test-connection": "tasks.inference.jobs.try_connection",
 }
 
 AUTH_USER_MODEL = "accounts.Person"

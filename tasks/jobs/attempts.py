@@ -119,7 +119,9 @@ def _handle(attempt: Attempt) -> None:
             kind = Job.objects.values_list("kind", flat=True).get(pk=attempt.job_id)
         import_string(settings.JOB_HANDLERS[kind])(attempt)
     except Superseded:
-        logger.warning("Job %s was taken over, so this attempt's result is dropped.", attempt.job_id)
+        logger.warning(
+            "Job %s was taken over, so this attempt's result is dropped.", attempt.job_id
+        )
     except Refusal as refusal:
         with database_turn():
             attempt.own_job().update(

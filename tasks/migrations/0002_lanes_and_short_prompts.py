@@ -5,65 +5,93 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tasks', '0001_initial'),
+        ("tasks", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='job',
-            name='is_interrupted',
+            model_name="job",
+            name="is_interrupted",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='job',
-            name='lane',
-            field=models.CharField(choices=[('files', 'Files'), ('models', 'Models')], default='files', max_length=10),
+            model_name="job",
+            name="lane",
+            field=models.CharField(
+                choices=[("files", "Files"), ("models", "Models")], default="files", max_length=10
+            ),
         ),
         migrations.AddField(
-            model_name='job',
-            name='not_before',
+            model_name="job",
+            name="not_before",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='taskversion',
-            name='short_prompt',
+            model_name="taskversion",
+            name="short_prompt",
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
-            model_name='worker',
-            name='lane',
-            field=models.CharField(choices=[('files', 'Files'), ('models', 'Models')], default='files', max_length=10),
+            model_name="worker",
+            name="lane",
+            field=models.CharField(
+                choices=[("files", "Files"), ("models", "Models")], default="files", max_length=10
+            ),
         ),
         migrations.AddField(
-            model_name='worker',
-            name='why_no_sandbox',
+            model_name="worker",
+            name="why_no_sandbox",
             field=models.TextField(blank=True),
         ),
         migrations.AlterField(
-            model_name='job',
-            name='state',
-            field=models.CharField(choices=[('waiting', 'Waiting'), ('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('paused', 'Paused')], default='queued', max_length=10),
+            model_name="job",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("waiting", "Waiting"),
+                    ("queued", "Queued"),
+                    ("running", "Running"),
+                    ("done", "Done"),
+                    ("failed", "Failed"),
+                    ("paused", "Paused"),
+                ],
+                default="queued",
+                max_length=10,
+            ),
         ),
         migrations.CreateModel(
-            name='Throttle',
+            name="Throttle",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.TextField(unique=True)),
-                ('limit', models.PositiveIntegerField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField(unique=True)),
+                ("limit", models.PositiveIntegerField()),
             ],
             options={
-                'constraints': [models.CheckConstraint(condition=models.Q(('limit__gte', 1)), name='throttle_lets_one_run')],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("limit__gte", 1)), name="throttle_lets_one_run"
+                    )
+                ],
             },
         ),
         migrations.AddField(
-            model_name='job',
-            name='throttle',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tasks.throttle'),
+            model_name="job",
+            name="throttle",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tasks.throttle",
+            ),
         ),
         migrations.AddIndex(
-            model_name='job',
-            index=models.Index(fields=['state', 'lane', 'throttle', 'id'], name='job_by_lane'),
+            model_name="job",
+            index=models.Index(fields=["state", "lane", "throttle", "id"], name="job_by_lane"),
         ),
     ]

@@ -5,7 +5,9 @@ from django.utils import timezone
 
 from accounts.models import Evidence, Person
 from accounts.names import NAME_LENGTH
-from tasks.models import Blob, Deliverable, Job, Packet, Preparation, TaskVersion
+from blindgrade.agent.scaffold import Scaffold
+from tasks.inference.models import Batch, Configuration, Conversation, Item
+from tasks.models import Blob, Deliverable, Job, Packet, Preparation, TaskSet, TaskVersion
 from tasks.sources.tells.patterns import Kind as TellKind
 
 EXPERT = "expert"
@@ -15,16 +17,41 @@ class System(models.Model):
     class Kind(models.TextChoices):
         EXPERT = "expert"
         IMPORTED = "imported"
+        MODEL = "model"
 
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     kind = models.CharField(max_length=20, choices=Kind)
+    released_on = models.DateField(null=True, blank=True)
+    """The one field that may be changed."""
     created_at = models.DateTimeField(default=timezone.now)
+    configuration = models.ForeignKey(Configuration, models.PROTECT, null=True, related_name="+")
+    scaffold_settings = models.JSONField(default=dict)
+    uses_short_prompt = models.BooleanField(default=False)
+    best_of = models.PositiveIntegerField(default=1)
+    judge = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """It picks the best of several takes. Only its configuration is used."""
 
     class Meta:
         ordering = ["name"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(kind="model", configuration__isnull=False)
+                | ~models.Q(kind="model") & models.Q(configuration__isnull=True),
+                name="only_a_model_is_configured",
+            ),
+            models.CheckConstraint(
+                condition=models.Q(best_of=1, judge__isnull=True)
+                | models.Q(best_of__gt=1, judge__isnull=False),
+                name="several_takes_have_a_judge",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def scaffold(self) -> Scaffold:
+        return Scaffold.from_json(self.scaffold_settings)
 
 
 class Origin(Evidence):
@@ -58,6 +85,58 @@ class Origin(Evidence):
             revision__gt=models.OuterRef("revision"),
         )
         return cls.objects.filter(~models.Exists(newer))
+
+
+class Generation(models.Model):
+    """A batch of one system's runs on one set."""
+
+    batch = models.OneToOneField(Batch, models.PROTECT, primary_key=True, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="generations")
+    task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="+")
+
+
+class Run(models.Model):
+    """A sample that is wanted. It is missing until it has an origin."""
+
+    generation = models.ForeignKey(Generation, models.PROTECT, related_name="runs")
+    item = models.OneToOneField(Item, models.PROTECT, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="runs")
+    """The generation's own, repeated here for the constraint below."""
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
+    sample = models.PositiveIntegerField()
+    origin = models.OneToOneField(Origin, models.PROTECT, null=True, related_name="run")
+    chosen = models.OneToOneField("Take", models.PROTECT, null=True, related_name="+")
+    """The take that became the deliverable."""
+    judges_reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["system", "version", "sample"], name="sample_run_once")
+        ]
+
+
+class Take(Evidence):
+    """What one conversation of a run came to. A best-of-N run has N."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="takes")
+    conversation = models.OneToOneField(Conversation, models.PROTECT, related_name="+")
+    ending = models.CharField(max_length=20)
+    """The value of an `Ending`."""
+    text = models.TextField(blank=True)
+    left_behind = models.JSONField(default=list)
+    """For each file that could not leave the sandbox: its name and why."""
+
+
+class TakeFile(Evidence):
+    take = models.ForeignKey(Take, models.PROTECT, related_name="files")
+    position = models.PositiveIntegerField()
+    name = models.TextField()
+    blob = models.ForeignKey(Blob, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["take", "position"], name="take_file_once")]
 
 
 class Scrubbing(models.Model):

@@ -19,11 +19,21 @@ WORDINGS = {
     "origins.viewed": "saw who made {deliverables:deliverable} in “{study}”"
     "|saw who made deliverable {deliverable} in “{study}”"
     "|saw who made what in “{study}”",
+    "origins.transcript-viewed": "read the transcript of a run of {system} on the task {task}",
     "table.exported": _EXPORTED,
     "audit.exported": "downloaded the audit log",
     "tasks.imported": "imported tasks into the set “{task_set}”",
     "deliverables.imported": "imported sample {sample} of {system} into the set “{task_set}”",
     "judgments.imported": "imported {judgments:vote} from “{file}” into “{study}”",
+    "system.added": "added the system {system}",
+    "system.dated": "set the release date of {system} to {released_on}"
+    "|removed the release date of {system}",
+    "prices.set": "set the prices of {model} at {host}",
+    "provider.limit-set": "limited {host} to {limit:run} at once",
+    "generation.started": "started {runs:run} of {system} on the set “{task_set}”",
+    "generation.cancelled": "cancelled the runs of {system} on the set “{task_set}”",
+    "generation.resumed": "resumed the runs of {system} on the set “{task_set}”",
+    "generation.retried": "retried {runs:failed run} of {system} on the set “{task_set}”",
     "study.created": "created the study “{study}”",
     "study.revised": "changed the draft of “{study}”",
     "study.discarded": "discarded the draft “{name}”",

@@ -22,7 +22,7 @@ from tasks.sources.importing.intake import Intake, Progress
 from tasks.sources.importing.report import ImportReport, closing, done, is_or_are
 from tasks.sources.importing.rows import note_repeated_ids, placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
-from tasks.sources.models import EXPERT
+from tasks.sources.models import EXPERT, System
 
 MOST_SAMPLES = 10_000
 
@@ -57,6 +57,7 @@ def import_deliverables(
 ) -> ImportReport:
     """Attach a submission to the current version of each task: all of it, or none."""
     system_name = stored.stored_system_name(system_name)
+    _refuse_generated(system_name)
     if not 1 <= sample <= MOST_SAMPLES:
         raise Refusal(f"The sample number must be from 1 to {MOST_SAMPLES:,}.")
     with open_source(path, telling_columns=WORK_COLUMNS) as source:
@@ -89,6 +90,14 @@ def import_deliverables(
         lines=tuple(_lines(plan, submission, task_set, dry_run)),
         warnings=(*mix_up, *copies, *submission.warnings),
     )
+
+
+def _refuse_generated(system_name: str) -> None:
+    if System.objects.filter(name=system_name, kind=System.Kind.MODEL).exists():
+        raise Refusal(
+            f"The deliverables of “{system_name}” are generated here, each with its transcript. "
+            "Import these under another name."
+        )
 
 
 def _read(source: Source, task_set: TaskSet) -> _Submission:
@@ -200,6 +209,7 @@ def _plan(
 
 
 def _save(*, plan: _Plan, task_set: TaskSet, blobs: Blobs, actor: Person | None) -> None:
+    _refuse_generated(plan.system_name)
     system = saving.save_system(plan.system_name)
     saving.save_deliverables(
         system=system, sample=plan.sample, new=plan.changes.new, versions=plan.versions, blobs=blobs
