@@ -14,6 +14,8 @@ COMMANDS = {
     "serve": "start the web server and a worker",
     "worker": "start a worker alone",
     "import": "import tasks, or a system's deliverables",
+    "system": "add a model as a system; list, test or correct systems",
+    "generate": "have a system make deliverables for a task set",
     "study": "create, open, inspect and lock studies",
     "invite": "invite a grader, or a list of them, to a study",
     "people": "list people; resend, revoke, deactivate, reset or erase",

@@ -54,6 +54,11 @@ def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR)
 
 
+def sandbox_folder() -> Path:
+    """Where models' work folders are made. The system's temporary folder is often in memory."""
+    return Path(settings.BLINDGRADE_HOME) / "sandboxes"
+
+
 def remove_abandoned_scratch() -> None:
     """A killed process leaves its scratch folder, or its upload, behind."""
     for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():

@@ -12,6 +12,8 @@ ROLES = {
     "web": "config.operations.web.run_web_server",
     "worker": "config.operations.worker.run_worker",
     "stand-in": "config.operations.waiting.stand_in_for_a_worker",
+    "model-worker": "config.operations.worker.run_model_worker",
+    "model-stand-in": "config.operations.model_waiting.stand_in_for_a_model_worker",
 }
 
 

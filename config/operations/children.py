@@ -52,6 +52,9 @@ class Child:
         assert self._process.stdin
         self._process.stdin.close()
 
+    def terminate(self) -> None:
+        self._process.terminate()
+
     def stop(self) -> None:
         self.ask_to_stop()
         try:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from config.operations.children import Child, stop_all
 from tasks.jobs.attempts import recover_abandoned_jobs, run_job
 from tasks.jobs.workers import a_worker_is_up, default_processes
-from tasks.models import Job
+from tasks.models import Job, Lane
 
 POLL_SECONDS = 0.3
 _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
@@ -45,7 +45,8 @@ def wait_for_jobs(
 def stand_in_for_a_worker() -> None:
     """In a process of its own, since a bad file can crash the libraries that read it."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    queued = Job.objects.filter(state=Job.State.QUEUED).order_by("pk").values_list("pk", flat=True)
+    jobs = Job.objects.filter(state=Job.State.QUEUED, lane=Lane.FILES)
+    queued = jobs.order_by("pk").values_list("pk", flat=True)
     while True:
         if job_id := queued.first():
             signal.alarm(settings.CELERY_TASK_TIME_LIMIT)  # ends the process, as Celery would

@@ -1,100 +1,108 @@
-"""A Celery worker, with the sweeper that makes up for lost messages and dead processes."""
+"""Celery workers: a pool of processes for files, and one process of threads for models."""
 
-import logging
 import os
-import socket
-import sqlite3
-import sys
+import signal
 import threading
 import warnings
-from contextlib import closing
+from collections.abc import Callable
 from typing import Any
 
 from celery import signals
 from celery.exceptions import SecurityWarning
-from django.conf import settings
 from django.db import connections
 from kombu.transport.sqlalchemy import Transport
 
 from config.celery import app
+from config.operations.model_process import ModelProcess
+from config.operations.sweeper import Sweeper
 from tasks import storage
-from tasks.jobs.attempts import recover_abandoned_jobs, run_job
-from tasks.jobs.queueing import MESSAGE, send_messages
-from tasks.jobs.workers import default_processes, report_alive, report_gone
+from tasks.jobs.attempts import run_job
+from tasks.jobs.heartbeats import wind_down, winding_down
+from tasks.jobs.queueing import MESSAGE, QUEUES
+from tasks.jobs.turns import take_turns_in_this_process
+from tasks.jobs.workers import DEFAULT_THREADS, default_processes
+from tasks.models import Lane
 
-logger = logging.getLogger(__name__)
-
-SWEEP_SECONDS = 2
+WIND_DOWN_SECONDS = 6  # within the grace that a parent gives its child
 
 
-def run_worker(*, processes: int | None = None) -> None:
+def run_worker(
+    *, processes: int | None = None, threads: int = DEFAULT_THREADS, lane: Lane | None = None
+) -> None:
+    """With no lane it serves both, and starts the process for models when there is work for it."""
+    if lane == Lane.MODELS:
+        run_model_worker(str(threads), is_announced=True)
+        return
+    storage.remove_abandoned_scratch()
+    models = None if lane else ModelProcess(threads=threads)
+    sweeper = Sweeper(Lane.FILES, models=models, is_announced=True)
+
+    def run(job_id: int) -> None:
+        try:
+            run_job(job_id)
+        finally:
+            connections.close_all()
+
+    try:
+        _consume(Lane.FILES, run, sweeper, concurrency=processes or default_processes())
+    finally:
+        if models:
+            models.stop()
+
+
+def run_model_worker(threads: str, *, is_announced: bool = False) -> None:
+    take_turns_in_this_process()
+    sweeper = Sweeper(Lane.MODELS, is_announced=is_announced)
+
+    def run(job_id: int) -> None:
+        run_job(job_id)
+        sweeper.hurry()  # its provider has room again
+
+    def stop_on_signals(**_: Any) -> None:
+        # Celery's own shutdown would wait for every run to end.
+        end_on_signals(before=sweeper.stop)
+
+    signals.worker_ready.connect(stop_on_signals, weak=False)
+    # Without spare messages in hand, this pool stalls for seconds between acknowledgements.
+    options = {"pool": "threads", "concurrency": int(threads), "prefetch_multiplier": 2}
+    _consume(Lane.MODELS, run, sweeper, **options)
+
+
+def end_on_signals(*, before: Callable[[], None] = lambda: None) -> None:
+    """For a process of model jobs: it hands them back within seconds, and ends."""
+
+    def end() -> None:
+        try:
+            before()
+            wind_down(seconds=WIND_DOWN_SECONDS)
+        finally:
+            os._exit(0)  # threads that wait on a server cannot be joined
+
+    def begin_to_end(*_: object) -> None:
+        if not winding_down.is_set():
+            winding_down.set()
+            threading.Thread(target=end).start()
+
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, begin_to_end)
+
+
+def _consume(lane: Lane, run: Callable[[int], None], sweeper: Sweeper, **options: Any) -> None:
     Transport.polling_interval = 0.1  # kombu rejects this as a transport option
     # Celery's six lines on running as root would bury the sign-in links, in any container.
     warnings.filterwarnings("ignore", category=SecurityWarning)
-    storage.remove_abandoned_scratch()
-    app.task(name=MESSAGE)(_run_job)
-    sweeper = _Sweeper(name=f"{socket.gethostname()}:{os.getpid()}")
+    app.task(name=MESSAGE)(run)
     signals.worker_ready.connect(sweeper.start, weak=False)
     signals.worker_shutting_down.connect(sweeper.stop, weak=False)
     # With a receiver here, Celery leaves Django's logging as it is.
     signals.setup_logging.connect(lambda **_: None, weak=False)
     connections.close_all()
     app.Worker(
-        concurrency=processes or default_processes(),
+        queues=[QUEUES[lane]],
         quiet=True,
         redirect_stdouts=False,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
+        **options,
     ).start()
-
-
-def _run_job(job_id: int) -> None:
-    try:
-        run_job(job_id)
-    finally:
-        connections.close_all()
-
-
-class _Sweeper:
-    def __init__(self, *, name: str) -> None:
-        self._name = name
-        self._stopped = threading.Event()
-        # Celery forks replacements for its processes. None may inherit an open database.
-        self._sweeping = threading.RLock()
-        os.register_at_fork(before=self._sweeping.acquire, after_in_parent=self._sweeping.release)
-
-    def start(self, **_: Any) -> None:
-        print("The worker is ready.", file=sys.stderr, flush=True)
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def stop(self, **_: Any) -> None:
-        self._stopped.set()
-        with self._sweeping:
-            report_gone(name=self._name)
-
-    def _run(self) -> None:
-        while True:
-            with self._sweeping:
-                if self._stopped.is_set():
-                    return
-                self._sweep()
-            self._stopped.wait(SWEEP_SECONDS)
-
-    def _sweep(self) -> None:
-        try:
-            report_alive(name=self._name)
-            recover_abandoned_jobs()
-            send_messages()
-            _prune_embedded_broker()
-        except Exception as error:
-            logger.warning("A sweep of the jobs failed, and will be tried again: %s", error)
-        finally:
-            connections.close_all()
-
-
-def _prune_embedded_broker() -> None:
-    """kombu marks a delivered message, and never deletes it."""
-    if not settings.REDIS_URL:
-        with closing(sqlite3.connect(settings.EMBEDDED_BROKER, timeout=20)) as broker, broker:
-            broker.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -41,6 +41,12 @@ def refuse_keys_in(*texts: str, configuration: ModelConfiguration) -> None:
             raise Refusal(f"What you gave holds a key, so nothing is stored. {_NAME_THE_VARIABLE}")
 
 
+def lacks_key(configuration: ModelConfiguration) -> bool:
+    """In this process."""
+    variable = configuration.key_variable
+    return variable is not None and not os.environ.get(variable, "").strip()
+
+
 def _check_key_variable(name: str) -> None:
     if _OWN_SECRETS.fullmatch(name):
         raise Refusal(

@@ -48,10 +48,13 @@ class Attempt:
             yield
 
     @contextmanager
-    def advancing(self) -> Iterator[None]:
-        """For a step that no later attempt will repeat. A job that gets on is not failing, so its
-        count of attempts starts again."""
-        with self._writing(attempts=1, heartbeat_at=timezone.now()):
+    def writing(self, *, is_progress: bool = False) -> Iterator[None]:
+        """For a step on the way, which commits only while the job is still this attempt's.
+
+        A job that makes progress is not failing, so its count of attempts starts again.
+        """
+        afresh = {"attempts": 1} if is_progress else {}
+        with self._writing(heartbeat_at=timezone.now(), **afresh):
             yield
 
     def postpone(self, *, seconds: float = 0) -> None:

@@ -27,7 +27,7 @@ def a_worker_is_up(lane: Lane = Lane.FILES) -> bool:
 
 def report_alive(*, name: str, lane: Lane = Lane.FILES, why_no_sandbox: str = "") -> None:
     now = timezone.now()
-    if not Worker.objects.filter(name=name).update(seen_at=now):
+    if not Worker.objects.filter(name=name).update(seen_at=now, why_no_sandbox=why_no_sandbox):
         Worker.objects.filter(seen_at__lt=now - SILENT_AFTER).delete()
         Worker.objects.create(name=name, lane=lane, why_no_sandbox=why_no_sandbox, seen_at=now)
 

@@ -4,16 +4,25 @@ from typing import Any
 from blindgrade.errors import Refusal
 from config.management.base import DataCommand
 from config.operations.worker import run_worker
-from tasks.jobs.workers import default_processes
+from tasks.jobs.workers import DEFAULT_THREADS, default_processes
+from tasks.models import Lane
 
 
 class Command(DataCommand):
-    help = "Start a worker, which scrubs and renders files."
+    help = "Start a worker, which scrubs and renders files, and calls models."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--processes", metavar="N", type=int, default=default_processes())
+        parser.add_argument(
+            "--processes", metavar="N", type=int, default=default_processes(), help="for files"
+        )
+        parser.add_argument(
+            "--threads", metavar="N", type=int, default=DEFAULT_THREADS, help="for models"
+        )
+        parser.add_argument("--lane", choices=Lane.values, help="do only this kind of job")
 
-    def handle(self, *, processes: int, **options: Any) -> None:
+    def handle(self, *, processes: int, threads: int, lane: str | None, **options: Any) -> None:
         if processes < 1:
             raise Refusal("A worker needs at least one process.")
-        run_worker(processes=processes)
+        if threads < 1:
+            raise Refusal("A worker needs at least one thread.")
+        run_worker(processes=processes, threads=threads, lane=Lane(lane) if lane else None)

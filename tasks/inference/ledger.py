@@ -1,0 +1,166 @@
+"""The journal of one attempt at a conversation: it stores events, and guards the money."""
+
+import json
+import time
+from dataclasses import asdict
+from decimal import Decimal
+
+from django.db import transaction
+
+from blindgrade.agent import events
+from blindgrade.agent.prices import ASSUMED_OUTPUT_TOKENS, cost_of
+from blindgrade.agent.tokens import PICTURE_TOKENS, tokens_in
+from tasks.inference import batches
+from tasks.inference.caps import Obstacle, Worst, obstacle_to, why_no_cost_cap
+from tasks.inference.models import Batch, Call, Conversation, Event
+from tasks.inference.pricing import cost_of_call, priced
+from tasks.inference.transcripts import events_of
+from tasks.jobs.attempts import Attempt, Superseded
+from tasks.jobs.heartbeats import winding_down
+from tasks.jobs.turns import database_turn
+
+FRESH_START = events.Noted("No reply above could be used, so a retry asks afresh.")
+_LOOK_SECONDS = 1.0
+_WAIT_SECONDS = 0.25
+_TOOLS_TOKENS = 500
+
+
+class Ledger:
+    """A `blindgrade.agent.journal.Journal`. Only the job's current attempt can write events."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.conversation = Conversation.objects.select_related("item", "configuration").get(
+            job=attempt.job_id
+        )
+        self.batch_id = self.conversation.item.batch_id
+        self.configuration = priced(self.conversation.configuration)
+        self.kept_back: Worst | None = None
+        """A request that the item's own cap did not allow."""
+        self._events = events_of(self.conversation.pk)
+        self._open: Call | None = None
+        self._looked_at = time.monotonic()
+
+    def recorded(self) -> list[events.Event]:
+        marks = [at for at, event in enumerate(self._events, start=1) if event == FRESH_START]
+        return self._events[max(marks, default=0) :]
+
+    def record(self, event: events.Event) -> None:
+        call = self._open if isinstance(event, events.Responded | events.AttemptFailed) else None
+        # Only a response shows that the job gets on: all else is done again by each attempt.
+        writing = self.attempt.writing(is_progress=isinstance(event, events.Responded))
+        try:
+            with writing:
+                row = Event.objects.create(
+                    conversation=self.conversation,
+                    position=len(self._events),
+                    content=json.dumps(events.event_to_json(event)),
+                    seconds=getattr(event, "seconds", 0),
+                )
+                if call:
+                    self._settle(call, event, row)
+        except Superseded:
+            if call:  # it was paid for all the same
+                with database_turn():
+                    self._settle(call, event, None)
+            raise
+        self._events.append(event)
+        if call:
+            self._open = None
+
+    def why_not_pay(self, at_most: Decimal | None) -> str | None:
+        worst = self._worst(at_most)
+        while True:
+            if reason := self._why_leave():
+                return reason
+            with database_turn(), transaction.atomic():
+                obstacle = self._reserve(worst)
+            if obstacle is None:
+                return None
+            if obstacle.cause:
+                return obstacle.cause
+            self.attempt.interrupted.wait(_WAIT_SECONDS)
+
+    def why_stop(self) -> str | None:
+        if reason := self._why_leave():
+            return reason
+        if self._open or time.monotonic() - self._looked_at < _LOOK_SECONDS:
+            return None
+        self._looked_at = time.monotonic()
+        with database_turn():
+            return Batch.objects.values_list("cause", flat=True).get(pk=self.batch_id) or None
+
+    def _why_leave(self) -> str | None:
+        if winding_down.is_set() and (self.attempt.interrupted.is_set() or not self._open):
+            return "The worker was stopped."
+        return "The run was cancelled." if self.attempt.interrupted.is_set() else None
+
+    def _reserve(self, worst: Worst) -> Obstacle | None:
+        batch = batches.locked(self.batch_id)
+        if not self.attempt.own_job().exists():
+            raise Superseded
+        if batch.stop:
+            return Obstacle(batch.cause)
+        if worst.cost is None and (batch.cost_cap or batch.item_cost_cap):
+            obstacle: Obstacle | None = Obstacle(
+                why_no_cost_cap(self.conversation.configuration), stops_batch=True
+            )
+        else:
+            obstacle = obstacle_to(worst, batch=batch, item_id=self.conversation.item_id)
+        if obstacle is None:
+            self._looked_at = time.monotonic()
+            self._open = Call.objects.create(
+                batch=batch,
+                conversation=self.conversation,
+                attempt_token=self.attempt.token,
+                held_cost=worst.cost,
+                held_tokens=worst.tokens,
+            )
+        elif obstacle.stops_batch:
+            batches.stop_batch(batch_id=batch.pk, stop=Batch.Stop.CAP, cause=obstacle.cause)
+        elif obstacle.cause:
+            self.kept_back = worst
+        return obstacle
+
+    def _worst(self, at_most: Decimal | None) -> Worst:
+        tokens_out = self.configuration.max_output_tokens or min(
+            ASSUMED_OUTPUT_TOKENS, self.configuration.context_tokens or ASSUMED_OUTPUT_TOKENS
+        )
+        context = self._context_tokens()
+        with database_turn():
+            now = priced(self.conversation.configuration)
+        if now.prices != self.configuration.prices:  # set since this attempt began
+            at_most = cost_of(now, 2 * context, tokens_out)
+        return Worst(at_most, context + tokens_out)
+
+    def _context_tokens(self) -> int:
+        """The server's last count, and twice a guess at what has been added since."""
+        added = _TOOLS_TOKENS
+        for event in reversed(self.recorded()):
+            if isinstance(event, events.Responded) and not event.question:
+                return event.usage.input_tokens + event.usage.output_tokens + 2 * added
+            if isinstance(event, events.Prompted):
+                added += tokens_in(event.text)
+            elif isinstance(event, events.ToolRan):
+                added += tokens_in(event.output) + PICTURE_TOKENS * event.showed_picture
+        return 2 * added
+
+    def _settle(self, call: Call, event: events.Event, row: Event | None) -> None:
+        call.event = row
+        if isinstance(event, events.Responded):
+            call.state, call.usage_is_estimated = Call.State.ANSWERED, event.usage_is_estimated
+            for name, tokens in asdict(event.usage).items():
+                setattr(call, name, tokens)
+            call.held_tokens = call.input_tokens + call.output_tokens
+            model = priced(self.conversation.configuration)
+            is_current = model.prices == self.configuration.prices
+            call.cost = call.held_cost = event.cost if is_current else cost_of_call(call, model)
+        elif isinstance(event, events.AttemptFailed) and event.cost == 0:
+            call.state, call.held_tokens = Call.State.TURNED_AWAY, 0
+            call.cost = call.held_cost = Decimal(0)
+        elif isinstance(event, events.AttemptFailed):
+            # The provider may have billed a whole response, unless it was we who hung up.
+            call.state = Call.State.BROKEN_OFF
+            if self.attempt.interrupted.is_set():
+                call.held_cost, call.held_tokens = event.cost, self._context_tokens()
+        call.save()
