@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal
 from blindgrade.agent.stored import Stored
 from blindgrade.errors import Refusal
 
-Finish = Literal["stop", "tool_calls", "length", "refusal"]
+Finish = Literal["stop", "tool_calls", "length", "context_full", "malformed", "refusal"]
+"""`malformed`: the provider could not read the model's tool call, and kept it back."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class AttemptFailed(Stored):
     wait_seconds: float | None = None
     """Until the next attempt. None if there will be none."""
     cost: Decimal | None = Decimal(0)
-    """Zero if the request was turned away. An estimate if it broke off, since that may be billed."""
+    """Zero if the request was turned away. An estimate if it broke off, as that may be billed."""
     seconds: float = 0
 
 
@@ -100,8 +101,10 @@ class ToolRan(Stored):
 @dataclass(frozen=True)
 class ContextShortened(Stored):
     kind: ClassVar[str] = "context_shortened"
-    results: int
+    results: int = 0
     """How many tool results, from the first, are now shortened."""
+    pictures: int = 0
+    """How many tool results, from the first, are now without their pictures."""
     cause: str = ""
 
 
@@ -118,6 +121,8 @@ class Ended(Stored):
     kind: ClassVar[str] = "ended"
     ending: str
     """The value of an `Ending`."""
+    files: int = 0
+    """How many were in deliverable_files/."""
 
 
 Event = Prompted | Responded | AttemptFailed | ToolRan | ContextShortened | Noted | Ended

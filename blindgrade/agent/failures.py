@@ -39,3 +39,8 @@ class UnreadableReply(NoResult):
 
 class RequestTooLong(NoResult):
     """One request does not fit the model's context. The agent turns this into an outcome."""
+
+
+class RequestTooLarge(RequestTooLong, InfrastructureFailure):
+    """The server or a proxy takes fewer bytes. A shorter request may pass, but the limit is not
+    the model's."""

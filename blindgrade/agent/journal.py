@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Protocol
 
 from blindgrade.agent.events import Event
+from blindgrade.agent.failures import Stopped
 
 
 class Journal(Protocol):
@@ -14,7 +15,7 @@ class Journal(Protocol):
     """
 
     def recorded(self) -> Sequence[Event]:
-        """The events of earlier tries, in order. Read once, and never recorded a second time."""
+        """The events of earlier tries, in order. They are never recorded a second time."""
 
     def record(self, event: Event) -> None:
         """Store the event durably. A response's tools run only once this has returned."""
@@ -34,6 +35,11 @@ class Journal(Protocol):
         """
 
 
+def stop_if_told(journal: Journal) -> None:
+    if (reason := journal.why_stop()) is not None:
+        raise Stopped(reason)
+
+
 class MemoryJournal:
     """Keeps the events in a list, and never says no."""
 
@@ -51,3 +57,20 @@ class MemoryJournal:
 
     def why_stop(self) -> str | None:
         return None
+
+
+class Retaining:
+    """Passes all on to a journal, and keeps the whole transcript at hand."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self.events = list(journal.recorded())
+        self.why_not_pay = journal.why_not_pay
+        self.why_stop = journal.why_stop
+
+    def recorded(self) -> Sequence[Event]:
+        return tuple(self.events)
+
+    def record(self, event: Event) -> None:
+        self._journal.record(event)
+        self.events.append(event)

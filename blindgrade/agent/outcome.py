@@ -1,8 +1,11 @@
+"""How a run ended, when that was the model's own doing."""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
-from blindgrade.agent.events import Usage
+from blindgrade.agent.events import Ended, Event, Responded, ToolRan, Usage, total_cost, total_usage
 
 
 class Ending(StrEnum):
@@ -30,3 +33,28 @@ class Outcome:
     cost: Decimal | None
     seconds: float
     """Spent on responses and commands, without waits and replay."""
+
+
+def ending_of(last: Responded, *, has_files: bool) -> Ending:
+    match last.finish:
+        case "refusal":
+            return Ending.REFUSAL
+        case "length":
+            return Ending.OUTPUT_CUT
+        case "context_full":
+            return Ending.CONTEXT_FULL
+    return Ending.FINISHED if last.text.strip() or has_files else Ending.EMPTY
+
+
+def outcome_of(events: Sequence[Event]) -> Outcome:
+    """Of a transcript that has ended."""
+    responses = [event for event in events if isinstance(event, Responded)]
+    timed = [event for event in events if isinstance(event, Responded | ToolRan)]
+    return Outcome(
+        ending=next(Ending(event.ending) for event in events if isinstance(event, Ended)),
+        text=responses[-1].text.strip() if responses else "",
+        turns=len(responses),
+        usage=total_usage(events),
+        cost=total_cost(events),
+        seconds=round(sum(event.seconds for event in timed), 3),
+    )

@@ -3,7 +3,9 @@
 from decimal import Decimal
 
 from blindgrade.agent.configuration import ModelConfiguration, Prices
+from blindgrade.agent.events import Usage
 
+ASSUMED_OUTPUT_TOKENS = 32_000
 _PRICE_LIST_NAMES = {
     "openai": "openai",
     "openai-chat": "openai",
@@ -44,6 +46,21 @@ def cost_of(
         return genai_prices.calc_price(usage, configuration.model, provider_id=provider).total_price
     except LookupError:
         return None
+
+
+def cost_of_usage(configuration: ModelConfiguration, usage: Usage) -> Decimal | None:
+    return cost_of(configuration, **usage.to_json())
+
+
+def most_it_may_cost(configuration: ModelConfiguration, input_guess: int) -> Decimal | None:
+    """Allows for dense text, a cold cache, and a response that runs to its limit."""
+    input_tokens = input_guess * 2
+    output_tokens = configuration.max_output_tokens or min(
+        ASSUMED_OUTPUT_TOKENS, configuration.context_tokens or ASSUMED_OUTPUT_TOKENS
+    )
+    plain = cost_of(configuration, input_tokens, output_tokens)
+    cached = cost_of(configuration, input_tokens, output_tokens, cache_write_tokens=input_tokens)
+    return None if plain is None or cached is None else max(plain, cached)
 
 
 def _at(prices: Prices, input_tokens: int, output_tokens: int, read: int, written: int) -> Decimal:
