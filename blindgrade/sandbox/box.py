@@ -13,7 +13,7 @@ from blindgrade.sandbox import collecting, pictures, tree
 from blindgrade.sandbox.collecting import Collected, plain_text
 from blindgrade.sandbox.command import running
 from blindgrade.sandbox.errors import SandboxError, SandboxFault
-from blindgrade.sandbox.furnishing import WORK, Furnishing
+from blindgrade.sandbox.furnishing import WORK, furnish
 from blindgrade.sandbox.limits import WorkLimits
 from blindgrade.sandbox.output import HeadAndTail, Output
 from blindgrade.sandbox.premises import Premises
@@ -51,7 +51,7 @@ class Sandbox:
             self._premises = Premises(self._parent)
             try:
                 self._premises.make_folders("reference_files", "deliverable_files")
-                self._furnishing = Furnishing(self._premises, self.limits, self._hidden)
+                self._line = furnish(self._premises, self.limits, self._hidden)
                 self._used = disk_use(self._premises.writable)
             except BaseException:
                 self._premises.remove()
@@ -130,7 +130,9 @@ class Sandbox:
         output_bytes: int,
     ) -> Output:
         limits, printed = self.limits, HeadAndTail(output_bytes)
-        seconds = min(limits.command_seconds, seconds or limits.command_seconds)
+        seconds = (
+            limits.command_seconds if seconds is None else min(seconds, limits.command_seconds)
+        )
         if "\0" in script:
             return Output("bash: a command cannot hold a NUL character\n", exit_code=2)
         with self._taking_a_turn():
@@ -140,7 +142,7 @@ class Sandbox:
             # Over the limit, a command may look and delete, but not write.
             full = self._used.exceeds(self._allowed)
             file_bytes = 0 if full else self._allowed.size + 1024
-            with running(self._furnishing, printed, file_bytes=file_bytes) as command:
+            with running(self._line, printed, file_bytes=file_bytes) as command:
                 ending = watch(
                     command,
                     printed,

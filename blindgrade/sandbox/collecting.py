@@ -32,7 +32,8 @@ def collect(
     except tree.NotRegular as error:
         return Collected([], [("/".join(folder), plain_text(str(error)))]), {}
 
-    files, skipped = [], []
+    files: list[tuple[str, int]] = []
+    skipped: list[tuple[str, str]] = []
     places: dict[str, tree.Parts] = {}
     # A name that is fit as it stands is never displaced by one that was mended.
     found.sort(key=lambda entry: (len(entry[0]), _name(entry[0]) != "/".join(entry[0]), entry[0]))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from blindgrade.sandbox.errors import SandboxFault
-from blindgrade.sandbox.furnishing import KIT, WORK, Furnishing
+from blindgrade.sandbox.furnishing import KIT, WORK
 from blindgrade.sandbox.output import HeadAndTail
 from blindgrade.sandbox.system_calls import seccomp_filter
 
@@ -53,7 +53,7 @@ class Command:
 
 
 @contextmanager
-def running(furnishing: Furnishing, printed: HeadAndTail, *, file_bytes: int) -> Iterator[Command]:
+def running(line: list[str], printed: HeadAndTail, *, file_bytes: int) -> Iterator[Command]:
     """Run the kit's `command`. bubblewrap dies with its thread, so the block must stay in it."""
     # The first byte tells a failed start from a failed command. Writing it also ends a shell
     # whose worker died before bubblewrap had tied their lives together.
@@ -76,7 +76,7 @@ def running(furnishing: Furnishing, printed: HeadAndTail, *, file_bytes: int) ->
                 passed["--seccomp"] = their_rules.fileno()
             options = [word for flag, number in passed.items() for word in (flag, str(number))]
             process = subprocess.Popen(
-                furnishing.line(["bash", "-c", start], options=options),
+                [line[0], *options, *line[1:], "bash", "-c", start],
                 env={},
                 cwd="/",
                 stdin=subprocess.DEVNULL,

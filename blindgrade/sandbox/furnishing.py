@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -27,6 +27,8 @@ _SETTINGS = (
     "/var/lib/libreoffice",
     "/var/spool/libreoffice",
 )
+# Where a machine's own settings and applications are often put. Office work needs neither.
+_PRIVATE_IN_USR = ("/usr/local/etc", "/usr/local/src", "/usr/src")
 _ENVIRONMENT = {
     "PATH": f"{KIT}/bin:{SEARCH_PATH}",
     "LANG": "C.UTF-8",
@@ -42,37 +44,34 @@ _ENVIRONMENT = {
 }
 
 
-class Furnishing:
-    def __init__(self, premises: Premises, limits: WorkLimits, hidden: Iterable[Path]) -> None:
-        self._premises, self._limits = premises, limits
-        programs = _programs()
-        _make_kit(premises, programs)
-        shown = {str(path): path for path in _needed_by(programs)}
-        shown |= {f"/packages/{n}": folder for n, folder in enumerate(_package_folders())}
-        self._mounts = _mounts(shown, [*hidden, premises.root.parent, *_private_folders()])
-
-    def line(self, command: list[str], *, options: list[str]) -> list[str]:
-        premises = self._premises
-        return confine(
-            command,
-            limits=Limits(self._limits.memory_bytes, processes=self._limits.processes),
-            files={"/etc/passwd": premises.kit / "passwd", KIT: premises.kit},
-            scratch=premises.tmp,
-            environment=_ENVIRONMENT,
-            user=premises.user,
-            wait_for_all=True,
-            options=[
-                *self._mounts,
-                *("--symlink", f"{KIT}/group", "/etc/group"),
-                *("--symlink", f"{KIT}/hosts", "/etc/hosts"),
-                *("--bind", str(premises.work), WORK),
-                # Python's multiprocessing needs it. On the disk, it is measured with the rest.
-                *("--bind", str(premises.tmp), "/dev/shm"),
-                # Or the first process could be rewritten through /proc/1/mem.
-                *("--remount-ro", "/proc"),
-                *options,
-            ],
-        )
+def furnish(premises: Premises, limits: WorkLimits, hidden: Iterable[Path]) -> list[str]:
+    """Make the kit, and return the command line that runs whatever is added to its end."""
+    programs = _programs()
+    _make_kit(premises, programs)
+    shown = {str(path): path for path in _needed_by(programs)}
+    shown |= {f"/packages/{n}": folder for n, folder in enumerate(_package_folders())}
+    private = [*hidden, premises.root.parent, *_private_folders()]
+    # Unlike Path.is_dir, this does not raise for a folder that we may not enter.
+    secrets = frozenset(path.resolve() for path in private if os.path.isdir(path))  # noqa: PTH112
+    return confine(
+        [],
+        limits=Limits(limits.memory_bytes, processes=limits.processes),
+        files={"/etc/passwd": premises.kit / "passwd", KIT: premises.kit},
+        scratch=premises.tmp,
+        environment=_ENVIRONMENT,
+        user=premises.user,
+        wait_for_all=True,
+        options=[
+            *_mounts(tuple(shown.items()), secrets),
+            *("--symlink", f"{KIT}/group", "/etc/group"),
+            *("--symlink", f"{KIT}/hosts", "/etc/hosts"),
+            *("--bind", str(premises.work), WORK),
+            # Python's multiprocessing needs it. On the disk, it is measured with the rest.
+            *("--bind", str(premises.tmp), "/dev/shm"),
+            # Or the first process could be rewritten through /proc/1/mem.
+            *("--remount-ro", "/proc"),
+        ],
+    )
 
 
 def _make_kit(premises: Premises, programs: Mapping[str, Path]) -> None:
@@ -89,9 +88,10 @@ def _make_kit(premises: Premises, programs: Mapping[str, Path]) -> None:
         kit / "group": f"user:x:{user}:\n",
         kit / "hosts": "127.0.0.1 localhost\n",
         kit / "picture.py": (_SCRIPTS / "picture.py").read_text(),
+        kit / "bin/pip": f"#!{KIT}/bin/python\n" + (_SCRIPTS / "pip.py").read_text(),
         kit / "command": "",
     }
-    links = {"python": python, "python3": python, **programs}
+    links = {"python": python, "python3": python, "pip3": Path("pip"), **programs}
     if soffice := links.pop("soffice", None):
         launcher = (_SCRIPTS / "soffice.sh").read_text()
         texts[kit / "bin/soffice"] = launcher.replace("@PROGRAM@", shlex.quote(str(soffice)))
@@ -134,15 +134,16 @@ def _private_folders() -> list[Path]:
         folders.append(checkout)
     with suppress(RuntimeError):
         folders = [folder.expanduser() for folder in (*folders, Path("~"))]
-    return folders
+    return [*folders, *map(Path, _PRIVATE_IN_USR)]
 
 
-def _mounts(shown: Mapping[str, Path], hidden: Iterable[Path]) -> list[str]:
-    """Options that add `shown` to the system's folders, and cover whatever is hidden in either."""
+@lru_cache(maxsize=8)
+def _mounts(shown: tuple[tuple[str, Path], ...], secrets: frozenset[Path]) -> list[str]:
+    """Options that add `shown` to the system's folders, and cover the secrets within either."""
     system = {name: Path(name) for name in SYSTEM}
-    sources = {Path(name): path.resolve() for name, path in {**system, **shown}.items()}
+    sources = {Path(name): path.resolve() for name, path in {**system, **dict(shown)}.items()}
     # Some service accounts have /bin for a home.
-    secrets = {path.resolve() for path in hidden if path.is_dir()} - set(sources.values())
+    secrets = secrets - set(sources.values())
     covers = {
         inside / secret.relative_to(source)
         for inside, source in sources.items()
@@ -153,16 +154,18 @@ def _mounts(shown: Mapping[str, Path], hidden: Iterable[Path]) -> list[str]:
     options: list[str] = []
     covered: list[str] = []
     # From the top down, since an interpreter may lie in a hidden checkout that lies in /usr.
-    for inside in sorted({*covers, *map(Path, shown)}, key=lambda path: (len(path.parts), path)):
+    for inside in sorted(
+        {*covers, *map(Path, dict(shown))}, key=lambda path: (len(path.parts), path)
+    ):
         in_sight = next((visible[above] for above in inside.parents if above in visible), False)
         if inside in covers:
             if in_sight:
                 options += ["--tmpfs", str(inside)]
                 covered += ["--remount-ro", str(inside)]
             visible[inside] = False
-        elif not in_sight and sources[inside].exists():
+        elif not in_sight:
             for above in reversed(inside.parents[:-1]):
                 options += ["--dir", str(above)]
-            options += ["--ro-bind", str(sources[inside]), str(inside)]
+            options += ["--ro-bind-try", str(sources[inside]), str(inside)]
             visible[inside] = True
     return [*options, *covered]

@@ -77,7 +77,8 @@ def _as_pdf(path: Path) -> Path:
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         kept = CONVERTED / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{suffix}.pdf"
-    if kept.exists():
+    # A web page or a drawing may show other files, which may have changed.
+    if kept.exists() and suffix not in (".html", ".htm", ".svg"):
         return kept
     if not shutil.which("soffice"):
         raise CannotShow("LibreOffice is not installed")
@@ -87,7 +88,7 @@ def _as_pdf(path: Path) -> Path:
     shutil.rmtree(CONVERTED, ignore_errors=True)
     CONVERTED.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CONVERTED) as folder:
-        copy = shutil.copyfile(path, Path(folder, f"file{suffix}"))
+        copy = shutil.copyfile(path, Path(folder, path.name))
         subprocess.run(["soffice", "--convert-to", "pdf", copy], cwd=folder, capture_output=True)
         if not copy.with_suffix(".pdf").exists():
             raise CannotShow("LibreOffice cannot open it, so it may be damaged")

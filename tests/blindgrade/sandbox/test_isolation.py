@@ -53,6 +53,19 @@ def test_a_data_folder_within_a_folder_that_is_shown_is_covered(open_box, monkey
     assert open_box(hidden=[Path("/usr/share/doc")]).run(look).text == "0\n"
 
 
+def test_a_program_within_a_hidden_folder_is_shown_without_the_rest(open_box, secret, monkeypatch):
+    tools = secret.parent / "tools"
+    for folder in ("bin", "lib/data"):
+        (tools / folder).mkdir(parents=True)
+    (tools / "lib/data/secret").write_text("planted")
+    (tools / "lib/code").write_text("shown")
+    (tools / "bin/ffmpeg").write_text(f"#!/bin/sh\nfind {secret.parent} -type f -printf '%f '")
+    (tools / "bin/ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tools / "bin"), prepend=":")
+    box = open_box(hidden=[secret.parent, tools / "lib/data"])
+    assert sorted(box.run("ffmpeg").text.split()) == ["code", "ffmpeg"]
+
+
 def test_only_the_work_folder_and_tmp_can_be_written(open_box):
     box = open_box(hidden=[Path("/usr/share/doc")])
     for folder in ("/", "/dev", "/etc", "/usr", "/usr/share/doc", "/sandbox", "/packages/0"):

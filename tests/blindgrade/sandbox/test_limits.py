@@ -12,7 +12,7 @@ def test_a_command_ends_at_its_time_limit_and_keeps_what_it_printed(open_box):
     box = open_box(command_seconds=1)
     output = box.run("trap '' TERM; echo begun; exec >&- 2>&-; sleep 60", seconds=60)
     assert output == Output("begun\n", 137, ended_by="time")
-    assert box.run("sleep 0.8", seconds=0.05).ended_by == "time"
+    assert box.run("sleep 0.8", seconds=0).ended_by == "time"
 
 
 def test_a_command_can_be_stopped(box):

@@ -86,6 +86,11 @@ def test_ffmpeg_makes_a_video(box):
     assert box.run(f"{make} && {measure}") == Output("1.000000\n", 0)
 
 
+def test_pip_lists_what_python_has_and_says_why_it_cannot_install(box):
+    assert box.run("pip3 show Python-Docx").text.startswith("python-docx==")
+    assert box.run("pip install anything").text.startswith("There is no network")
+
+
 def test_python_can_work_in_parallel(box):
     code = "import multiprocessing as m; print(m.get_context('fork').Pool(2).map(abs, [-1, -2]))"
     assert box.run(f'python -c "{code}"').text == "[1, 2]\n"
