@@ -10,7 +10,10 @@ from blindgrade.agent.cleaning import error_without_key
 from blindgrade.agent.configuration import ModelConfiguration
 from blindgrade.agent.failures import FatalCause
 
-Kind = FatalCause | Literal["passing", "lasting", "too_long", "too_large", "policy", "no_images"]
+Kind = (
+    FatalCause
+    | Literal["passing", "lasting", "too_long", "too_large", "policy", "no_images", "moved"]
+)
 
 LONGEST_WAIT_SECONDS = 900
 
@@ -45,17 +48,33 @@ class Diagnosis:
 
 
 def diagnose(error: Exception, configuration: ModelConfiguration, key: str | None) -> Diagnosis:
-    status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
-    retry_after = error.retry_after if isinstance(error, errors.ModelAPIError) else None
+    status, retry_after = _status(error), _retry_after(error)
     kind = _kind(error, status, retry_after or 0)
     words = " ".join(error_without_key(_own_words(error), key).split())[:500]
     detail = ": ".join(filter(None, [f"HTTP {status}" if status else "", words]))
     message = f"{_advice(kind, error, configuration)} ({detail})"
-    return Diagnosis(kind, message, retry_after, _may_be_billed(error))
+    return Diagnosis(kind, message, retry_after, kind != "moved" and _may_be_billed(error))
+
+
+def _status(error: Exception) -> int | None:
+    # The library gives no status to a redirect, which is never followed, but the SDKs do.
+    answered = getattr(getattr(error.__cause__, "response", None), "status_code", 0)
+    if 300 <= answered < 400:
+        return int(answered)
+    return error.status_code if isinstance(error, errors.ModelHTTPError) else None
+
+
+def _retry_after(error: Exception) -> float | None:
+    header = (getattr(error, "headers", None) or {}).get("retry-after", "")
+    if re.fullmatch(r"\d+\.\d+", header):  # against the standard, so the library passes it over
+        return float(header)
+    return error.retry_after if isinstance(error, errors.ModelAPIError) else None
 
 
 def _kind(error: Exception, status: int | None, retry_after: float) -> Kind:
     said = f"{error} {getattr(error, 'body', '')}"
+    if status and 300 <= status < 400:
+        return "moved"
     if isinstance(error, errors.ModelQuotaExceededError):
         return "quota"
     if isinstance(error, errors.ModelRateLimitError):
@@ -77,7 +96,7 @@ def _kind(error: Exception, status: int | None, retry_after: float) -> Kind:
         return "unknown_model"
     if isinstance(error, errors.ModelRequestRejectedError | errors.UserError):
         return "rejected"
-    if status and 300 <= status < 499 and status not in (408, 409, 425):
+    if status and 400 <= status < 499 and status not in (408, 409, 425):
         return "rejected"
     return "lasting" if retry_after > LONGEST_WAIT_SECONDS else "passing"
 
@@ -105,6 +124,8 @@ def _advice(kind: Kind, error: Exception, configuration: ModelConfiguration) -> 
             return f"{host} has no model {model}. Check the name."
         case "no_images":
             return f"{model} takes no images at {host}. Set it up as a model that cannot see them."
+        case "moved":
+            return f"{host} redirects to another address. Give that one as the base URL."
         case "rejected":
             return f"The request to {host} was rejected. Check the model's settings."
         case "too_long":

@@ -59,7 +59,7 @@ def http_client(
     *, address: str, key: str | None, is_vendors_host: bool, silence_seconds: float
 ) -> httpx2.AsyncClient:
     home = httpx2.URL(address)
-    timeout = httpx2.Timeout(silence_seconds, connect=min(silence_seconds, _CONNECT_SECONDS))
+    timeout = httpx2.Timeout(silence_seconds, connect=_CONNECT_SECONDS)
 
     async def prepare(request: httpx2.Request) -> None:
         # Each SDK has its own idea of a time-out, and adds headers from the vendor's variables.

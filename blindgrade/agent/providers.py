@@ -69,11 +69,18 @@ def _anthropic(configuration: ModelConfiguration, key: str, http: httpx2.AsyncCl
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
+    samples = configuration.temperature is not None or configuration.top_p is not None
     sdk = AsyncAnthropic(
-        base_url=configuration.address, api_key=key, http_client=http, max_retries=0
+        base_url=configuration.address,
+        api_key=key,
+        http_client=http,
+        max_retries=0,
+        # Later versions of the API have no sampling settings.
+        default_headers={"anthropic-version": "2023-06-01"} if samples else None,
     )
     provider = AnthropicProvider(anthropic_client=sdk)
-    return AnthropicModel(configuration.model, provider=provider, profile=_thinks(configuration))
+    profile = _thinks(configuration) | {"anthropic_disallows_sampling_settings": False}
+    return AnthropicModel(configuration.model, provider=provider, profile=profile)
 
 
 def _google(configuration: ModelConfiguration, key: str, http: httpx2.AsyncClient) -> Model:
@@ -94,7 +101,7 @@ def _google(configuration: ModelConfiguration, key: str, http: httpx2.AsyncClien
 
 def _thinks(configuration: ModelConfiguration) -> Any:
     """Or the library would drop the reasoning effort of a model that it does not know."""
-    return {"supports_thinking": True} if configuration.reasoning_effort else None
+    return {"supports_thinking": True} if configuration.reasoning_effort else {}
 
 
 def settings_for(configuration: ModelConfiguration, *, cache: bool) -> ModelSettings:

@@ -93,7 +93,7 @@ def _failure(diagnosis: Diagnosis, attempts: int, request: Request) -> failures.
             return failures.RequestTooLarge(message)
         case "rejected" if request.is_follow_up:  # something in this run alone is at fault
             return failures.InfrastructureFailure(message)
-        case "no_images":
+        case "no_images" | "moved":
             return failures.FatalFailure("rejected", message)
         case "bad_key" | "quota" | "unknown_model" | "rejected":
             return failures.FatalFailure(diagnosis.kind, message)

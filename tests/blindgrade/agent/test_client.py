@@ -21,8 +21,8 @@ def judge(configuration, journal=None, **options):
     [
         ("openai-chat", "scripted"),
         ("openai", "scripted"),
-        ("anthropic", "claude-sonnet-4-5"),
-        ("google", "gemini-2.5-pro"),
+        ("anthropic", "claude-sonnet-5-5"),
+        ("google", "gemini-3.8-flash"),
     ],
 )
 def test_a_shape_is_both_enforced_and_described(serve, provider, model):

@@ -16,7 +16,7 @@ from tests.blindgrade.agent.runs import Ledger, ask, png
 from tests.model_server import error, say
 
 KEY = "sk-planted-0123456789abcdefghij"
-KEY_HEADERS = {"anthropic": "x-api-key", "google": "x-goog-api-key"}
+KEY_HEADERS = {"google": "x-goog-api-key"}
 
 
 def test_a_response_has_its_text_thinking_tokens_and_cost(serve, provider):
@@ -80,7 +80,7 @@ def test_nothing_from_a_vendors_variables_goes_to_another_host(serve, provider, 
     server = serve(say("Hi"))
     ask(server.configuration(provider))
     assert KEY not in repr(server.requests)
-    assert not {"authorization", *KEY_HEADERS.values()} & set(server.requests[0].headers)
+    assert not {"authorization", "x-api-key", "x-goog-api-key"} & set(server.requests[0].headers)
 
 
 def test_a_named_key_is_sent_and_shown_nowhere(serve, provider, monkeypatch, caplog):
