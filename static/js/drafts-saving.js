@@ -191,4 +191,6 @@ document.addEventListener("DOMContentLoaded", () => {
   takeStrays();
   const untouched = edits;
   if (aside.length) save().then(() => !isUnsaved() && edits === untouched && drafts.showAfresh());
+  // On a reload, this page may have been drawn just before the old one's last save arrived.
+  catchUp(true);
 });

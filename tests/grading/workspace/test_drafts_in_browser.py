@@ -118,10 +118,27 @@ def test_marks_and_notes_survive_tabs_devices_accounts_and_a_withdrawal(browse, 
     assert tab.evaluate("Object.keys(localStorage).filter((key) => /^draft /.test(key))") == []
 
 
+def test_a_reload_that_overtakes_the_last_save_still_shows_it(browse, client, url):
+    mark_name, *_ = every_mark(client, url)
+    page = browse(client, url)
+    drawn_before_the_save = page.request.get(page.url)
+    tick(page, mark_name)
+    page.get_by_label("Your critique").fill("The last words")
+    says(page, "Draft saved")
+
+    page.route(page.url, lambda route: route.fulfill(response=drawn_before_the_save))
+    page.reload()
+
+    expect(page.get_by_label("Your critique")).to_have_value("The last words")
+    expect(mark(page, mark_name)).to_be_checked()
+    says(page, "Draft saved")
+
+
 def test_a_correction_survives_a_lost_sign_in_and_then_the_guess_is_made(browse, client, url):
     marks = every_mark(client, url)
     client.post(url, marks | {"verdict": "A", "critique": "First"})
     page = browse(client, url)
+    expect(page.locator("#guess-question")).to_be_focused()
     assert accessibility_faults(page) == []
 
     page.get_by_role("button", name="Correct my verdict").click()
