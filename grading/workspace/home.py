@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.models import Person
-from blindgrade.documents import markdown_to_html
 from grading.models import Assignment, Enrollment, PracticeAttempt, Study
 from grading.workspace import leases
 from grading.workspace.eligibility import is_barred
 from grading.workspace.history import History, Listed, correctable, history_of, listed
 from grading.workspace.practice.attempts import Practice, practice_of
+from grading.workspace.typed_lists import request_to_html
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def home_of(person: Person, *, page: str = "") -> Home:
         last_was_withdrawn=leases.last_pair_was_withdrawn(person),
         available=prospects.available,
         more_to_come=prospects.more_to_come,
-        instructions=tuple(mark_safe(markdown_to_html(text)) for text in instructions if text),
+        instructions=tuple(mark_safe(request_to_html(text)) for text in instructions if text),
         unfinished_tokens=tuple(kept.order_by("pk").values_list("token", flat=True)),
         synthetic=any(study.task_set.synthetic for study in studies),
         in_hand=_in_hand(in_hand) if in_hand else None,

@@ -105,6 +105,7 @@
     chosen(cells[0]).focus({ preventScroll: true });
   });
   part("next").addEventListener("click", nextUnscored);
+  rubric.addEventListener("focusout", ({ relatedTarget }) => rubric.contains(relatedTarget) || (sought = null));
   rubric.addEventListener("answers:seek", nextUnscored);
   document.addEventListener("sheet:restored", count);
 })();

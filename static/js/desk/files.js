@@ -25,7 +25,10 @@ function select(pane, number) {
       part.hidden = Number(part.dataset.file ?? part.dataset.links) !== number;
     }
   });
+  const opened = { ...memory.opened, [`${pane.dataset.label}/${number}`]: true };
+  remember({ opened });
   tabsOf(pane).forEach((tab, index) => {
+    tab.ariaDescription = opened[`${pane.dataset.label}/${index + 1}`] ? null : "Not opened yet";
     tab.ariaCurrent = index + 1 === number ? "true" : null;
     tab.tabIndex = tab.ariaCurrent ? 0 : -1;
   });

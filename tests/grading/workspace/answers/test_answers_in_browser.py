@@ -129,6 +129,9 @@ def test_137_items_are_scored(tmp_path, browse):
     page.locator("#critique").fill("A invents a figure.")
     is_stopped(page, "Score every item before you submit. 137 still to go.")
 
+    # After a look elsewhere, the item that was pointed out has not been skipped.
+    page.locator("#critique").focus()
+    page.locator(".rubric-next").click()
     press(page, "1", "2", "3", "1", "ArrowDown")
     expect(totals).to_have_text(["−10 of 0", "2 of 2"])
     rows.nth(3).get_by_label("No for all").click()

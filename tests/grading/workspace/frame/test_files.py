@@ -42,6 +42,8 @@ def keep_places(page):
     pages.evaluate("s => s.scrollTo(0, s.children[3].offsetTop + s.children[3].offsetHeight / 2)")
     show(a, ".xlsx").get_by_role("link", name="Leave").click()
     expect(grid).to_contain_text("Week 0")
+    count = "tabs => getComputedStyle(tabs, '::after').content"
+    assert a.locator(".workbook-tabs").evaluate(count) == '"2 sheets"'
     grid.evaluate("s => s.scrollTo(0, 700)")
     web_page = show(a, ".html").frame_locator("iframe").locator("html")
     web_page.get_by_text("The end").scroll_into_view_if_needed()
@@ -61,6 +63,8 @@ def keep_places(page):
 
     page.reload()
     expect(pages).not_to_have_js_property("scrollTop", 0)
+    unopened = a.locator(".file-tabs [aria-description='Not opened yet']").all_inner_texts()
+    assert sorted(name.split(".")[1] for name in unopened) == ["txt", "zip"]
     assert pages.evaluate(place) == pytest.approx(0.5, abs=0.01)
     expect(show(a, ".xlsx")).to_contain_text("Week 0")
     expect(grid).to_have_js_property("scrollTop", 700)
