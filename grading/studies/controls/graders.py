@@ -14,6 +14,7 @@ from grading.studies.controls.access import name_of
 from grading.workspace.eligibility import is_barred
 
 _TASK_ID = "comparison__version__task__external_id"
+_OCCUPATION = "comparison__version__occupation__title"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class PairInHand:
     grader_id: int
     grader: str
     task_id: str
+    occupation: str
     started_at: datetime
     last_active_at: datetime
     active_minutes: int
@@ -49,6 +51,7 @@ class Exit:
     id: int
     grader: str
     task_id: str
+    occupation: str
     reason: str
     details: str
     wont_open: bool
@@ -104,12 +107,13 @@ def pairs_in_hand(study: Study, enrollments: Sequence[Enrollment]) -> list[PairI
             grader_id=row["grader"],
             grader=names[row["grader"]],
             task_id=row[_TASK_ID],
+            occupation=row[_OCCUPATION] or "",
             started_at=row["started_at"],
             last_active_at=row["last_active_at"],
             active_minutes=round(row["active_seconds"] / 60),
             is_overdue=row["lease_expires_at"] < now and not study.is_paused,
         )
-        for row in held.order_by("started_at").values("pk", "grader", _TASK_ID, *times)
+        for row in held.order_by("started_at").values("pk", "grader", _TASK_ID, _OCCUPATION, *times)
     ]
 
 
@@ -122,12 +126,13 @@ def exits_from(study: Study, enrollments: Sequence[Enrollment]) -> list[Exit]:
             id=pk,
             grader=names[grader],
             task_id=task_id,
+            occupation=occupation or "",
             reason=Assignment.Exit(reason).label,
             details=details,
             wont_open=reason == Assignment.Exit.WONT_OPEN,
         )
-        for pk, grader, task_id, reason, details in exits.values_list(
-            "pk", "grader", _TASK_ID, "exit_reason", "exit_details"
+        for pk, grader, task_id, occupation, reason, details in exits.values_list(
+            "pk", "grader", _TASK_ID, _OCCUPATION, "exit_reason", "exit_details"
         )
     ]
 

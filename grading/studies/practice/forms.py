@@ -31,10 +31,11 @@ class TaskForm(forms.Form):
         self.versions = sorted(versions_to_choose_from(study), key=group_of)
         field = self.fields["version"]
         assert isinstance(field, forms.ChoiceField)
-        field.choices = [
+        groups = [
             (heading, [(version.pk, _described(version)) for version in versions])
             for (_, heading), versions in groupby(self.versions, key=group_of)
         ]
+        field.choices = [("", "Choose…"), *groups]
 
 
 class FeedbackForm(forms.Form):

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts import refusals
@@ -16,6 +17,7 @@ from grading.studies.overview import overview_of, preparing_of
 from grading.studies.readiness.check import readiness_of
 from grading.studies.votes.tallies import votes_by_study
 from grading.studies.wording import comparison_noun
+from grading.workspace.typed_lists import request_to_html
 from tasks.models import TaskSet
 
 
@@ -46,6 +48,7 @@ def study_page(request: SignedInRequest, study_id: int) -> HttpResponse:
         "study": study,
         "readiness": readiness_of(contents, overview) if is_draft else None,
         "options": options_in_words(study),
+        "instructions": mark_safe(request_to_html(study.instructions)),
         "overview": overview,
         "preparing": overview.preparing,
         "blinding": overview.blinding,

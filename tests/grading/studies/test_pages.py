@@ -43,6 +43,23 @@ def test_creating_a_draft_queues_only_the_files_that_it_needs(client, url):
     assert not progress.section.has_attr("hx-get")
 
 
+def test_the_instructions_look_the_same_to_the_administrator_as_to_graders(client, tmp_path):
+    instructions = "Be **fair**.\n• Check sums\n• Say why <script>"
+    study = cast.running_study(tmp_path, [task("a")], instructions=instructions)
+    grader = cast.grader(study)
+
+    planned = page(client.get(f"/studies/{study.pk}/")).select_one("#options .prose")
+
+    assert (planned.strong.text, len(planned.select("li")), planned.script) == ("fair", 2, None)
+    assert planned == page(grader.get("/grade/")).select_one(".prose")
+    assert planned == page(grader.get(cast.next_pair(grader))).select_one(".instructions .prose")
+
+
+def test_a_draft_can_be_opened_from_any_of_its_tabs(client, url):
+    for tab in ("", "blinding/", "graders/", "practice/", "progress/"):
+        assert len(page(client.get(url + tab)).select(f".heading [href='{url}check/']")) == 1
+
+
 def test_a_refused_form_keeps_what_was_typed(client, task_set, url):
     response = client.post(f"/studies/new/{task_set.pk}/", FORM | {"instructions": "Be strict."})
     assert "already a study named “Pilot”" in words(response)

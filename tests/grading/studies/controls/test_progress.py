@@ -69,11 +69,14 @@ def test_progress_is_counted_by_occupation_system_and_grader(tmp_path):
         ["torn@example.org", "0", "none", "1"],
     ]
     ((who, task_id, _, last_active, *_),) = rows(response, "in-hand")
-    assert (who, task_id, last_active.endswith("overdue")) == ("slow@example.org", "l", True)
+    assert (who, task_id) == ("slow@example.org", f"{LAWYERS} l")
+    assert last_active.endswith("overdue")
     assert rows(response, "handed-back") == [
-        ["torn@example.org", "l", "I have a conflict of interest My <b>firm</b>"]
+        ["torn@example.org", f"{LAWYERS} l", "I have a conflict of interest My <b>firm</b>"]
     ]
     assert "3 seats cannot be filled" in cast.words(response)
+    hours = cast.page(response).find("a", string="download their hours")["href"]
+    assert b"active_hours" in cast.administrator().get(hours).getvalue()
 
 
 def test_shortfalls_follow_strict_mode_releases_and_exclusions(tmp_path):

@@ -131,7 +131,7 @@ def test_an_open_study_takes_practice_only_on_a_task_that_it_does_not_compare(tm
     with pytest.raises(Refusal, match="is being graded in this study"):
         add_practice_pair(study=study, version=same)
     options = cast.page(cast.administrator().get(f"/studies/{study.pk}/practice/")).select("option")
-    assert [option["value"] for option in options] == [str(other.pk)]
+    assert [option["value"] for option in options] == ["", str(other.pk)]
 
     add_practice_pair(study=study, version=other)
     with pytest.raises(Refusal, match="already has a practice pair"):
