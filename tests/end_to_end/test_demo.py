@@ -32,7 +32,15 @@ def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path
         expect(page.get_by_text("12 pairs are open to you")).to_be_visible()
         steps.take_next_pair(page)
         expect(page.locator(".banner")).to_contain_text("synthetic")
-        steps.submit(page, "A", "Clearer.")
+        page.get_by_label("A is better").check()
+        page.get_by_label("Your critique").fill("Clearer.")
+        page.get_by_role("tab", name="Questions").click()
+        page.get_by_role("checkbox", name="Formatting").check()
+        page.get_by_label("Fairly sure").check()
+        page.get_by_role("button", name="Submit").click()
+        page.get_by_label("I can’t tell").check()
+        page.get_by_role("button", name="Record my guess").click()
+        expect(page.get_by_text("Your verdict and your guess are recorded")).to_be_visible()
 
         assert demo.interrupt() == 0
 

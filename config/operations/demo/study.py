@@ -1,18 +1,22 @@
 """The demo's study. It goes through the same functions as a real one, and resumes if cut short."""
 
 import random
+import time
 from pathlib import Path
 
 from accounts.invitations import issue_link
 from accounts.models import Invitation, Role
 from accounts.people import person_for
 from config.operations.demo.samples import Notes, Samples, write_samples
-from grading.models import Assignment, Study
+from grading.models import Assignment, Judgment, Study
+from grading.models.studies import STANDARD_REASONS
 from grading.studies.drafting import Options, create_study
 from grading.studies.inviting import enroll
 from grading.studies.lineup import lineup_of, unblind
 from grading.studies.opening import open_study, prepare_study
+from grading.workspace.answers.questions import TICKED
 from grading.workspace.drafts import Draft
+from grading.workspace.guesses import guess_choices, record_guess
 from grading.workspace.leases import claim_next
 from grading.workspace.submitting import submit_judgment
 from tasks import storage
@@ -24,6 +28,8 @@ STUDY_NAME = "Sample study"
 SIMULATED_GRADERS = 4
 TASTE = 0.15  # how far a simulated grader strays from a deliverable's set quality
 TIE_WITHIN = 0.06
+SURER_EVERY = 0.2  # the lead that takes a simulated grader to the next degree of confidence
+WORK_SECONDS, REST_SECONDS = 2, 0.25
 INSTRUCTIONS = (
     "Choose the work that you would rather hand to the person who asked for it. "
     "Weigh accuracy first, then whether it does all that was asked, then how it looks."
@@ -57,12 +63,19 @@ def simulate_grades(study: Study, samples: Samples) -> None:
         task_id = assignment.comparison.version.task.external_id
         return [samples.critiques[task_id, maker_at[at]] for at in assignment.seat.display_order]
 
+    rested_at = time.monotonic()
     for number in range(1, SIMULATED_GRADERS + 1):
         person = enroll(study=study, email=f"simulated-{number}@demo.invalid", any_occupation=True)
-        draw = random.Random(number)
+        draw, guess = random.Random(number), random.Random(f"guess {number}")
         while assignment := claim_next(person=person):
             a, b = notes_as_shown(assignment)
             submit_judgment(assignment=assignment, draft=_opinion(a, b, draw))
+            if study.ask_guess:
+                record_guess(assignment=assignment, choice=guess.choice(list(guess_choices(2))))
+            # SQLite's waiting writers only poll, so an unbroken run would lock the worker out.
+            if time.monotonic() - rested_at > WORK_SECONDS:
+                time.sleep(REST_SECONDS)
+                rested_at = time.monotonic()
 
 
 def sign_in_links(study: Study) -> dict[str, str]:
@@ -84,7 +97,14 @@ def _create(samples: Samples) -> Study:
     import_tasks(path=samples.task_set, set_name=SET_NAME)
     for system_name, path in samples.submissions.items():
         import_deliverables(path=path, task_set=task_set, system_name=system_name, replace=True)
-    options = Options(graders_per_comparison=SIMULATED_GRADERS + 1, instructions=INSTRUCTIONS)
+    # The rubric is shown and not scored, so that a visitor's first grade takes a minute.
+    options = Options(
+        graders_per_comparison=SIMULATED_GRADERS + 1,
+        instructions=INSTRUCTIONS,
+        loss_reasons=STANDARD_REASONS,
+        ask_confidence=True,
+        ask_guess=True,
+    )
     return create_study(name=STUDY_NAME, task_set=task_set, options=options)
 
 
@@ -92,4 +112,11 @@ def _opinion(a: Notes, b: Notes, draw: random.Random) -> Draft:
     lead = draw.gauss(a.quality, TASTE) - draw.gauss(b.quality, TASTE)
     verdict = "tie" if abs(lead) < TIE_WITHIN else "A" if lead > 0 else "B"
     critique = f"(Synthetic critique.)\nA: {a.strength} {a.weakness}\nB: {b.strength} {b.weakness}"
-    return Draft(verdict=verdict, critique=critique)
+    degrees = Judgment.Confidence.values
+    answers = {"confidence": degrees[min(int(abs(lead) / SURER_EVERY), len(degrees) - 1)]}
+    if verdict != "tie":
+        label, weaker = ("B", b) if verdict == "A" else ("A", a)
+        # Drawn by the weakness, so that graders who name the same one give the same reason.
+        reason = random.Random(weaker.weakness).randrange(len(STANDARD_REASONS))
+        answers[f"reason-{label}-{reason}"] = TICKED
+    return Draft(verdict=verdict, critique=critique, answers=answers)
