@@ -110,7 +110,7 @@ def run_job(job_id: int) -> None:
         attempt = None if winding_down.is_set() else claim_job(job_id)
     if attempt is None:
         return
-    with heartbeat(attempt.token, attempt.interrupted):
+    with heartbeat(job_id, attempt.token, attempt.interrupted):
         _handle(attempt)
     with database_turn():
         release_waiting_jobs(after=job_id)

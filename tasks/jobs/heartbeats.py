@@ -5,8 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -21,16 +22,22 @@ LOOK_SECONDS = 0.5
 winding_down = threading.Event()
 """Set once the process is to end. It then claims no job, and begins no paid request."""
 
+
+class _Held(NamedTuple):
+    job_id: int
+    interrupted: threading.Event
+
+
 _lock = threading.Lock()
-_interruptions: dict[str, threading.Event] = {}
+_attempts: dict[str, _Held] = {}
 _tending: threading.Thread | None = None
 
 
 @contextmanager
-def heartbeat(token: str, interrupted: threading.Event) -> Iterator[None]:
+def heartbeat(job_id: int, token: str, interrupted: threading.Event) -> Iterator[None]:
     global _tending
     with _lock:
-        _interruptions[token] = interrupted
+        _attempts[token] = _Held(job_id, interrupted)
         if _tending is None:
             _tending = threading.Thread(target=_tend, daemon=True)
             _tending.start()
@@ -38,15 +45,15 @@ def heartbeat(token: str, interrupted: threading.Event) -> Iterator[None]:
         yield
     finally:
         with _lock:
-            del _interruptions[token]
+            del _attempts[token]
 
 
 def wind_down(*, seconds: float) -> None:
     """Let answers that are on their way arrive, then hand every job back at no cost in attempts."""
     winding_down.set()
     _await_none(seconds * 0.8)
-    for interrupted in _held().values():
-        interrupted.set()
+    for one in _held().values():
+        one.interrupted.set()
     _await_none(seconds * 0.2)
     with database_turn():
         _running(_held()).update(state=Job.State.QUEUED, attempts=F("attempts") - 1, sent_at=None)
@@ -54,16 +61,16 @@ def wind_down(*, seconds: float) -> None:
 
 def _await_none(seconds: float) -> None:
     deadline = time.monotonic() + seconds
-    while _interruptions and time.monotonic() < deadline:
+    while _attempts and time.monotonic() < deadline:
         time.sleep(0.05)
 
 
-def _held() -> dict[str, threading.Event]:
+def _held() -> dict[str, _Held]:
     with _lock:
-        return dict(_interruptions)
+        return dict(_attempts)
 
 
-def _running(held: dict[str, threading.Event]) -> QuerySet[Job]:
+def _running(held: dict[str, _Held]) -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, attempt_token__in=list(held))
 
 
@@ -74,12 +81,12 @@ def _tend() -> None:
     while True:
         time.sleep(LOOK_SECONDS)
         with _lock:
-            if not _interruptions:
+            if not _attempts:
                 _tending = None
                 break
             # Most jobs end within one look, and need no tending.
-            held = {token: event for token, event in _interruptions.items() if token in seen}
-            seen = set(_interruptions)
+            held = {token: one for token, one in _attempts.items() if token in seen}
+            seen = set(_attempts)
         if not held:
             continue
         try:
@@ -87,19 +94,22 @@ def _tend() -> None:
             if time.monotonic() - beat_at >= HEARTBEAT_SECONDS:
                 _beat(held)
                 beat_at = time.monotonic()
-        except Error as error:
+        except Exception as error:
             logger.warning("The running jobs missed a heartbeat: %s", error)
             connection.close()
     connection.close()
 
 
-def _pass_on_interruptions(held: dict[str, threading.Event]) -> None:
-    wanted = _running(held).filter(is_interrupted=False).values_list("attempt_token", flat=True)
-    for token in held.keys() - set(wanted):
-        held[token].set()
+def _pass_on_interruptions(held: dict[str, _Held]) -> None:
+    jobs = Job.objects.filter(pk__in=[one.job_id for one in held.values()])
+    now = {job.pk: job for job in jobs.only("state", "attempt_token", "is_interrupted")}
+    for token, one in held.items():
+        job = now.get(one.job_id)
+        if job and (job.is_interrupted or (job.state, job.attempt_token) != ("running", token)):
+            one.interrupted.set()
 
 
-def _beat(held: dict[str, threading.Event]) -> None:
+def _beat(held: dict[str, _Held]) -> None:
     # It never waits for a row, so it cannot deadlock with a cancel that locks many.
     with transaction.atomic():
         unlocked = _running(held).select_for_update(no_key=True, skip_locked=True)

@@ -11,8 +11,10 @@ from grading.models import Study
 from grading.studies import deciding, drafting, opening
 from grading.studies.contents import contents_of
 from grading.studies.controls.counts import seat_counts
+from grading.studies.lineup import lineup_of
 from grading.studies.looks import record_look_at_files
 from grading.studies.overview import overview_of
+from grading.studies.readiness import unfinished
 from grading.studies.readiness.check import Readiness, readiness_of
 from grading.studies.wording import comparison_noun
 
@@ -49,6 +51,11 @@ def _check(study: Study, options: dict[str, Any]) -> None:
 
 
 def _open(study: Study, options: dict[str, Any]) -> None:
+    is_draft = study.state == Study.State.DRAFT
+    if is_draft and (lacking := unfinished.unfinished_systems(study, lineup_of(study))):
+        say(" ".join(["Warning:", *lacking, unfinished.ADVICE]))
+        if not is_confirmed("Open the study all the same?"):
+            raise Refusal("The study stays a draft.")
     study = opening.open_study(study=study)
     opening.prepare_study(study=study)
     finish_preparing(study)

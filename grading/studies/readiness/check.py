@@ -11,6 +11,7 @@ from grading.models import Study
 from grading.studies.contents import Contents
 from grading.studies.opening import why_empty
 from grading.studies.overview import NO_OCCUPATION, Overview
+from grading.studies.readiness import unfinished
 from grading.studies.readiness.graders import available_graders, seats_to_fill
 from grading.studies.readiness.hours import Hours, hours_for, practice_to_come, rubric_sizes
 from grading.studies.readiness.naming import systems_named
@@ -48,6 +49,7 @@ def readiness_of(contents: Contents, overview: Overview) -> Readiness:
     graders, seats = available_graders(study), seats_to_fill(contents)
     findings = [
         *_on_the_plan(contents),
+        *_on_generation(contents),
         *_on_graders(study, staffing_of(study, seats, graders)),
         *_on_files(study, overview),
         *_on_tells(study, overview),
@@ -75,6 +77,15 @@ def _on_the_plan(contents: Contents) -> Iterator[Finding]:
             f"“{baseline}”. Before opening, import work by both for the same tasks."
         )
         yield Finding("no-win-rate", False, title, advice, remedy, strangers)
+
+
+def _on_generation(contents: Contents) -> Iterator[Finding]:
+    study = contents.study
+    if lacking := unfinished.unfinished_systems(study, contents.lineup):
+        finish = f"blindgrade generate --set {shlex.quote(study.task_set.name)} --system NAME"
+        remedy = Remedy("Finish generating", reverse("task-set", args=[study.task_set_id]), finish)
+        title = "Generation is unfinished"
+        yield Finding("unfinished", False, title, unfinished.ADVICE, remedy, lacking)
 
 
 def _on_graders(study: Study, staffing: Staffing) -> Iterator[Finding]:

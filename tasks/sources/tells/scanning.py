@@ -93,6 +93,7 @@ def _patterns_for(origin: Origin, files: Sequence[PacketFile]) -> list[Pattern]:
     system = origin.system
     return [
         *(() if system.kind == System.Kind.EXPERT else own_names.system_patterns(system.name)),
+        *(own_names.system_patterns(system.configuration.model) if system.configuration else ()),
         *PATTERNS,
         *own_names.author_patterns(
             email=origin.author.email if origin.author else "",
