@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import quoted, some_of
@@ -35,13 +36,14 @@ class Columns:
     def __init__(self, wanted: Sequence[str]) -> None:
         self.key = wanted[0]
         self._wanted = {letters_of(name): name for name in wanted}
+        self._letters_of = lru_cache(letters_of)  # JSON repeats its headings on every line
 
     def __contains__(self, name: str) -> bool:
-        return letters_of(name) in self._wanted
+        return self._letters_of(name) in self._wanted
 
     def name_for(self, heading: str) -> str:
         """Match "Task ID" and "taskId" to task_id."""
-        return self._wanted.get(letters_of(heading), heading.strip())
+        return self._wanted.get(self._letters_of(heading), heading.strip())
 
     def names_for(self, headings: Iterable[str]) -> list[str]:
         names = [self.name_for(heading) for heading in headings]

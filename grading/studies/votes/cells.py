@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from enum import StrEnum
 from functools import lru_cache
 
 from accounts.names import NAME_LENGTH
 from blindgrade.errors import Refusal
-from blindgrade.tables.cells import as_text, is_nothing
+from blindgrade.tables.cells import as_number, as_text, is_nothing
 from blindgrade.tables.problems import quoted
 from blindgrade.tables.table import letters_of
 
@@ -35,18 +36,23 @@ _WORDS = {
 }
 
 
-@lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.translate(_INVISIBLE).split()))
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """The same for names that differ only in case, spacing or how an accent is stored."""
     return tidy(name).casefold()
 
 
 def as_name(cell: object, *, longest: int = NAME_LENGTH) -> str:
-    name = tidy(as_text(cell))
+    return _name_in(cell if isinstance(cell, str) else as_text(cell), longest)
+
+
+@lru_cache(maxsize=4096)
+def _name_in(text: str, longest: int) -> str:
+    name = tidy(as_text(text))
     if not name:
         raise Refusal("It is empty.")
     if len(name) > longest:
@@ -71,11 +77,16 @@ def as_critique(cell: object) -> str:
 def as_sample(cell: object) -> int | None:
     if is_nothing(cell):
         return None
-    typed = unicodedata.normalize("NFKC", tidy(as_text(cell)))
-    whole = re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", typed)  # pandas writes 2 as 2.0
-    if not whole or int(whole[1]) > HIGHEST_SAMPLE:
-        raise Refusal(f"{quoted(typed)} is not a whole number from 0 to {HIGHEST_SAMPLE:,}.")
-    return int(whole[1])
+    return _sample_in(cell if isinstance(cell, str) else as_text(cell))
+
+
+@lru_cache(maxsize=256)
+def _sample_in(text: str) -> int:
+    with suppress(Refusal):
+        number = as_number(text, may_use_decimal_comma=True)
+        if number is not None and number.is_integer() and 0 <= number <= HIGHEST_SAMPLE:
+            return int(number)
+    raise Refusal(f"{quoted(text)} is not a whole number from 0 to {HIGHEST_SAMPLE:,}.")
 
 
 def as_winner(cell: object, *, first: str, second: str) -> tuple[Winner, str]:

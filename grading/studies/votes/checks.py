@@ -7,7 +7,7 @@ from blindgrade.tables.problems import Problems, quoted, some_of
 from grading.models import Study
 from grading.studies.votes.cells import key_of
 from grading.studies.votes.reading import Vote, VoteFile
-from grading.studies.votes.stored import Stored, pairing_of
+from grading.studies.votes.stored import Stored
 
 _NEW_STUDY = "Import them under a new study name."
 
@@ -97,9 +97,7 @@ def _mismatch(
     for field, system in (("model_a", vote.first), ("model_b", vote.second)):
         if system not in stored.systems:
             return field, f"The study has no system {quoted(file.systems[system])}."
-    pairing = task_id, sample, low, high = pairing_of(
-        vote.task_id, vote.sample, vote.first, vote.second
-    )
+    pairing = task_id, sample, low, high = vote.pairing
     if not (count := samples[task_id, low, high]):
         return "model_b", "The study does not compare these two systems on this task."
     if vote.sample is None and count > 1:

@@ -9,7 +9,7 @@ from blindgrade.tables.problems import printable
 from grading.models import Study, VoteImport
 from grading.studies.votes.cells import key_of
 from grading.studies.votes.checks import check_study, check_votes
-from grading.studies.votes.overlap import sort_votes
+from grading.studies.votes.overlap import sort_votes, with_stored_task_ids
 from grading.studies.votes.reading import read_votes
 from grading.studies.votes.report import VoteReport, doubts, summary
 from grading.studies.votes.saving import create_imported_study, save_votes, system_spellings
@@ -39,6 +39,7 @@ def import_judgments(
             check_study(study, automated=automated)
             study_name = study.name
         stored = stored_in(study)
+        file = with_stored_task_ids(file, stored)
         check_votes(file, stored, baseline_name=baseline_name, automated=automated)
         stored.baseline = stored.baseline or key_of(baseline_name)
         votes = sort_votes(file, stored, automated=automated, keep_repeats=keep_repeats)

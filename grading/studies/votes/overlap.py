@@ -1,10 +1,10 @@
 """Which of a file's votes a study does not have yet."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grading.studies.votes.reading import Vote, VoteFile
-from grading.studies.votes.stored import Cast, Stored, casts_in, pairing_of
+from grading.studies.votes.stored import Cast, Stored, casts_in
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,26 @@ class Sorted:
     known: list[Vote]
     changed: list[Vote]
     """New ones whose grader said otherwise of the same pair, in the same order, in another file."""
+
+
+def with_stored_task_ids(file: VoteFile, stored: Stored) -> VoteFile:
+    """pandas writes the id 81 as 81.0, which must not make a vote look new."""
+    spelled = {}
+    own = {vote.task_id for vote in file.votes}
+    for task_id in own - stored.versions.keys():
+        other = task_id.removesuffix(".0") if task_id.endswith(".0") else f"{task_id}.0"
+        if other in stored.versions and other not in own and other.removesuffix(".0").isdigit():
+            spelled[task_id] = other
+    if not spelled:
+        return file
+    return replace(
+        file,
+        votes=[
+            vote._replace(task_id=spelled.get(vote.task_id, vote.task_id)) for vote in file.votes
+        ],
+        sectors={spelled.get(task, task): label for task, label in file.sectors.items()},
+        occupations={spelled.get(task, task): label for task, label in file.occupations.items()},
+    )
 
 
 def sort_votes(file: VoteFile, stored: Stored, *, automated: bool, keep_repeats: bool) -> Sorted:
@@ -36,5 +56,4 @@ def sort_votes(file: VoteFile, stored: Stored, *, automated: bool, keep_repeats:
 
 
 def _cast_of(vote: Vote) -> Cast:
-    pairing = pairing_of(vote.task_id, vote.sample, vote.first, vote.second)
-    return Cast(pairing, vote.grader, vote.first, vote.winner)
+    return Cast(vote.pairing, vote.grader, vote.first, vote.winner)

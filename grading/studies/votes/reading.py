@@ -16,6 +16,9 @@ from grading.studies.votes.cells import Winner, key_of
 
 _Value = TypeVar("_Value")
 
+Pairing = tuple[str, int, str, str]
+"""A task's id, a sample, and two systems' keys in alphabetical order."""
+
 HEADINGS = {
     "model_a": ("model_a",),
     "model_b": ("model_b",),
@@ -45,6 +48,16 @@ class Vote(NamedTuple):
     grader: str
     critique: str
 
+    @property
+    def sample_number(self) -> int:
+        return 1 if self.sample is None else self.sample
+
+    @property
+    def pairing(self) -> Pairing:
+        if self.first < self.second:
+            return self.task_id, self.sample_number, self.first, self.second
+        return self.task_id, self.sample_number, self.second, self.first
+
 
 @dataclass(frozen=True)
 class VoteFile:
@@ -62,7 +75,7 @@ class VoteFile:
     @cached_property
     def fingerprint(self) -> str:
         lines = sorted(
-            f"{v.task_id}\t{v.sample}\t{v.first}\t{v.second}\t{v.winner}\t{v.grader}"
+            f"{v.task_id}\t{v.sample_number}\t{v.first}\t{v.second}\t{v.winner}\t{v.grader}"
             for v in self.votes
         )
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
@@ -184,8 +197,11 @@ class _Reader:
         for field in self._overruled:
             used, unused = HEADINGS[field]
             warnings.append(f"The columns {used} and {unused} differ, and {used} was used.")
-        for task_id in filter(is_nothing, dict.fromkeys(vote.task_id for vote in votes)):
+        task_ids = {vote.task_id for vote in votes}
+        for task_id in sorted(filter(is_nothing, task_ids)):
             warnings.append(f"There is a task with the id {quoted(task_id)}. Is it missing?")
+        if twins := sorted(one for one in task_ids if f"{one}.0" in task_ids):
+            warnings.append(f"{quoted(twins[0])} and {quoted(f'{twins[0]}.0')} count as two tasks.")
         if 0 < (unnumbered := sum(vote.sample is None for vote in votes)) < len(votes):
             warnings.append(f"With no sample given, {counted(unnumbered, 'vote')} counted as 1.")
         return warnings

@@ -125,7 +125,8 @@ def _graders_like_models(file: VoteFile, stored: Stored) -> Iterator[str]:
     ]:
         yield (
             f"The votes of {some_of(names)} count as a person’s, though the name is like a "
-            "model’s. A model’s votes must be marked as automated (--automated)."
+            "model’s. If a model cast them, import the file under a new study name, marked as "
+            "automated (--automated), and exclude this grader here."
         )
 
 

@@ -12,7 +12,7 @@ from grading.studies.models import StudySystem
 from grading.studies.votes.bulk import insert, insert_for_ids
 from grading.studies.votes.cells import Winner, key_of
 from grading.studies.votes.reading import Vote, VoteFile
-from grading.studies.votes.stored import Pair, Stored, Version, Work, pairing_of
+from grading.studies.votes.stored import Pair, Stored, Version, Work
 from tasks.models import Deliverable, TaskSet, TaskVersion
 from tasks.models.task_sets import PLACEHOLDER_MARK
 from tasks.sources.importing.saving import save_system
@@ -99,7 +99,7 @@ def _save_tasks(study: Study, file: VoteFile, stored: Stored) -> None:
 
 
 def _save_pairs(study: Study, votes: list[Vote], stored: Stored) -> None:
-    pairings = dict.fromkeys(pairing_of(v.task_id, v.sample, v.first, v.second) for v in votes)
+    pairings = dict.fromkeys(v.pairing for v in votes)
     new = {
         (task_id, sample, low, high): (Work(task_id, low, sample), Work(task_id, high, sample))
         for task_id, sample, low, high in pairings
@@ -132,7 +132,7 @@ def _save_deliverables(study: Study, works: list[Work], stored: Stored) -> None:
 
 def _judgment_rows(votes: list[Vote], stored: Stored) -> Iterator[tuple[object, ...]]:
     for vote in votes:
-        pair = stored.pairs[pairing_of(vote.task_id, vote.sample, vote.first, vote.second)]
+        pair = stored.pairs[vote.pairing]
         in_order = vote.first == pair.first
         ranks = "[1, 2]" if (vote.winner == Winner.FIRST) == in_order else "[2, 1]"
         yield (

@@ -7,11 +7,9 @@ from typing import NamedTuple
 from grading.models import Candidate, Grader, Judgment, Study
 from grading.studies.lineup import lineup_of
 from grading.studies.votes.cells import Winner, key_of
+from grading.studies.votes.reading import Pairing
 from tasks.models import TaskVersion
 from tasks.sources.models import Origin, System
-
-Pairing = tuple[str, int, str, str]
-"""A task's id, a sample, and two systems' keys in alphabetical order."""
 
 
 class Work(NamedTuple):
@@ -123,8 +121,3 @@ def casts_in(stored: Stored, *, automated: bool, fingerprint: str | None = None)
         winner = Winner.TIE if ranks[left] == ranks[right] else better
         casts.append(Cast(pairing, graders[grader], (pair.first, other)[left], winner))
     return casts
-
-
-def pairing_of(task_id: str, sample: int | None, one: str, other: str) -> Pairing:
-    low, high = (one, other) if one < other else (other, one)
-    return task_id, 1 if sample is None else sample, low, high
