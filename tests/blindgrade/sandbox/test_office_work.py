@@ -62,21 +62,21 @@ def test_a_chart_and_a_pdf_can_be_made_and_looked_at(office):
 
 
 @needs_libreoffice
-def test_libreoffice_converts_two_files_at_once_and_calculates(office):
+def test_a_document_and_a_workbook_can_be_converted_at_once_and_looked_at(office):
     convert = "soffice --headless --convert-to pdf --outdir /tmp"
     assert office.run(f"{convert} letter.docx & {convert} book.xlsx & wait").exit_code == 0
     read = "import pypdf, sys; print(pypdf.PdfReader(sys.argv[1]).pages[0].extract_text())"
     output = office.run(f"for name in letter book; do python -c '{read}' /tmp/$name.pdf; done")
     assert output.text.split() == ["Dear", "reader", "20", "22", "42"]
+    assert (0, 0, 0) in colours(office.picture("/tmp/letter.pdf"))
+    assert RED in colours(office.picture("/tmp/book.pdf"))
 
 
 @needs_libreoffice
-def test_a_deck_a_workbook_and_a_document_can_be_looked_at(office):
+def test_a_deck_can_be_looked_at_slide_by_slide(office):
     first, second = (office.picture("-my deck.pptx", page) for page in (1, 2))
     assert (second.page, second.pages) == (2, 2)
     assert RED in colours(second) - colours(first)
-    assert RED in colours(office.picture("book.xlsx"))
-    assert (0, 0, 0) in colours(office.picture("letter.docx"))
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="no ffmpeg")
