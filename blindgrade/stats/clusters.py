@@ -17,17 +17,26 @@ Numbers = Collection[float]
 Labels = Collection[Hashable]
 """The same of any hashable labels. Arrays of integers are the fastest."""
 
+_MISSING = "A label is missing (NaN). Drop those rows, or give them a label."
+
 
 class Clusters:
     """The grades that share each id, numbered in the ids' order so that row order is lost."""
 
     def __init__(self, ids: Labels) -> None:
-        array = np.asarray(ids) if hasattr(ids, "dtype") else None
+        integers = getattr(getattr(ids, "dtype", None), "kind", None) in ("i", "u")
+        array = np.asarray(ids) if integers or isinstance(ids, np.ndarray) else None
         self._labels: NDArray[Any] | list[Hashable]
         if array is not None and array.ndim != 1:
             raise Refusal(f"Labels must be one column, not an array of shape {array.shape}.")
         if array is not None and array.dtype.kind in "iu" and array.size:
             self._labels, self.of_grade = _number_integers(array)
+        elif hasattr(ids, "factorize"):  # pandas numbers its own columns far faster
+            codes, distinct = ids.factorize()
+            if codes.size and codes.min() < 0:
+                raise Refusal(_MISSING)
+            self._labels, numbers = _number_anything(distinct)
+            self.of_grade = numbers[codes]
         else:
             self._labels, self.of_grade = _number_anything(ids)
         self.count = len(self._labels)
@@ -109,7 +118,7 @@ def _number_anything(ids: Labels) -> tuple[list[Hashable], Integers]:
     except TypeError as error:
         raise Refusal(f"A label must be hashable, as a string or a tuple is ({error}).") from error
     if any(map(_is_missing, distinct)):
-        raise Refusal("A label is missing (NaN). Drop those rows, or give them a label.")
+        raise Refusal(_MISSING)
     try:
         distinct.sort()
     except TypeError:

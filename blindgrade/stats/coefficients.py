@@ -12,6 +12,7 @@ from blindgrade.stats.intervals import ONE_TASK, Interval, t_quantile
 
 Metric = Literal["nominal", "ordinal", "interval"]
 _ROUNDING = 1e-9
+_FEWEST_SCORES = 20  # with 10, the interval covered 87%
 
 
 def check_metric(metric: Metric) -> None:
@@ -45,8 +46,8 @@ def jackknife(
         return Interval(value, tasks=tasks, reason=ONE_TASK)
     without_each = coefficient(total - tables)
     error = float(np.sqrt((tasks - 1) * without_each.var()))
-    if not error > _ROUNDING or abs(value) > 1 - _ROUNDING:
-        reason = "The tasks are too few or too alike so far to give an interval."
+    if total.sum() < _FEWEST_SCORES or not error > _ROUNDING or abs(value) > 1 - _ROUNDING:
+        reason = "The scores are too few or too alike so far to give an interval."
         return Interval(value, tasks=tasks, reason=reason)
     pairs = tables.sum(axis=(1, 2))
     freedom = max(float(pairs.sum() ** 2 / np.sum(pairs**2)) - 1, 1)

@@ -17,16 +17,31 @@ class Leniency:
     variance: float
     pool: float
     """The graders, counted by their share of the work."""
+    between_graders: float = 0
+    """The variance with grades clustered by grader, of which the leniency is a part."""
 
     def added_to(self, variance: float, freedom: float) -> tuple[float, float]:
         """The total variance and its degrees of freedom, Satterthwaite's but never more."""
-        if self.variance <= NO_VARIANCE:
+        return self._added_to(variance, freedom, from_graders=self.variance)
+
+    def cautiously_added_to(self, variance: float, freedom: float) -> tuple[float, float]:
+        """The same for a t interval, which lacks the slack of Clopper and Pearson's.
+
+        A few graders can look alike by chance, so all of the variance between them counts as
+        poorly known, and not just the part that is added.
+        """
+        uncertain = max(self.variance, self.between_graders)
+        return self._added_to(variance, freedom, from_graders=uncertain)
+
+    def _added_to(
+        self, variance: float, freedom: float, *, from_graders: float
+    ) -> tuple[float, float]:
+        if from_graders <= NO_VARIANCE:
             return variance, freedom
         total = variance + self.variance
-        satterthwaite = total**2 / (
-            variance**2 / freedom + self.variance**2 / max(self.pool - 1, 1)
-        )
-        return total, min(satterthwaite, freedom)
+        graders_freedom = max(self.pool - 1, 1)
+        satterthwaite = total**2 / (variance**2 / freedom + from_graders**2 / graders_freedom)
+        return total, min(max(satterthwaite, graders_freedom), freedom)
 
 
 def leniency_in(
@@ -49,8 +64,8 @@ def leniency_from(by_grader: float, by_both: float, workloads: Floats) -> Lenien
     """From the variances clustered by grader and by task × grader, and graders' shares of work."""
     excess, overlap = by_grader - by_both, float(np.sum(workloads**2))
     if excess <= max(NO_VARIANCE, 1e-12 * by_both):  # rounding, where the two are the same
-        return Leniency(0, 1 / overlap)
+        excess = 0
     # A grader who does most of the work hides most of their own lean in the mean. `seen` is the
     # part of the variance that is expected to show: all of it when workloads are equal.
     seen = float(np.sum(workloads**2 * (1 - 2 * workloads + overlap) / (1 - workloads))) / overlap
-    return Leniency(excess / seen, 1 / overlap)
+    return Leniency(excess / seen, 1 / overlap, excess / seen + min(by_grader, by_both))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import connected_components
 
 from blindgrade.errors import Refusal
 from blindgrade.stats import bradley_terry
@@ -69,10 +69,9 @@ def ratings(
     )
     names, votes = _read_votes(values, first, second, tasks, graders, baseline)
     anchor = names.index(baseline)
-    games, won = votes.table(), votes.table(values)
+    games, won = votes.games, votes.table(values)
     wins = won + (games - won).T
-    counts = votes.counts(votes.by_task)
-    tasks_of = np.bincount(counts.indices, minlength=votes.systems)
+    tasks_of = votes.per_task.clusters_with
     found = [
         Rating(name, int(games[one].sum() + games[:, one].sum()), int(tasks_of[one]))
         for one, name in enumerate(names)
@@ -129,9 +128,11 @@ def _read_votes(
 
 
 def _reached(edges: Floats, start: int) -> Mask:
-    reached = np.zeros(len(edges), np.bool_)
-    reached[breadth_first_order(edges > 0, start, return_predecessors=False)] = True
-    return reached
+    reached = newest = np.arange(len(edges)) == start
+    while newest.any():
+        newest = edges[newest].any(axis=0) & ~reached
+        reached = reached | newest
+    return np.asarray(reached)
 
 
 def _fitted(
@@ -199,6 +200,8 @@ def _bounded(system: Rating, flag: Flag, bound: float) -> Rating:
 
 def _with_pseudo_ties(wins: Floats, anchor: int, finite: Mask) -> Floats:
     """One tie with the baseline for each system, or each group of them, that is out of reach."""
+    if finite.all():
+        return wins
     _, group = connected_components(wins > 0, connection="strong")
     half_a_win = np.where(finite, 0, 0.5 / np.bincount(group)[group])
     padded = wins.copy()
@@ -209,6 +212,6 @@ def _with_pseudo_ties(wins: Floats, anchor: int, finite: Mask) -> Floats:
 
 def _one_vote_a_task(votes: Votes) -> Floats:
     """The table of wins if no system's votes on a task were worth more than one in all."""
-    counts, tasks = votes.counts(votes.by_task), votes.by_task.of_grade
+    counts, tasks = votes.per_task.counts, votes.by_task.of_grade
     weights = 1 / np.maximum(counts[tasks, votes.first], counts[tasks, votes.second])
     return votes.table(weights * votes.scores) + votes.table(weights * (1 - votes.scores)).T

@@ -8,7 +8,7 @@ from blindgrade.stats import bradley_terry
 from blindgrade.stats.clusters import Floats
 from blindgrade.stats.intervals import NO_VARIANCE
 from blindgrade.stats.leniency import SMALLEST_POOL, Leniency, leniency_from
-from blindgrade.stats.votes import Votes
+from blindgrade.stats.votes import Grid, Votes, dense
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,15 @@ def errors_of(votes: Votes, strengths: Floats, *, anchor: int) -> list[Error | N
     if votes.systems < 2:
         return [None]
     free = np.ix_(*[np.arange(votes.systems) != anchor] * 2)
-    expected, games = bradley_terry.chances(strengths), votes.table()
+    expected, games = bradley_terry.chances(strengths), votes.games
     information = bradley_terry.laplacian((games + games.T) * expected * expected.T)
     bread = np.zeros_like(information)
     bread[free] = np.linalg.inv(information[free])
     residuals = votes.scores - expected.ravel()[votes.pairs]
 
-    by_task = _sandwich(bread, votes.scatter(votes.by_task, residuals))
-    counts = votes.counts(votes.by_task)
-    tasks = np.bincount(counts.indices, minlength=votes.systems)
-    effective = counts.sum(axis=0) ** 2 / counts.power(2).sum(axis=0)
+    by_task = _sandwich(bread, votes.per_task.scatter(residuals))
+    counts, tasks = votes.per_task.counts, votes.per_task.clusters_with
+    effective = counts.sum(axis=0) ** 2 / (counts * counts).sum(axis=0)
     leniencies = _leniencies(votes, residuals, bread, anchor)
 
     errors: list[Error | None] = []
@@ -49,7 +48,7 @@ def errors_of(votes: Votes, strengths: Floats, *, anchor: int) -> list[Error | N
         variance = max(between, float(bread[one, one]))
         freedom = max(float(min(effective[one], effective[anchor])) - 1, 1)
         if leniency := leniencies[one]:
-            variance, freedom = leniency.added_to(variance, freedom)
+            variance, freedom = leniency.cautiously_added_to(variance, freedom)
         errors.append(Error(between, variance, freedom, leniency is not None))
     return errors
 
@@ -64,9 +63,9 @@ def _leniencies(
     if votes.by_grader is None:
         return [None] * votes.systems
     by_both = votes.by_task.split_by(votes.by_grader)
-    within_tasks = _sandwich(bread, votes.scatter(by_both, residuals))
-    pulls = votes.by_system(votes.by_grader, residuals, sign=-1) @ bread
-    counts = votes.counts(votes.by_grader).toarray()
+    within_tasks = _sandwich(bread, Grid(votes, by_both).scatter(residuals))
+    per_grader = Grid(votes, votes.by_grader)
+    pulls, counts = per_grader.net(residuals) @ bread, dense(per_grader.counts)
     workloads = counts / counts.sum(axis=0)
     pools = 1 / np.sum(workloads**2, axis=0)
 
@@ -78,5 +77,7 @@ def _leniencies(
             leniencies.append(None)
             continue
         by_grader = np.sum(pulls[:, one] ** 2 / (1 - workloads[:, end]))
-        leniencies.append(leniency_from(float(by_grader), within_tasks[one], workloads[:, end]))
+        leniencies.append(
+            leniency_from(float(by_grader), float(within_tasks[one]), workloads[:, end])
+        )
     return leniencies

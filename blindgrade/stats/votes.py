@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -38,28 +39,58 @@ class Votes:
             self.by_grader and self.by_grader.among(rows),
         )
 
-    def table(self, values: Floats | None = None) -> Floats:
-        """The values' totals, or the number of votes, by first and second system."""
-        sums = np.bincount(self.pairs, weights=values, minlength=self.systems**2)
-        return sums.reshape(self.systems, self.systems).astype(np.float64)
+    def table(self, values: Floats) -> Floats:
+        """The values' totals by first and second system."""
+        return totals(self.pairs, values, self.systems**2).reshape(self.systems, self.systems)
 
-    def by_system(self, clusters: Clusters, values: Floats, *, sign: int) -> sparse.csr_array:
-        """A row per cluster of each system's total. The second system gets the value × `sign`."""
-        shape = clusters.count, self.systems
-        if shape[0] * shape[1] > 4 * len(values):
-            places = np.tile(clusters.of_grade, 2), np.concatenate([self.first, self.second])
-            return sparse.csr_array((np.concatenate([values, sign * values]), places), shape=shape)
-        rows = clusters.of_grade * self.systems
-        first, second = (
-            totals(rows + side, values, shape[0] * shape[1]) for side in (self.first, self.second)
-        )
-        return sparse.csr_array((first + sign * second).reshape(shape))
+    @cached_property
+    def games(self) -> Floats:
+        """The number of votes by first and second system."""
+        counts = np.bincount(self.pairs, minlength=self.systems**2)
+        return counts.reshape(self.systems, self.systems).astype(np.float64)
 
-    def counts(self, clusters: Clusters) -> sparse.csr_array:
-        """A row per cluster of how many votes each system was in."""
-        return self.by_system(clusters, np.ones(len(self.scores)), sign=1)
+    @cached_property
+    def per_task(self) -> "Grid":
+        return Grid(self, self.by_task)
 
-    def scatter(self, clusters: Clusters, residuals: Floats) -> Floats:
+
+class Grid:
+    """Sums over votes, with a row for each cluster and a column for each system.
+
+    They are sparse arrays where most cells would be empty, as with a task for every vote.
+    """
+
+    def __init__(self, votes: Votes, clusters: Clusters) -> None:
+        self._shape = clusters.count, votes.systems
+        self._size, self._votes = clusters.count * votes.systems, len(votes.scores)
+        rows = clusters.of_grade * votes.systems
+        self._first, self._second = rows + votes.first, rows + votes.second
+
+    @cached_property
+    def counts(self) -> Any:
+        """How many votes the system was in."""
+        return self._sums(self._first, None) + self._sums(self._second, None)
+
+    def net(self, values: Floats) -> Any:
+        """The values where the system came first, less those where it came second."""
+        return self._sums(self._first, values) - self._sums(self._second, values)
+
+    def scatter(self, residuals: Floats) -> Floats:
         """The middle of the sandwich: the sum of squares and products of clusters' residuals."""
-        sums = self.by_system(clusters, residuals, sign=-1)
-        return np.asarray((sums.T @ sums).toarray())
+        sums = self.net(residuals)
+        return dense(sums.T @ sums)
+
+    @cached_property
+    def clusters_with(self) -> Integers:
+        """For each system, the number of clusters that it is in."""
+        return np.asarray((self.counts > 0).sum(axis=0))
+
+    def _sums(self, cells: Integers, values: Floats | None) -> Any:
+        if self._size <= 8 * self._votes + 10_000:
+            return np.bincount(cells, weights=values, minlength=self._size).reshape(self._shape)
+        entries = np.ones(len(cells)) if values is None else values
+        return sparse.csr_array((entries, np.divmod(cells, self._shape[1])), shape=self._shape)
+
+
+def dense(table: Any) -> Floats:
+    return np.asarray(table.toarray() if sparse.issparse(table) else table, dtype=np.float64)
