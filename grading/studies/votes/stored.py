@@ -66,22 +66,23 @@ def stored_in(study: Study | None) -> Stored:
         systems={key_of(system.name): system for system in (lineup.baseline, *lineup.systems)},
         graders={key_of(grader.name): grader for grader in Grader.objects.filter(study=study)},
         versions={
-            task_id: Version(*rest)
-            for task_id, *rest in versions.values_list(
+            task_id: Version(pk, sector, occupation)
+            for task_id, pk, sector, occupation in versions.values_list(
                 "task__external_id", "pk", "sector", "occupation__title"
             )
         },
     )
-    _read_pairs(study, stored, versions_of=dict(versions.values_list("pk", "task__external_id")))
+    _read_pairs(study, stored)
     return stored
 
 
-def _read_pairs(study: Study, stored: Stored, *, versions_of: dict[int, str]) -> None:
+def _read_pairs(study: Study, stored: Stored) -> None:
+    task_ids = {version.pk: task_id for task_id, version in stored.versions.items()}
     keys = {system.pk: key for key, system in stored.systems.items()}
     candidates = Candidate.objects.filter(comparison__study=study)
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
     works = {
-        deliverable: Work(versions_of[version], keys[system], sample)
+        deliverable: Work(task_ids[version], keys[system], sample)
         for deliverable, version, system, sample in origins.values_list(
             "deliverable", "version", "system", "sample"
         )

@@ -64,9 +64,13 @@ def tally_of(study: Study) -> Tally:
 def voters_in(study: Study) -> list[Voter]:
     """Automated judges first, and then whoever voted most."""
     reasons = dict(study.enrollments.values_list("grader", "exclusion_reason"))
-    graders = Grader.objects.filter(study=study).values_list("pk", "name", "is_automated")
-    rows = graders.annotate(votes=Count("judgments")).order_by("-is_automated", "-votes", "name")
-    return [Voter(*row, reasons.get(row[0], "")) for row in rows]
+    graders = Grader.objects.filter(study=study).annotate(votes=Count("judgments"))
+    graders = graders.order_by("-is_automated", "-votes", "name")
+    rows = graders.values_list("pk", "name", "is_automated", "votes")
+    return [
+        Voter(pk, name, automated, votes, reasons.get(pk, ""))
+        for pk, name, automated, votes in rows
+    ]
 
 
 def _votes_by_system(study: Study) -> dict[int, Votes]:
