@@ -17,6 +17,7 @@ from grading.studies.contents import Contents, contents_of, planned_entries
 from grading.studies.fixing import assemble, fix_plan
 from grading.studies.joining import join_queue, queues_of
 from grading.studies.lineup import lineup_of, system_named, systems_in
+from grading.studies.missing_samples import record_missing_samples
 from grading.studies.models import StudySystem
 from grading.studies.overview import NO_OCCUPATION, DropoutGroup, dropout_groups
 from grading.studies.planning import Plan
@@ -83,6 +84,7 @@ def add_system(
         fix_plan(
             study=study, plan=plan, draw=draw, requeue=lambda new: join_queue(study, new, draw)
         )
+        record_missing_samples(study=study, systems=[system])
         added = len(plan.comparisons)
         audit.record(
             "study.system-added", actor=actor, study=study.pk, system=system.pk, comparisons=added

@@ -58,6 +58,22 @@ class Dropout(Evidence):
         ]
 
 
+class MissingSamples(Evidence):
+    """Runs of a task that had made no deliverable when their system joined the study."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="+")
+    version = models.ForeignKey(TaskVersion, models.PROTECT, related_name="+")
+    count = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "system", "version"], name="missing_samples_once"
+            )
+        ]
+
+
 class Exclusion(models.Model):
     """An administrator's choice to leave out a deliverable, or a task for its reference files."""
 

@@ -17,6 +17,7 @@ from grading.studies.contents import contents_of
 from grading.studies.fixing import assemble, fix_plan
 from grading.studies.holds import failed_files, held_packet_ids
 from grading.studies.lineup import Lineup
+from grading.studies.missing_samples import record_missing_samples
 from grading.studies.models import HeldAtLock
 from grading.studies.planning import plan_study
 from tasks.jobs.queueing import retry_jobs
@@ -70,6 +71,7 @@ def _open(study: Study, actor: Person | None) -> Study:
     if not plan.comparisons:
         raise Refusal(why_empty(study, plan.lineup))
     fix_plan(study=study, plan=plan, draw=random.Random(study.seed))
+    record_missing_samples(study=study, systems=plan.lineup.systems)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
     study.save(update_fields=["state", "opened_at"])
     audit.record("study.opened", actor=actor, study=study.pk, comparisons=len(plan.comparisons))
