@@ -1,18 +1,26 @@
 """What a win rate does not show, counted so that it can be reported beside it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from typing import TypeVar
 
-from grading.models import Assignment
+import numpy as np
+
+from blindgrade.stats.clusters import Integers
+from grading.results.groups import Groups, versions_in
+from grading.results.loading import Results
+from grading.results.loading.gaps import Absence
+from grading.results.loading.pairs import sample_of
+from grading.results.loading.reading import rows_by_key
 from grading.studies.contents import Contents
-from grading.studies.holds import held_packet_ids
 from grading.studies.models import Dropout
-from tasks.models import PacketFile, TaskVersion
+from tasks.models import TaskVersion
 
-Matchup = tuple[int, int | None, str]
-"""A system's id, its opponent's (None for the baseline), and a group of tasks."""
+_Place = TypeVar("_Place", int, Integers)
+NO_ROWS: Integers = np.zeros(0, np.intp)
+_NOT_ITS_FAULT = (Dropout.Reason.PRACTICE, *Dropout.BASELINE_REASONS)
 
 
 @dataclass
@@ -27,52 +35,103 @@ class LeftOut:
     missing_tasks: int = 0
     baseline_missing_tasks: int = 0
     practice_tasks: int = 0
+    wont_open: int = 0
+    """Of the times handed back."""
+    missing_samples: int = 0
+    """A missing task has at least one."""
+
+
+class Matchups:
+    """A study's pairs and gaps, sorted by system, opponent and group. Each three have a key."""
+
+    def __init__(self, results: Results, groups: Groups) -> None:
+        self.results, self.groups = results, groups
+        self._systems, self._groups = len(results.systems), max(len(groups.labels), 1)
+        self._group = groups.number(results.comparisons.version_id)
+
+    def key(self, system: _Place, opponent: _Place, group: _Place) -> _Place:
+        return (system * self._systems + opponent) * self._groups + group
+
+    def parts(self, key: int) -> tuple[int, int, int]:
+        pair, group = divmod(key, self._groups)
+        return *divmod(pair, self._systems), group
+
+    @cached_property
+    def pairs(self) -> dict[int, Integers]:
+        """Rows of `results.pairs`."""
+        pairs = self.results.pairs
+        return rows_by_key(self.key(pairs.system, pairs.opponent, self._group[pairs.comparison]))
+
+    @cached_property
+    def meetings(self) -> dict[int, Integers]:
+        """Rows of `results.comparisons.meetings`."""
+        system, met = self.results.comparisons.system, self.results.comparisons.meetings
+        own, other = system[met.comparison, met.own], system[met.comparison, met.other]
+        return rows_by_key(self.key(own, other, self._group[met.comparison]))
+
+    @cached_property
+    def absences(self) -> dict[int, list[Absence]]:
+        absences, found = self.results.gaps.absences, defaultdict(list)
+        groups = self.groups.number(np.array([one.version_id for one in absences], np.intp))
+        for absence, group in zip(absences, groups.tolist(), strict=True):
+            found[self.key(absence.system, self._systems - 1, group)].append(absence)
+        return dict(found)
+
+    def left_out(self, key: int) -> LeftOut:
+        """What befalls a ranking befalls every pair in it."""
+        comparisons, gaps = self.results.comparisons, self.results.gaps
+        rows = comparisons.meetings.comparison[self.meetings.get(key, NO_ROWS)]
+        excluded = comparisons.is_excluded[rows]
+        held = gaps.is_held[rows] & ~excluded
+        absences = self.absences.get(key, [])
+        return LeftOut(
+            comparisons=len(rows),
+            excluded=int(excluded.sum()),
+            held=int(held.sum()),
+            unopenable=int((gaps.is_unopenable[rows] & ~excluded & ~held).sum()),
+            handed_back=int(gaps.handed_back[rows].sum()),
+            missing_tasks=sum(one.reason not in ("", *_NOT_ITS_FAULT) for one in absences),
+            baseline_missing_tasks=sum(one.reason in Dropout.BASELINE_REASONS for one in absences),
+            practice_tasks=sum(one.reason == Dropout.Reason.PRACTICE for one in absences),
+            wont_open=int(gaps.wont_open[rows].sum()),
+            missing_samples=sum(map(samples_missed, absences)),
+        )
+
+    def as_losses(self, key: int) -> tuple[Integers, Integers]:
+        """The task and sample of one lost grade for each missing sample, excluded comparison and
+        "won't open" exit from a comparison that was not excluded."""
+        comparisons = self.results.comparisons
+        met, rows = comparisons.meetings, self.meetings.get(key, NO_ROWS)
+        comparison = met.comparison[rows]
+        excluded = comparisons.is_excluded[comparison]
+        rows = np.repeat(rows, np.where(excluded, 1, self.results.gaps.wont_open[comparison]))
+        absences = self.absences.get(key, [])
+        missed = [one.task_id for one in absences for _ in range(samples_missed(one))]
+        if not missed and not rows.size:
+            return NO_ROWS, NO_ROWS
+        samples = sample_of(comparisons, met.comparison[rows], met.own[rows], met.other[rows])
+        return (
+            np.concatenate([comparisons.task_id[met.comparison[rows]], np.array(missed, np.intp)]),
+            np.concatenate([samples, -1 - np.arange(len(missed))]),
+        )
+
+
+def samples_missed(absence: Absence) -> int:
+    if absence.reason in _NOT_ITS_FAULT:
+        return 0
+    return max(absence.missing_samples, 1 if absence.reason else 0)
 
 
 def count_left_out(
     contents: Contents, group_of: Callable[[TaskVersion], str]
 ) -> dict[tuple[int, str], LeftOut]:
-    """Against the baseline, by system id and group."""
+    """Against the baseline, by system id and any grouping of tasks."""
+    results = Results(contents.study)
+    groups = Groups.of({version.pk: group_of(version) for version in versions_in(results)})
+    matchups = Matchups(results, groups)
     counts: dict[tuple[int, str], LeftOut] = defaultdict(LeftOut)
-    for (system_id, opponent_id, group), count in left_out_by_pair(contents, group_of).items():
-        if opponent_id is None:
-            counts[system_id, group] = count
-    return counts
-
-
-def left_out_by_pair(
-    contents: Contents, group_of: Callable[[TaskVersion], str]
-) -> dict[Matchup, LeftOut]:
-    """What befalls a ranking befalls every pair in it."""
-    study = contents.study
-    held = held_packet_ids(contents)
-    unopenable = study.substitutes.filter(rendition__download=None, rendition__preview_kind="")
-    files = PacketFile.objects.filter(preparation__in=unopenable.values("preparation"))
-    unopenable_packets = set(files.values_list("packet", flat=True))
-    exits = Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
-    handed_back = Counter[int | None](exits.values_list("comparison", flat=True))
-
-    baseline_id = contents.lineup.baseline.pk
-    order = [*(system.pk for system in contents.lineup.systems), baseline_id]
-
-    counts: dict[Matchup, LeftOut] = defaultdict(LeftOut)
-    for entry in contents.entries:
-        for own, other in combinations(sorted(entry.system_ids, key=order.index), 2):
-            count = counts[own, None if other == baseline_id else other, group_of(entry.version)]
-            count.comparisons += 1
-            count.handed_back += handed_back[entry.comparison_id]
-            if contents.is_excluded(entry):
-                count.excluded += 1
-            elif entry.packet_ids & held:
-                count.held += 1
-            elif entry.packet_ids & unopenable_packets:
-                count.unopenable += 1
-    for dropout in contents.dropouts:
-        count = counts[dropout.system_id, None, group_of(dropout.version)]
-        if dropout.reason == Dropout.Reason.PRACTICE:
-            count.practice_tasks += 1
-        elif dropout.reason in Dropout.BASELINE_REASONS:
-            count.baseline_missing_tasks += 1
-        else:
-            count.missing_tasks += 1
+    for key in {*matchups.meetings, *matchups.absences}:
+        system, opponent, group = matchups.parts(key)
+        if results.systems[opponent] == results.baseline:
+            counts[results.systems[system].pk, groups.labels[group]] = matchups.left_out(key)
     return counts

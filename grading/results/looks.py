@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 from accounts import audit
 from accounts.models import AuditEvent, Person
 from grading.models import Study
+from grading.results.loading import Results
 
 AT_RESULTS = Q(action__startswith="results.")
 
@@ -19,6 +20,15 @@ def record_results_look(
     audit.record_look(
         action, actor=actor, study=study.pk, study_state=study.state, judgments=judgments, **details
     )
+
+
+def record_look_at(
+    results: Results, action: str = "results.viewed", *, actor: Person | None, **details: Any
+) -> None:
+    """Call it before anything of these results is shown."""
+    if results.automated:
+        details["automated"] = True
+    record_results_look(action, study=results.study, judgments=results.size, actor=actor, **details)
 
 
 def is_interim() -> Q:

@@ -61,8 +61,8 @@ class Judged:
         return next((side for side in self.sides if side.position == position), None)
 
 
-def standing_in(study: Study) -> QuerySet[Judgment]:
-    return Judgment.standing().filter(comparison__study=study)
+def standing_in(study: Study, *, automated: bool = False) -> QuerySet[Judgment]:
+    return Judgment.standing(automated=automated).filter(comparison__study=study)
 
 
 def excluded_graders(study: Study) -> dict[int, str]:

@@ -2,12 +2,28 @@ from django.urls import path
 
 from accounts.access import administrators_only
 from grading.results import views
+from grading.results.pages import downloads, figures, rates
 
-_download_about_people = administrators_only(views.download)
+_about_people = administrators_only(views.download)
+_JSON = {"format": "json"}
 
 urlpatterns = [
     path("<int:study_id>/results/", views.results, name="results"),
-    path("<int:study_id>/results/hours.csv", _download_about_people, {"table": "hours"}),
-    path("<int:study_id>/results/audit.csv", _download_about_people, {"table": "audit"}),
+    path("<int:study_id>/results/breakdowns/", rates.breakdown, name="results-breakdowns"),
+    path("<int:study_id>/results/ratings/", figures.ratings_page, name="results-ratings"),
+    path(
+        "<int:study_id>/results/head-to-head/",
+        rates.against_each_other,
+        name="results-head-to-head",
+    ),
+    path("<int:study_id>/results/graders/", figures.graders_page, name="results-graders"),
+    path("<int:study_id>/results/blinding/", figures.blinding_page, name="results-blinding"),
+    path("<int:study_id>/results/quality/", figures.quality_page, name="results-quality"),
+    path("<int:study_id>/results/downloads/", downloads.downloads, name="results-downloads"),
+    path("<int:study_id>/results/hours.csv", _about_people, {"table": "hours"}),
+    path("<int:study_id>/results/audit.csv", _about_people, {"table": "audit"}),
+    path("<int:study_id>/results/hours.json", _about_people, {"table": "hours", **_JSON}),
+    path("<int:study_id>/results/audit.json", _about_people, {"table": "audit", **_JSON}),
     path("<int:study_id>/results/<slug:table>.csv", views.download, name="download"),
+    path("<int:study_id>/results/<slug:table>.json", views.download, _JSON, name="download-json"),
 ]

@@ -1,64 +1,122 @@
 """Each system's record against the baseline or another system, overall or by a group of tasks."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
-from blindgrade.stats import Estimate, win_rate
-from grading.results.grades import LOSS, TIE, WIN, Grade
-from grading.results.left_out import LeftOut, Matchup, left_out_by_pair
+import numpy as np
+
+from blindgrade.stats import Estimate
+from grading.results.figures.rates import Rates, Tally
+from grading.results.grades import Grade
+from grading.results.groups import groups_by
+from grading.results.left_out import NO_ROWS, LeftOut, Matchups, samples_missed
+from grading.results.loading import Results
+from grading.results.loading.pairs import Pairs
 from grading.studies.contents import Contents
 from tasks.models import TaskVersion
-from tasks.sources.models import System
+
+__all__ = ["GROUPINGS", "Rates", "Record", "Tally", "head_to_head", "records_of", "win_rates"]
 
 GROUPINGS: dict[str, Callable[[TaskVersion], str]] = {
     "occupation": lambda version: version.occupation.title if version.occupation else "",
     "sector": lambda version: version.sector,
 }
+"""The breakdowns that a task's own row gives. `groups.BREAKDOWNS` has them all."""
+
+ONE_GRADER = "One grader did all or nearly all the work, so the interval holds for them only."
 
 
-@dataclass(frozen=True)
-class Rates:
-    win: Estimate
-    win_or_tie: Estimate
+class Record:
+    """Each figure is computed when it is first used, so a page pays only for what it shows."""
 
+    def __init__(self, matchups: Matchups, key: int) -> None:
+        self._matchups, self._key = matchups, key
+        system, opponent, group = matchups.parts(key)
+        self.system = matchups.results.systems[system].name
+        self.baseline = matchups.results.systems[opponent].name
+        """What the system is measured against. Head to head, that can be any other system."""
+        self.group = matchups.groups.labels[group]
+        self.group_number = group
+        """Its place in the order of the groups."""
+        self.has_pairs = key in matchups.pairs
 
-@dataclass(frozen=True)
-class Tally:
-    wins: int
-    ties: int
-    losses: int
+    @cached_property
+    def _given(self) -> Pairs:
+        return self._matchups.results.pairs[self._matchups.pairs.get(self._key, NO_ROWS)]
 
-    @classmethod
-    def of(cls, grades: Iterable[Grade]) -> "Tally":
-        outcomes = Counter(grade.outcome for grade in grades)
-        return cls(outcomes[WIN], outcomes[TIE], outcomes[LOSS])
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Those that count."""
+        return self._given[~self._given.is_excluded]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(self.pairs.score)
 
     @property
-    def grades(self) -> int:
-        return self.wins + self.ties + self.losses
+    def wins(self) -> int:
+        return self.tally.wins
 
+    @property
+    def ties(self) -> int:
+        return self.tally.ties
 
-@dataclass(frozen=True)
-class Record:
-    system: str
-    baseline: str
-    """What the system is measured against. Head to head, that can be any other system."""
-    group: str
-    wins: int
-    ties: int
-    losses: int
-    graders: int
-    rates: Rates
-    tasks_only: Rates
-    """With intervals that take these graders as given."""
-    first_exposure: Rates
-    left_out: LeftOut
-    excluded: Tally
-    """Judgments whose comparison or grader was excluded afterwards."""
-    with_excluded: Rates
-    """With those counted, since whoever excluded them may have seen the results first."""
+    @property
+    def losses(self) -> int:
+        return self.tally.losses
+
+    @cached_property
+    def graders(self) -> int:
+        return len(np.unique(self.pairs.grader_id))
+
+    @cached_property
+    def rates(self) -> Rates:
+        return Rates.of(self.pairs)
+
+    @cached_property
+    def tasks_only(self) -> Rates:
+        """With intervals that take these graders as given."""
+        if not self.rates.win.allows_for_graders:
+            return self.rates
+        return Rates.of(self.pairs, with_graders=False)
+
+    @cached_property
+    def first_exposure(self) -> Rates:
+        is_first = self.pairs.exposure == 1
+        return self.rates if is_first.all() else Rates.of(self.pairs[is_first])
+
+    @cached_property
+    def left_out(self) -> LeftOut:
+        return self._matchups.left_out(self._key)
+
+    @cached_property
+    def excluded(self) -> Tally:
+        """Judgments whose comparison or grader was excluded afterwards."""
+        return Tally.of(self._given.score[self._given.is_excluded])
+
+    @cached_property
+    def with_excluded(self) -> Rates:
+        """With those counted, since whoever excluded them may have seen the results first."""
+        return Rates.of(self._given) if self.excluded.grades else self.rates
+
+    @cached_property
+    def if_losses(self) -> Rates:
+        """If missing samples, excluded comparisons and "won't open" exits were lost grades."""
+        tasks, samples = self._matchups.as_losses(self._key)
+        if not tasks.size:
+            return self.rates
+        # No grader's leniency is in these losses, so each is given a grader of its own.
+        graders = np.concatenate([self.pairs.grader_id, -1 - np.arange(len(tasks))])
+        return Rates.of_scores(
+            np.concatenate([self.pairs.score, np.zeros(len(tasks))]),
+            np.concatenate([self.pairs.task_id, tasks]),
+            np.concatenate([self.pairs.sample, samples]),
+            graders if self.rates.win.allows_for_graders else None,
+        )
+
+    @property
+    def note(self) -> str:
+        return self.rates.win.reason or (ONE_GRADER if self.rests_on_one_grader else "")
 
     @property
     def rests_on_one_grader(self) -> bool:
@@ -76,83 +134,29 @@ class Record:
         )
 
 
-def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
-    """Each system against the baseline."""
-    lineup = contents.lineup
-    return _records(contents, grades, [(one, lineup.baseline) for one in lineup.systems], by)
+def win_rates(results: Results, by: str = "") -> list[Record]:
+    """Each system against the baseline, by system and then by group."""
+    matchups, baseline = Matchups(results, groups_by(results, by)), len(results.systems) - 1
+    if not by:
+        return [Record(matchups, matchups.key(one, baseline, 0)) for one in range(baseline)]
+    missed = (key for key, found in matchups.absences.items() if any(map(samples_missed, found)))
+    keys = sorted({*matchups.meetings, *missed})
+    return [Record(matchups, key) for key in keys if matchups.parts(key)[1] == baseline]
 
 
-def head_to_head(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
+def head_to_head(results: Results, by: str = "") -> list[Record]:
     """Every two systems that share a comparison, the baseline included."""
-    pairs = combinations([*contents.lineup.systems, contents.lineup.baseline], 2)
-    return [row for row in _records(contents, grades, pairs, by) if row.left_out.comparisons]
+    matchups = Matchups(results, groups_by(results, by))
+    return [Record(matchups, key) for key in matchups.meetings]
 
 
-def _records(
-    contents: Contents, grades: Sequence[Grade], pairs: Iterable[tuple[System, System]], by: str
-) -> list[Record]:
-    group_of = GROUPINGS[by] if by else lambda version: ""
-    given: dict[Matchup, list[Grade]] = defaultdict(list)
-    for grade in grades:
-        given[grade.system_id, grade.opponent_id, group_of(grade.version)].append(grade)
-    left_out = left_out_by_pair(contents, group_of)
-    records = []
-    for system, opponent in pairs:
-        ids = system.pk, None if opponent == contents.lineup.baseline else opponent.pk
-        groups = [
-            matchup[2]
-            for matchup, count in left_out.items()
-            if matchup[:2] == ids and (count.comparisons or count.missing_tasks)
-        ]
-        for group in sorted(groups, key=str.casefold) if by else [""]:
-            matchup = (*ids, group)
-            records.append(_record(system, opponent, group, given[matchup], left_out[matchup]))
-    return records
-
-
-def _record(
-    system: System, opponent: System, group: str, given: Sequence[Grade], left_out: LeftOut
-) -> Record:
-    own = [grade for grade in given if not grade.is_excluded]
-    counted = Tally.of(own)
-    excluded = Tally.of(grade for grade in given if grade.is_excluded)
-    rates = _rates(own)
-    return Record(
-        system=system.name,
-        baseline=opponent.name,
-        group=group,
-        wins=counted.wins,
-        ties=counted.ties,
-        losses=counted.losses,
-        graders=len({grade.grader for grade in own}),
-        rates=rates,
-        tasks_only=_rates(own, with_graders=False),
-        first_exposure=_rates([grade for grade in own if grade.exposure == 1]),
-        left_out=left_out,
-        excluded=excluded,
-        with_excluded=_rates(given) if excluded.grades else rates,
-    )
-
-
-def _sample_of(grade: Grade) -> Hashable:
-    """A deliverable that recurs in several rankings is still one sample.
-
-    Between two systems the unit is both deliverables, so that it matters not which is named first.
-    """
-    return grade.sample if grade.opponent_id is None else (grade.sample, grade.baseline_sample)
+def records_of(contents: Contents, grades: Sequence[Grade], *, by: str = "") -> list[Record]:
+    """`win_rates`, from the judgments of these grades alone."""
+    results = Results(contents.study)
+    ids = results.judgments.ids[results.pairs.judgment]
+    results.pairs = results.pairs[np.isin(ids, [grade.judgment_id for grade in grades])]
+    return win_rates(results, by)
 
 
 def _width(estimate: Estimate) -> float:
     return (estimate.high or 0) - (estimate.low or 0)
-
-
-def _rates(grades: Sequence[Grade], *, with_graders: bool = True) -> Rates:
-    def estimate(*counted: str) -> Estimate:
-        return win_rate(
-            [float(grade.outcome in counted) for grade in grades],
-            tasks=[grade.version.task_id for grade in grades],
-            samples=[_sample_of(grade) for grade in grades],
-            graders=[grade.grader for grade in grades] if with_graders else None,
-        )
-
-    return Rates(win=estimate(WIN), win_or_tie=estimate(WIN, TIE))

@@ -100,7 +100,7 @@ def grade_pair(page):
 
 def download_table(page, name):
     with page.expect_download() as download:
-        page.get_by_role("link", name=name, exact=True).click()
+        page.locator("#downloads").get_by_role("link", name=name, exact=True).click()
     return cast.rows_of(download.value.path().read_text(encoding="utf-8"))
 
 
@@ -120,6 +120,7 @@ def test_an_administrator_and_a_grader_get_from_upload_to_csv(installation, new_
 
         administrator.get_by_role("link", name="Results").click()
         expect(administrator.get_by_label("Wins 50.0%, wins or ties 75.0%")).to_be_visible()
+        administrator.get_by_role("link", name="Downloads").click()
         (rates,) = download_table(administrator, "Win rates")
         judgments = download_table(administrator, "Judgments and critiques")
         assert server.interrupt() == 0

@@ -8,60 +8,80 @@ from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.results.exports.catalogue import TABLES, Shows, Table
-from grading.results.exports.columns import Cell
-from grading.results.looks import record_results_look
-from grading.results.unblinding import standing_in
-from grading.results.win_rates import GROUPINGS
+from grading.results.exports.columns import Cell, Sheet
+from grading.results.exports.formats import EXCEL_MARK, format_named
+from grading.results.groups import breakdown_named
+from grading.results.loading import Results
+from grading.results.looks import record_look_at
 
-__all__ = ["EXCEL_MARK", "TABLES", "Cell", "export_table", "tables_on_offer"]
+__all__ = [
+    "EXCEL_MARK",
+    "TABLES",
+    "Cell",
+    "Sheet",
+    "export_sheet",
+    "export_table",
+    "tables_on_offer",
+]
 
-EXCEL_MARK = "\N{BYTE ORDER MARK}"  # without it Excel reads UTF-8 as a legacy encoding
+
+def export_table(
+    *,
+    study: Study,
+    table: str,
+    by: str = "",
+    actor: Person | None,
+    automated: bool = False,
+    format: str = "csv",
+) -> Iterator[str]:
+    """The text of a CSV or JSON file, piece by piece. Any refusal comes before the first."""
+    lines = format_named(format).lines
+    return lines(export_sheet(Results(study, automated=automated), table=table, by=by, actor=actor))
 
 
-def export_table(*, study: Study, table: str, by: str = "", actor: Person | None) -> Iterator[str]:
-    """The lines of a CSV file. Any refusal comes before the first of them."""
-    allowed = _tables_for(actor)
+def export_sheet(results: Results, *, table: str, by: str = "", actor: Person | None) -> Sheet:
+    """A table's typed cells, if this person may have them. The look is recorded."""
+    study, allowed = results.study, _tables_for(actor)
     if table not in allowed:
         raise Refusal(f"There is no table “{table}”. Choose from: {', '.join(allowed)}.")
     chosen = allowed[table]
     if by and not chosen.can_be_grouped:
         able = " and ".join(one.name for one in TABLES.values() if one.can_be_grouped)
         raise Refusal(f"The table “{table}” cannot be grouped. Only {able} can.")
-    if by and by not in GROUPINGS:
-        raise Refusal(
-            f"Win rates cannot be grouped by “{by}”. Choose from: {', '.join(GROUPINGS)}."
-        )
+    by = by and breakdown_named(by).name
     if study.state == Study.State.DRAFT and chosen.shows != Shows.PEOPLE:
         raise Refusal(f"The study “{study}” has not opened, so it has no results.")
-    _record(study, chosen, by, actor)
-    return chosen(study, by)
+    if results.automated and not chosen.can_be_automated:
+        raise Refusal(f"The table “{table}” is about people only, and has no automated version.")
+    if results.automated and not results.is_judged:
+        raise Refusal(f"The study “{study}” has no automated judgments.")
+    _record(results, chosen, by, actor)
+    return chosen.build(results, by)
 
 
-def tables_on_offer(study: Study, person: Person) -> list[Table]:
+def tables_on_offer(results: Results, person: Person | None) -> list[Table]:
     """Those that this person may download, and that the study has data for."""
-    return [table for table in _tables_for(person).values() if table.has_data(study)]
+    return [
+        table
+        for table in _tables_for(person).values()
+        if (table.can_be_automated or not results.automated) and table.has_data(results)
+    ]
 
 
 def _tables_for(actor: Person | None) -> dict[str, Table]:
     if actor is None or actor.is_administrator:
         return TABLES
     return {
-        name: replace(table, write=table.write_for_viewers or table.write)
+        name: replace(table, build=table.build_for_viewers or table.build)
         for name, table in TABLES.items()
         if table.shows != Shows.PEOPLE
     }
 
 
-def _record(study: Study, table: Table, by: str, actor: Person | None) -> None:
-    if table.shows == Shows.VERDICTS and (judgments := standing_in(study).count()):
-        record_results_look(
-            "results.exported",
-            study=study,
-            judgments=judgments,
-            actor=actor,
-            table=table.name,
-            by=by,
-        )
+def _record(results: Results, table: Table, by: str, actor: Person | None) -> None:
+    study = results.study
+    if table.shows == Shows.VERDICTS and results.is_judged:
+        record_look_at(results, "results.exported", actor=actor, table=table.name, by=by)
     elif table.shows == Shows.ORIGINS:
         record_look("origins.exported", actor=actor, study=study.pk, table=table.name)
     else:

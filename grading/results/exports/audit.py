@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from accounts.models import AuditEvent
-from grading.models import Study
 from grading.results.audit_log.entries import Entry, entries_of
 from grading.results.audit_log.selection import select_events
-from grading.results.exports.columns import Columns, fitted, lines, moment
+from grading.results.exports.columns import Columns, Sheet, fitted, moment, sheet
+from grading.results.exports.formats import csv_lines
+from grading.results.loading import Results
 
 _COLUMNS: Columns[Entry] = {
     "event_id": lambda entry: entry.event.pk,
@@ -25,9 +26,13 @@ _COLUMNS: Columns[Entry] = {
 }
 
 
-def table(study: Study, by: str) -> Iterator[str]:
-    return audit_lines(select_events(study_id=study.pk))
+def table(results: Results, by: str) -> Sheet:
+    return audit_sheet(select_events(study_id=results.study.pk))
+
+
+def audit_sheet(events: QuerySet[AuditEvent]) -> Sheet:
+    return sheet(_COLUMNS, entries_of(events.iterator()))
 
 
 def audit_lines(events: QuerySet[AuditEvent]) -> Iterator[str]:
-    return lines(_COLUMNS, entries_of(events.iterator()))
+    return csv_lines(audit_sheet(events))

@@ -9,6 +9,7 @@ from grading.results.exports import (
     audit,
     corrections,
     exits,
+    figures,
     hours,
     judgments,
     notes,
@@ -16,7 +17,10 @@ from grading.results.exports import (
     rubrics,
     win_rates,
 )
-from grading.results.unblinding import standing_in
+from grading.results.exports.columns import Sheet
+from grading.results.exports.formats import csv_lines
+from grading.results.loading import Results
+from grading.studies.lineup import lineup_of
 
 
 class Shows(Enum):
@@ -31,25 +35,44 @@ class Table:
     name: str
     title: str
     about: str
-    write: Callable[[Study, str], Iterator[str]]
-    has_data: Callable[[Study], bool]
+    build: Callable[[Results, str], Sheet]
+    """From the results and a breakdown's name, which is empty unless it can be grouped."""
+    has_data: Callable[[Results], bool]
     shows: Shows = Shows.VERDICTS
     can_be_grouped: bool = False
-    write_for_viewers: Callable[[Study, str], Iterator[str]] | None = None
+    build_for_viewers: Callable[[Results, str], Sheet] | None = None
     """If the read-only role gets less."""
+    can_be_automated: bool = True
 
     do_not_call_in_templates = True
 
     def __call__(self, study: Study, by: str) -> Iterator[str]:
-        return self.write(study, by)
+        return csv_lines(self.build(Results(study), by))
 
 
-def _is_judged(study: Study) -> bool:
-    return standing_in(study).exists()
+def _is_judged(results: Results) -> bool:
+    return results.is_judged
 
 
-def _systems_met(study: Study) -> bool:
-    return study.design != Study.Design.BASELINE and _is_judged(study)
+def _systems_met(results: Results) -> bool:
+    return results.study.design != Study.Design.BASELINE and results.is_judged
+
+
+def _has_two_systems(results: Results) -> bool:
+    return results.is_judged and len(lineup_of(results.study).systems) > 1
+
+
+def _is_marked(results: Results) -> bool:
+    is_scored = results.study.rubric == Study.Rubric.SCORED
+    return is_scored and results.standing.exclude(rubric_marks=[]).exists()
+
+
+def _has_guesses(results: Results) -> bool:
+    return results.study.ask_guess and results.is_judged and not results.automated
+
+
+def _has_failures(results: Results) -> bool:
+    return bool(results.study.loss_reasons or results.study.ask_severity) and results.is_judged
 
 
 TABLES = {
@@ -72,6 +95,55 @@ TABLES = {
             can_be_grouped=True,
         ),
         Table(
+            "ratings",
+            "Ratings",
+            "Every system on one scale, with the baseline at 1000.",
+            figures.ratings_table,
+            _is_judged,
+        ),
+        Table(
+            "differences",
+            "Differences",
+            "Whether one system does better against the baseline than another.",
+            figures.differences_table,
+            _has_two_systems,
+        ),
+        Table(
+            "agreement",
+            "Agreement",
+            "How often graders who saw the same work gave the same verdict.",
+            figures.agreement_table,
+            _is_judged,
+        ),
+        Table(
+            "graders",
+            "Graders",
+            "Each grader’s side bias, ties, agreement and time, under their pseudonym.",
+            figures.graders_table,
+            _is_judged,
+        ),
+        Table(
+            "blinding",
+            "Blinding test",
+            "How often graders could tell which deliverable a person made.",
+            figures.blinding_table,
+            _has_guesses,
+        ),
+        Table(
+            "rubric-scores",
+            "Rubric scores",
+            "How much of the rubric each system met.",
+            figures.rubric_scores_table,
+            _is_marked,
+        ),
+        Table(
+            "failures",
+            "Failures",
+            "Why each system’s deliverables lost, and how badly.",
+            figures.failures_table,
+            _has_failures,
+        ),
+        Table(
             "judgments",
             "Judgments and critiques",
             "Each verdict with its critique, notes and answers. A ranking has a row for each pair.",
@@ -90,46 +162,50 @@ TABLES = {
             "Notes",
             "Each note that a grader pinned, with its file and place.",
             notes.table,
-            lambda study: standing_in(study).exclude(notes=[]).exists(),
+            lambda results: results.standing.exclude(notes=[]).exists(),
         ),
         Table(
             "rubric-marks",
             "Rubric marks",
             "Each rubric item, as each grader marked it for each deliverable.",
             rubrics.table,
-            lambda study: standing_in(study).exclude(rubric_marks=[]).exists(),
+            _is_marked,
         ),
         Table(
             "corrections",
             "Corrections",
             "Every version of the judgments that graders corrected. Only the last one counts.",
             corrections.table,
-            lambda study: standing_in(study).exclude(supersedes=None).exists(),
+            lambda results: results.standing.exclude(supersedes=None).exists(),
+            can_be_automated=False,
         ),
         Table(
             "exits",
             "Exits",
             "Each time that a grader handed work back with no verdict, and why.",
             exits.table,
-            lambda study: exits.exits_in(study).exists(),
+            lambda results: exits.exits_in(results.study).exists(),
             Shows.ORIGINS,
-            write_for_viewers=exits.table_without_details,
+            build_for_viewers=exits.table_without_details,
+            can_be_automated=False,
         ),
         Table(
             "hours",
             "Hours",
             "Each grader’s address and active time, for paying them. It holds no verdicts.",
             hours.table,
-            lambda study: study.enrollments.exists(),
+            lambda results: not results.study.is_imported and results.study.enrollments.exists(),
             Shows.PEOPLE,
+            can_be_automated=False,
         ),
         Table(
             "audit",
             "Audit log",
             "Who did what in this study, and each look at origins or results.",
             audit.table,
-            lambda study: True,
+            lambda results: True,
             Shows.PEOPLE,
+            can_be_automated=False,
         ),
     )
 }

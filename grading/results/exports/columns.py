@@ -1,10 +1,9 @@
 """A table is a name for each column, and how to get its cell from a row."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
-
-from blindgrade.tables import write_csv
 
 Cell = str | int | float | bool | None
 Row = TypeVar("Row")
@@ -13,8 +12,31 @@ Columns = Mapping[str, Callable[[Row], Cell]]
 _LONGEST_CELL = 32_767  # Excel's, in UTF-16 units; it breaks the row at a longer one
 
 
-def lines(columns: Columns[Row], rows: Iterable[Row]) -> Iterator[str]:
-    return write_csv(list(columns), ([cell(row) for cell in columns.values()] for row in rows))
+@dataclass(frozen=True)
+class Sheet:
+    """A table's typed cells, from which every format is written."""
+
+    columns: tuple[str, ...]
+    rows: Iterator[list[Cell]]
+    """They are computed as they are read, and can be read once."""
+
+
+class Probability(float):
+    """Written to six significant digits, since six places would turn a small one into 0."""
+
+
+class Cut(str):
+    """Text that was too long for a cell in Excel. JSON has it whole."""
+
+    whole: str
+
+
+def sheet(columns: Columns[Row], rows: Iterable[Row]) -> Sheet:
+    return Sheet(tuple(columns), ([cell(row) for cell in columns.values()] for row in rows))
+
+
+def probability(p: float | None) -> Probability | None:
+    return None if p is None else Probability(p)
 
 
 def through(part: Callable[[Row], object], columns: Columns[Any]) -> Columns[Row]:
@@ -26,8 +48,8 @@ def through(part: Callable[[Row], object], columns: Columns[Any]) -> Columns[Row
     return {name: lifted(cell) for name, cell in columns.items()}
 
 
-def moment(time: datetime | None) -> str:
-    return time.isoformat(timespec="seconds") if time else ""
+def moment(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds") if time else None
 
 
 def listed(items: Iterable[str]) -> str:
@@ -40,4 +62,6 @@ def fitted(text: str, *, remark: str = "cut short") -> str:
     if len(units) // 2 < _LONGEST_CELL:
         return text
     ending = f"… [{remark}]"
-    return units[: 2 * (_LONGEST_CELL - 1 - len(ending))].decode("utf-16-le", "ignore") + ending
+    cut = Cut(units[: 2 * (_LONGEST_CELL - 1 - len(ending))].decode("utf-16-le", "ignore") + ending)
+    cut.whole = text
+    return cut

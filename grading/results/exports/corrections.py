@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
-from grading.models import Judgment, Study
-from grading.results.exports.columns import Columns, lines, listed, moment, through
+from grading.models import Judgment
+from grading.results.exports.columns import Columns, Sheet, listed, moment, sheet, through
 from grading.results.exports.rubrics import Rubrics
-from grading.results.exports.shared import JUDGMENT, caveats, notes_in_words
+from grading.results.exports.shared import JUDGMENT, caveats, notes_in_words, provenance
+from grading.results.loading import Results
 from grading.results.unblinding import Judged, Side, unblinded
 
 
@@ -19,7 +20,8 @@ class _Version:
     standing: Judged
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     rubrics = Rubrics(study)
 
     def points(judged: Judged, side: Side) -> str:
@@ -44,11 +46,12 @@ def table(study: Study, by: str) -> Iterator[str]:
         "version": lambda row: row.number,
         "stands": lambda row: row.judged is row.standing,
         **through(lambda row: row.judged, said),
+        **provenance(results),
     }
-    judgments = Judgment.objects.filter(comparison__study=study)
+    judgments = Judgment.objects.filter(comparison__study=study, grader__is_automated=False)
     corrected = judgments.exclude(supersedes=None).values("assignment")
     in_order = judgments.filter(assignment__in=corrected).order_by("assignment", "pk")
-    return lines(columns, _versions(unblinded(study, in_order)))
+    return sheet(columns, _versions(unblinded(study, in_order)))
 
 
 def _versions(judgments: Iterable[Judged]) -> Iterator[_Version]:

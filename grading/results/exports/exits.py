@@ -1,12 +1,11 @@
 """The table `exits`: a row for each time that a grader handed work back with no verdict."""
 
-from collections.abc import Iterator
-
 from django.db.models import QuerySet
 
 from grading.models import Assignment, Study
-from grading.results.exports.columns import Columns, fitted, lines, moment, through
-from grading.results.exports.shared import TASK
+from grading.results.exports.columns import Columns, Sheet, fitted, moment, sheet, through
+from grading.results.exports.shared import TASK, provenance
+from grading.results.loading import Results
 from grading.studies.lineup import lineup_of, makers_in
 from grading.workspace.verdicts import LABELS
 
@@ -15,12 +14,13 @@ def exits_in(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.filter(comparison__study=study, state=Assignment.State.HANDED_BACK)
 
 
-def table_without_details(study: Study, by: str) -> Iterator[str]:
+def table_without_details(results: Results, by: str) -> Sheet:
     """Graders are told that the details are for whoever runs the study."""
-    return table(study, by, with_details=False)
+    return table(results, by, with_details=False)
 
 
-def table(study: Study, by: str, *, with_details: bool = True) -> Iterator[str]:
+def table(results: Results, by: str, *, with_details: bool = True) -> Sheet:
+    study = results.study
     makers, lineup = makers_in(study), lineup_of(study)
     names = {system.pk: system.name for system in (lineup.baseline, *lineup.systems)}
 
@@ -40,9 +40,10 @@ def table(study: Study, by: str, *, with_details: bool = True) -> Iterator[str]:
         "active_seconds": lambda row: round(row.active_seconds),
         "started_at": lambda row: moment(row.started_at),
         "synthetic": lambda row: study.task_set.synthetic,
+        **provenance(results),
     }
     rows = exits_in(study).select_related(
         "seat", "grader", "comparison__version__task", "comparison__version__occupation"
     )
     rows = rows.defer("comparison__version__prompt").order_by("pk")
-    return lines(columns, rows.iterator(chunk_size=500))
+    return sheet(columns, rows.iterator(chunk_size=500))

@@ -1,7 +1,6 @@
 """The table `hours`: a row for each grader, for paying them. It holds no verdict."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,8 @@ from typing import Any
 from django.db.models import Count, Max, Min, Q, Sum
 
 from grading.models import Assignment, Grader, PracticeAttempt, Study
-from grading.results.exports.columns import Columns, lines, moment
+from grading.results.exports.columns import Columns, Sheet, moment, sheet
+from grading.results.loading import Results
 from grading.results.unblinding import excluded_graders, standing_in
 
 
@@ -35,7 +35,8 @@ class _Time:
         )
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     time, excluded = _time_by_grader(study), excluded_graders(study)
     judgments = dict(standing_in(study).values_list("grader").annotate(Count("pk")))
     columns: Columns[Grader] = {
@@ -57,7 +58,7 @@ def table(study: Study, by: str) -> Iterator[str]:
     graders = Grader.objects.filter(
         Q(pk__in=study.enrollments.values("grader")) | Q(pk__in=[*time])
     )
-    return lines(columns, graders.select_related("person").order_by("pk").iterator())
+    return sheet(columns, graders.select_related("person").order_by("pk").iterator())
 
 
 def _time_by_grader(study: Study) -> dict[int, _Time]:

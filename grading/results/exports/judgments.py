@@ -1,18 +1,18 @@
 """The table `judgments`: a row for each pair that a judgment implies."""
 
-from collections.abc import Iterator
-
-from grading.models import Assignment, Study
-from grading.results.exports.columns import Columns, lines, listed, moment, through
-from grading.results.exports.shared import TASK, caveats, guess_of, notes_in_words
+from grading.models import Assignment
+from grading.results.exports.columns import Columns, Sheet, listed, moment, sheet, through
+from grading.results.exports.shared import TASK, caveats, guess_of, notes_in_words, provenance
 from grading.results.grades import LOSS, TIE, WIN, Pair, pairs_in
-from grading.results.unblinding import standing_in, unblinded
+from grading.results.loading import Results
+from grading.results.unblinding import unblinded
 from grading.studies.lineup import lineup_of
 
 _SCORES = {WIN: 1, TIE: 0.5, LOSS: 0}
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     columns: Columns[Pair] = {
         "judgment_id": lambda pair: pair.judged.judgment.pk,
         **through(lambda pair: pair.judged.version, TASK),
@@ -44,10 +44,11 @@ def table(study: Study, by: str) -> Iterator[str]:
         "deliverables": lambda pair: len(pair.judged.sides),
         "system_label": lambda pair: pair.own.label,
         "baseline_label": lambda pair: pair.other.label,
+        **provenance(results),
     }
     lineup = lineup_of(study)
-    judgments = unblinded(study, standing_in(study).defer("rubric_marks"))
-    return lines(columns, (pair for judged in judgments for pair in pairs_in(judged, lineup)))
+    judgments = unblinded(study, results.standing.defer("rubric_marks"))
+    return sheet(columns, (pair for judged in judgments for pair in pairs_in(judged, lineup)))
 
 
 def _assignment(pair: Pair) -> Assignment | None:

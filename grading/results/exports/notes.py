@@ -1,13 +1,13 @@
 """The table `notes`: a row for each note that a grader pinned."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grading.models import Study
-from grading.results.exports.columns import Columns, fitted, lines, through
-from grading.results.exports.shared import JUDGMENT, caveats, label_of
-from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.results.exports.columns import Columns, Sheet, fitted, sheet, through
+from grading.results.exports.shared import JUDGMENT, caveats, label_of, provenance
+from grading.results.loading import Results
+from grading.results.unblinding import Judged, Side, unblinded
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,8 @@ class _Note:
     note: Mapping[str, Any]
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     columns: Columns[_Note] = {
         **through(lambda row: row.judged, JUDGMENT),
         "label": lambda row: label_of(row.note, row.side),
@@ -28,10 +29,11 @@ def table(study: Study, by: str) -> Iterator[str]:
         "place": lambda row: row.note["place"],
         "text": lambda row: fitted(row.note["text"]),
         **through(lambda row: row.judged, caveats(study)),
+        **provenance(results),
     }
     rows = (
         _Note(judged, judged.side_at(note["position"]), note)
-        for judged in unblinded(study, standing_in(study).defer("rubric_marks", "critique"))
+        for judged in unblinded(study, results.standing.defer("rubric_marks", "critique"))
         for note in judged.judgment.notes
     )
-    return lines(columns, rows)
+    return sheet(columns, rows)

@@ -1,13 +1,12 @@
 """The table `rankings`: a row for each deliverable in each judgment."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grading.models import Study
-from grading.results.exports.columns import Columns, lines, listed, through
+from grading.results.exports.columns import Columns, Sheet, listed, sheet, through
 from grading.results.exports.rubrics import Rubrics
-from grading.results.exports.shared import JUDGMENT, SIDE, caveats, is_guessed
-from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.results.exports.shared import JUDGMENT, SIDE, caveats, is_guessed, provenance
+from grading.results.loading import Results
+from grading.results.unblinding import Judged, Side, unblinded
 from grading.workspace.answers.rubric import Score
 
 
@@ -18,7 +17,8 @@ class _Placing:
     score: Score | None
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     columns: Columns[_Placing] = {
         **through(lambda row: row.judged, JUDGMENT),
         **through(lambda row: row.side, SIDE),
@@ -32,11 +32,12 @@ def table(study: Study, by: str) -> Iterator[str]:
         "rubric_items_not_judged": lambda row: row.score.not_judged if row.score else None,
         "guessed": lambda row: is_guessed(row.judged, row.side),
         **through(lambda row: row.judged, caveats(study)),
+        **provenance(results),
     }
     rubrics = Rubrics(study)
     rows = (
         _Placing(judged, side, rubrics.score(judged, side))
-        for judged in unblinded(study, standing_in(study).defer("notes", "critique"))
+        for judged in unblinded(study, results.standing.defer("notes", "critique"))
         for side in judged.sides
     )
-    return lines(columns, rows)
+    return sheet(columns, rows)

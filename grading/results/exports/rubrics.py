@@ -1,13 +1,13 @@
 """The table `rubric-marks`, and the rubrics that other tables total."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grading.models import Judgment, Study
-from grading.results.exports.columns import Columns, fitted, lines, through
-from grading.results.exports.shared import JUDGMENT, SIDE, caveats
-from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.results.exports.columns import Columns, Sheet, fitted, sheet, through
+from grading.results.exports.shared import JUDGMENT, SIDE, caveats, provenance
+from grading.results.loading import Results
+from grading.results.unblinding import Judged, Side, unblinded
 from grading.workspace.answers.rubric import Score, score_of
 from tasks.models import RubricItem
 
@@ -50,7 +50,8 @@ class _Mark:
         return score_of([self.item.score], [self.mark]).points
 
 
-def table(study: Study, by: str) -> Iterator[str]:
+def table(results: Results, by: str) -> Sheet:
+    study = results.study
     columns: Columns[_Mark] = {
         **through(lambda row: row.judged, JUDGMENT),
         **through(lambda row: row.side, SIDE),
@@ -61,12 +62,13 @@ def table(study: Study, by: str) -> Iterator[str]:
         "mark": lambda row: row.mark,
         "points": lambda row: row.points,
         **through(lambda row: row.judged, caveats(study)),
+        **provenance(results),
     }
     rubrics = Rubrics(study)
     rows = (
         _Mark(judged, side, number, item, mark)
-        for judged in unblinded(study, standing_in(study).defer("notes", "critique"))
+        for judged in unblinded(study, results.standing.defer("notes", "critique"))
         for side in judged.sides
         for number, (item, mark) in enumerate(rubrics.marks(judged, side), 1)
     )
-    return lines(columns, rows)
+    return sheet(columns, rows)

@@ -1,10 +1,13 @@
 """Columns that mean the same in every table that has them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from blindgrade.stats import Estimate, Interval
 from grading.models import Guess, Study
 from grading.results.exports.columns import Columns, fitted
+from grading.results.figures.rates import Rates
+from grading.results.loading import Results
 from grading.results.unblinding import Judged, Side
 from grading.results.win_rates import GROUPINGS
 from tasks.models import TaskVersion
@@ -30,6 +33,40 @@ def caveats(study: Study) -> Columns[Judged]:
     return {
         "synthetic": lambda judged: study.task_set.synthetic,
         "excluded": lambda judged: bool(judged.excluded),
+    }
+
+
+def provenance(results: Results) -> Columns[Any]:
+    return {
+        "blinded_here": lambda row: not results.study.is_imported,
+        "automated": lambda row: results.automated,
+    }
+
+
+def standing(results: Results) -> Columns[Any]:
+    """How a table of figures ends."""
+    return {
+        "provisional": lambda row: results.is_provisional,
+        "synthetic": lambda row: results.study.task_set.synthetic,
+        **provenance(results),
+    }
+
+
+def with_bounds(name: str, figure: Callable[[Any], Estimate | Interval]) -> Columns[Any]:
+    def value(found: Estimate | Interval) -> float | None:
+        return found.rate if isinstance(found, Estimate) else found.value
+
+    return {
+        name: lambda row: value(figure(row)),
+        f"{name}_low": lambda row: figure(row).low,
+        f"{name}_high": lambda row: figure(row).high,
+    }
+
+
+def with_rates(prefix: str, rates: Callable[[Any], Rates]) -> Columns[Any]:
+    return {
+        **with_bounds(f"{prefix}win_rate", lambda row: rates(row).win),
+        **with_bounds(f"{prefix}win_or_tie_rate", lambda row: rates(row).win_or_tie),
     }
 
 

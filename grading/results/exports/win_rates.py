@@ -1,33 +1,36 @@
 """The tables `win-rates` and `head-to-head`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from blindgrade.stats import Estimate
-from grading.models import Study
 from grading.results import win_rates
-from grading.results.exports.columns import Columns, lines
-from grading.results.grades import grades_in
+from grading.results.exports.columns import Columns, Sheet, sheet
+from grading.results.exports.shared import provenance, with_bounds, with_rates
+from grading.results.groups import breakdown_named
+from grading.results.loading import Results
 from grading.results.win_rates import Record
-from grading.studies.contents import contents_of
 
-_ONLY_AGAINST_THE_BASELINE = ("missing_tasks", "baseline_missing_tasks", "practice_tasks")
-
-
-def against_baseline(study: Study, by: str) -> Iterator[str]:
-    contents = contents_of(study)
-    records = win_rates.records_of(contents, list(grades_in(study, contents.lineup)), by=by)
-    return lines(_columns(study, by, other_side="baseline"), records)
+_ONLY_AGAINST_THE_BASELINE = ("missing_", "baseline_missing_tasks", "practice_tasks", "if_losses_")
 
 
-def head_to_head(study: Study, by: str) -> Iterator[str]:
-    contents = contents_of(study)
-    records = win_rates.head_to_head(contents, list(grades_in(study, contents.lineup)), by=by)
-    columns = _columns(study, by, other_side="opponent")
-    kept = {name: cell for name, cell in columns.items() if name not in _ONLY_AGAINST_THE_BASELINE}
-    return lines(kept, records)
+def against_baseline(results: Results, by: str) -> Sheet:
+    columns = _columns(results, by, other_side="baseline")
+    return sheet(columns, _one_by_one(win_rates.win_rates(results, by)))
 
 
-def _columns(study: Study, by: str, *, other_side: str) -> Columns[Record]:
+def head_to_head(results: Results, by: str) -> Sheet:
+    columns = _columns(results, by, other_side="opponent").items()
+    kept = {name: cell for name, cell in columns if not name.startswith(_ONLY_AGAINST_THE_BASELINE)}
+    return sheet(kept, _one_by_one(win_rates.head_to_head(results, by)))
+
+
+def _one_by_one(records: list[Record]) -> Iterator[Record]:
+    """Each keeps what it has computed, so it is let go once it is written."""
+    records.reverse()
+    while records:
+        yield records.pop()
+
+
+def _columns(results: Results, by: str, *, other_side: str) -> Columns[Record]:
     return {
         "system": lambda row: row.system,
         other_side: lambda row: row.baseline,
@@ -36,9 +39,9 @@ def _columns(study: Study, by: str, *, other_side: str) -> Columns[Record]:
         "wins": lambda row: row.wins,
         "ties": lambda row: row.ties,
         "losses": lambda row: row.losses,
-        **_with_bounds("win_rate", lambda row: row.rates.win),
-        **_with_bounds("win_or_tie_rate", lambda row: row.rates.win_or_tie),
-        **({by: lambda row: row.group} if by else {}),
+        **with_bounds("win_rate", lambda row: row.rates.win),
+        **with_bounds("win_or_tie_rate", lambda row: row.rates.win_or_tie),
+        **({breakdown_named(by).column: lambda row: row.group} if by else {}),
         "graders": lambda row: row.graders,
         "interval_allows_for_graders": lambda row: row.rates.win.allows_for_graders,
         "tasks_only_win_rate_low": lambda row: row.tasks_only.win.low,
@@ -47,8 +50,8 @@ def _columns(study: Study, by: str, *, other_side: str) -> Columns[Record]:
         "tasks_only_win_or_tie_rate_high": lambda row: row.tasks_only.win_or_tie.high,
         "first_exposure_tasks": lambda row: row.first_exposure.win.tasks,
         "first_exposure_grades": lambda row: row.first_exposure.win.grades,
-        **_with_bounds("first_exposure_win_rate", lambda row: row.first_exposure.win),
-        **_with_bounds("first_exposure_win_or_tie_rate", lambda row: row.first_exposure.win_or_tie),
+        **with_bounds("first_exposure_win_rate", lambda row: row.first_exposure.win),
+        **with_bounds("first_exposure_win_or_tie_rate", lambda row: row.first_exposure.win_or_tie),
         "comparisons": lambda row: row.left_out.comparisons,
         "excluded_comparisons": lambda row: row.left_out.excluded,
         "held_comparisons": lambda row: row.left_out.held,
@@ -56,21 +59,18 @@ def _columns(study: Study, by: str, *, other_side: str) -> Columns[Record]:
         "handed_back": lambda row: row.left_out.handed_back,
         "missing_tasks": lambda row: row.left_out.missing_tasks,
         "baseline_missing_tasks": lambda row: row.left_out.baseline_missing_tasks,
-        "provisional": lambda row: study.state != Study.State.LOCKED,
-        "synthetic": lambda row: study.task_set.synthetic,
+        "provisional": lambda row: results.is_provisional,
+        "synthetic": lambda row: results.study.task_set.synthetic,
         "excluded_grades": lambda row: row.excluded.grades,
         "excluded_wins": lambda row: row.excluded.wins,
         "excluded_ties": lambda row: row.excluded.ties,
         "excluded_losses": lambda row: row.excluded.losses,
-        **_with_bounds("with_excluded_win_rate", lambda row: row.with_excluded.win),
-        **_with_bounds("with_excluded_win_or_tie_rate", lambda row: row.with_excluded.win_or_tie),
+        **with_bounds("with_excluded_win_rate", lambda row: row.with_excluded.win),
+        **with_bounds("with_excluded_win_or_tie_rate", lambda row: row.with_excluded.win_or_tie),
         "practice_tasks": lambda row: row.left_out.practice_tasks,
-    }
-
-
-def _with_bounds(name: str, estimate: Callable[[Record], Estimate]) -> Columns[Record]:
-    return {
-        name: lambda row: estimate(row).rate,
-        f"{name}_low": lambda row: estimate(row).low,
-        f"{name}_high": lambda row: estimate(row).high,
+        "missing_samples": lambda row: row.left_out.missing_samples,
+        "wont_open_exits": lambda row: row.left_out.wont_open,
+        **with_rates("if_losses_", lambda row: row.if_losses),
+        **provenance(results),
+        "note": lambda row: row.note,
     }

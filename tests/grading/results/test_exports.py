@@ -159,7 +159,7 @@ def test_each_judgment_has_a_row_that_excel_reads_as_text(tmp_path):
 
 @pytest.mark.parametrize(
     ("address", "cause"),
-    [("ratings.csv", "There is no table"), ("win-rates.csv?by=mood", "cannot be grouped by")],
+    [("moods.csv", "There is no table"), ("win-rates.csv?by=mood", "cannot be grouped by")],
 )
 def test_an_unknown_table_is_refused_with_the_choices(study, address, cause):
     response = cast.administrator().get(f"/studies/{study.pk}/results/{address}", follow=True)

@@ -100,7 +100,7 @@ def test_a_pair_without_the_baseline_is_reported_head_to_head_only(tmp_path):
     assert export(study, "judgments", "system", "baseline", "score", "against_baseline") == [
         ("x", "y", "0", "false")
     ]
-    shown = cast.page(viewer().get(f"/studies/{study.pk}/results/"))
+    shown = cast.page(viewer().get(f"/studies/{study.pk}/results/head-to-head/"))
     assert "x y 1 1 0 · 0 · 1" in " ".join(shown.select_one("#head-to-head").text.split())
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent
-from grading.models import Enrollment, Guess, PracticeAttempt, PracticePair
+from grading.models import Enrollment, Guess, PracticeAttempt, PracticePair, Study
 from grading.results.exports import TABLES
 from tests import cast
 from tests.cast import task
@@ -232,6 +232,7 @@ def test_no_table_needs_more_queries_for_more_rows(study, meeting):
         judge_fully(meeting, name)
         seat(comparisons_of(study, "b")[0], name, state="handed-back")
 
+    study.ask_guess = study.ask_severity = True
     add_work("first")
     few = queries()
     add_work("second")
@@ -241,14 +242,18 @@ def test_no_table_needs_more_queries_for_more_rows(study, meeting):
 
 def test_the_page_offers_each_role_the_tables_that_have_data(study, meeting):
     def offered(client):
-        shown = cast.page(client.get(f"/studies/{study.pk}/results/"))
+        shown = cast.page(client.get(f"/studies/{study.pk}/results/downloads/"))
         return [link["href"].split("/")[-1][:-4] for link in shown.select("#downloads .button")]
 
     seat(meeting, "first", state="handed-back")
     assert offered(cast.administrator()) == ["exits", "hours", "audit"]
     judge(meeting, "second", {"expert": 1, "x": 1, "y": 1})
-    assert offered(viewer()) == ["win-rates", "head-to-head", "judgments", "rankings", "exits"]
+    assert offered(viewer()) == [
+        *("win-rates", "head-to-head", "ratings", "differences", "agreement", "graders"),
+        *("judgments", "rankings", "exits"),
+    ]
     judge_fully(meeting)
+    Study.objects.update(ask_guess=True, ask_severity=True)
     assert offered(cast.administrator()) == list(TABLES)
 
 

@@ -1,0 +1,111 @@
+"""Whether graders could tell which deliverable a person made, and how they voted when they did."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from blindgrade import stats
+from blindgrade.stats.clusters import Mask
+from grading.models import Guess
+from grading.results.figures.rates import Rates
+from grading.results.loading import Results
+from grading.results.loading.pairs import Pairs
+from grading.results.loading.reading import NONE, or_none
+from tasks.sources.models import System
+
+
+@dataclass(frozen=True)
+class Guessed:
+    system: str
+    """Empty for all of them together."""
+    right: int
+    wrong: int
+    said_none: int
+    could_not_tell: int
+    test: stats.Blinding
+    """Of the guesses that named a deliverable."""
+    when_right: Rates
+    when_wrong: Rates
+    when_unsure: Rates
+    """The system's rates against the person. Unsure is "none" or "cannot tell"."""
+
+
+def why_no_blinding_test(results: Results) -> str:
+    if results.study.is_imported:
+        return "These votes were not blinded here, and came with no guesses."
+    if results.automated:
+        return "Automated judges are not asked to guess."
+    if not results.study.ask_guess:
+        return "This study did not ask graders to guess."
+    if not any(system.kind == System.Kind.EXPERT for system in results.systems):
+        return "No deliverable in this study is known to be a person’s, so no guess can be right."
+    return ""
+
+
+def blinding(results: Results) -> list[Guessed]:
+    """All systems together, and then each. Only judgments with a person's work in them count."""
+    if why := why_no_blinding_test(results):
+        none = Rates.of(results.pairs[np.zeros(0, np.intp)])
+        test = stats.Blinding(stats.Interval(None, reason=why), reason=why)
+        return [Guessed("", 0, 0, 0, 0, test, none, none, none)]
+    judgments = results.judgments
+    person = [system.kind for system in results.systems].index(System.Kind.EXPERT)
+    found, rows = judgments.more(
+        "assignment__guess__answer", or_none("assignment__guess__position")
+    )
+    answers, which = found.distinct(1)
+    named = found.integers(2)[rows]
+    is_persons = judgments.system == person
+    counts = is_persons.any(axis=1) & ~judgments.is_excluded
+    right = ((judgments.position == named[:, None]) & is_persons).any(axis=1)
+    wrong = (named != NONE) & ~right
+    said_none, could_not_tell = (
+        np.array([one == answer for one in answers], np.bool_)[which[rows]]
+        for answer in (Guess.Answer.NONE, Guess.Answer.CANNOT_TELL)
+    )
+    sides = results.comparisons.sides[judgments.comparison]
+
+    def row(name: str, among: Mask, pairs: Pairs) -> Guessed:
+        guessed = among & (right | wrong)
+        return Guessed(
+            name,
+            *(int((among & one).sum()) for one in (right, wrong, said_none, could_not_tell)),
+            stats.blinding_test(
+                right[guessed].astype(np.float64),
+                candidates=sides[guessed],
+                tasks=judgments.task_id[guessed],
+                graders=judgments.grader_id[guessed],
+            ),
+            *(
+                Rates.of(pairs[one[pairs.judgment]])
+                for one in (right, wrong, said_none | could_not_tell)
+            ),
+        )
+
+    pairs = _against(person, results)
+    return [
+        row("", counts, pairs),
+        *(
+            row(
+                system.name,
+                counts & (judgments.system == place).any(axis=1),
+                pairs[pairs.system == place],
+            )
+            for place, system in enumerate(results.systems)
+            if place != person
+        ),
+    ]
+
+
+def _against(person: int, results: Results) -> Pairs:
+    """From the other side, even where the person is not the baseline."""
+    pairs = results.counted
+    pairs = pairs[(pairs.system == person) | (pairs.opponent == person)]
+    is_turned = pairs.system == person
+    system = np.where(is_turned, pairs.opponent, pairs.system)
+    return replace(
+        pairs,
+        system=system,
+        sample=pairs.sample * len(results.systems) + system,
+        score=np.where(is_turned, 1 - pairs.score, pairs.score),
+    )

@@ -1,0 +1,89 @@
+"""Why each system's deliverables lost, and how badly."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from blindgrade import stats
+from blindgrade.stats.clusters import Mask
+from grading.models import Judgment
+from grading.results.loading import Results
+from grading.results.loading.judgments import Judgments
+from grading.results.loading.reading import as_text
+
+REASON, SEVERITY = "reason", "severity"
+
+
+@dataclass(frozen=True)
+class Failure:
+    system: str
+    kind: str
+    answer: str
+    _judgments: Judgments
+    _shown: Mask
+    _lost: Mask
+    _given: Mask
+    """These three have a row for each judgment."""
+
+    @property
+    def judgments(self) -> int:
+        return int(self._shown.sum())
+
+    @property
+    def losses(self) -> int:
+        """Times that its deliverable was not ranked first."""
+        return int(self._lost.sum())
+
+    @property
+    def count(self) -> int:
+        return int((self._given & self._lost).sum())
+
+    @cached_property
+    def of_losses(self) -> stats.Interval:
+        if self.judgments and not self.losses:
+            return replace(self._share(self._lost), reason="It has not lost yet.")
+        return self._share(self._lost)
+
+    @cached_property
+    def of_judgments(self) -> stats.Interval:
+        return self._share(self._shown)
+
+    def _share(self, among: Mask) -> stats.Interval:
+        rows = np.flatnonzero(among)
+        return stats.share(
+            (self._given[rows] & self._lost[rows]).astype(np.float64),
+            tasks=self._judgments.task_id[rows],
+            graders=self._judgments.grader_id[rows],
+            weigh="rows",
+        )
+
+
+def failures(results: Results) -> list[Failure]:
+    """For each system: the study's reasons, and then the severities if they were asked for."""
+    study, judgments = results.study, results.judgments
+    if not (study.loss_reasons or study.ask_severity):
+        return []
+    found, rows = judgments.more(as_text("reasons"), as_text("severities"))
+    best = np.where(judgments.rank > 0, judgments.rank, np.iinfo(np.intp).max).min(axis=1)
+    questions = [
+        (REASON, study.loss_reasons, *found.parsed(1)),
+        (SEVERITY, Judgment.Severity.values if study.ask_severity else [], *found.parsed(2)),
+    ]
+    answers = []
+    for kind, choices, said, which in questions:
+        for choice in choices:
+            chosen = [[choice in ([one] if kind == SEVERITY else one) for one in by] for by in said]
+            answers.append((kind, choice, judgments.by_side(chosen, which[rows])))
+
+    table = []
+    for place, system in enumerate(results.systems):
+        is_own = judgments.system == place
+        own = np.arange(len(judgments)), is_own.argmax(axis=1)
+        counts, lost = is_own[own] & ~judgments.is_excluded, judgments.rank[own] > best
+        for kind, choice, given in answers:
+            # A judge that was not asked gives no answers at all, which is not "none of these".
+            shown = counts & ((given[own] >= 0) | ~lost)
+            row = Failure(system.name, kind, choice, judgments, shown, shown & lost, given[own] > 0)
+            table.append(row)
+    return table

@@ -1,0 +1,50 @@
+"""Wins, and wins or ties, among some pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from blindgrade.stats import Estimate, win_rate
+from blindgrade.stats.clusters import Floats, Integers
+from grading.results.loading.pairs import Pairs
+
+_NO_GRADES = Estimate(None, None, None, tasks=0, grades=0)
+
+
+@dataclass(frozen=True)
+class Rates:
+    win: Estimate
+    win_or_tie: Estimate
+
+    @classmethod
+    def of(cls, pairs: Pairs, *, with_graders: bool = True) -> "Rates":
+        graders = pairs.grader_id if with_graders else None
+        return cls.of_scores(pairs.score, pairs.task_id, pairs.sample, graders)
+
+    @classmethod
+    def of_scores(
+        cls, scores: Floats, tasks: Integers, samples: Integers, graders: Integers | None
+    ) -> "Rates":
+        if not scores.size:
+            return cls(_NO_GRADES, _NO_GRADES)
+        win, win_or_tie = (
+            win_rate(counted.astype(np.float64), tasks=tasks, samples=samples, graders=graders)
+            for counted in (scores == 1, scores > 0)
+        )
+        return cls(win, win_or_tie)
+
+
+@dataclass(frozen=True)
+class Tally:
+    wins: int
+    ties: int
+    losses: int
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Tally":
+        losses, ties, wins = np.bincount((2 * scores).astype(np.intp), minlength=3).tolist()
+        return cls(wins, ties, losses)
+
+    @property
+    def grades(self) -> int:
+        return self.wins + self.ties + self.losses

@@ -1,0 +1,156 @@
+"""The ways to split a study's tasks. None depends on what a compared system handed in."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from blindgrade.errors import Refusal
+from blindgrade.stats.clusters import Integers
+from grading.results.loading import Results
+from grading.results.loading.reading import fetch, locate, numbered
+from grading.studies.models import Dropout
+from tasks.models import DeliverableFile, TaskVersion
+from tasks.sources.models import Origin
+
+_HOURS = (2, 4, 8)
+_BANDS = ("under 2 hours", "2 to 4 hours", "4 to 8 hours", "8 hours or more", "")
+
+
+@dataclass(frozen=True)
+class Groups:
+    labels: list[str]
+    """In the order to show them. Empty text stands for "not known"."""
+    version_ids: Integers
+    numbers: Integers
+
+    @classmethod
+    def of(
+        cls, label_of: Mapping[int, str], order: Callable[[str], Any] = str.casefold
+    ) -> "Groups":
+        """From a label for each task version's id."""
+        labels, ids = sorted(sorted(set(label_of.values())), key=order), sorted(label_of)
+        return cls(labels, np.array(ids, np.intp), numbered([label_of[pk] for pk in ids], labels))
+
+    def number(self, version_ids: Integers) -> Integers:
+        """Each one's place in `labels`."""
+        if len(self.labels) < 2:
+            return np.zeros(len(version_ids), np.intp)
+        return self.numbers[locate(version_ids, self.version_ids)[0]]
+
+
+ALL_TOGETHER = Groups.of({0: ""})
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    name: str
+    column: str
+    title: str
+    about: str
+    labels: Callable[[Results], Mapping[int, str]]
+    order: Callable[[str], Any] = str.casefold
+
+    def groups(self, results: Results) -> Groups:
+        return Groups.of(self.labels(results), self.order)
+
+
+def versions_in(results: Results) -> QuerySet[TaskVersion]:
+    study = results.study
+    dropouts = Dropout.objects.filter(study=study)
+    return TaskVersion.objects.filter(
+        Q(pk__in=study.comparisons.values("version")) | Q(pk__in=dropouts.values("version"))
+    )
+
+
+def _field(name: str) -> Callable[[Results], dict[int, str]]:
+    return lambda results: {
+        pk: text or "" for pk, text in fetch(versions_in(results), "pk", name).rows
+    }
+
+
+def _hour_bands(results: Results) -> dict[int, str]:
+    return {
+        pk: "" if hours is None else _BANDS[bisect_right(_HOURS, hours)]
+        for pk, hours in fetch(versions_in(results), "pk", "expert_hours").rows
+    }
+
+
+def _file_types(results: Results) -> dict[int, str]:
+    """The baseline's, as it was compared. A system's own type is an outcome: one that hands in
+    plain text where it fails would look strong on spreadsheets."""
+    labels = dict.fromkeys(fetch(versions_in(results), "pk").integers(0).tolist(), "")
+    if results.study.is_imported:
+        return labels
+    comparisons = results.comparisons
+    rows, sides = np.nonzero(comparisons.system == len(results.systems) - 1)
+    compared = set(comparisons.deliverable_id[rows, sides].tolist())
+    with_comparisons = set(comparisons.version_id[rows].tolist())
+    origins = Origin.objects.filter(system=results.baseline, version__in=versions_in(results))
+    # Where no system did the task, what the baseline had handed in when the study opened.
+    early = origins.filter(created_at__lte=results.study.opened_at or results.study.created_at)
+    in_time = set(early.values_list("deliverable", flat=True))
+    files = DeliverableFile.objects.filter(deliverable__in=origins.values("deliverable"))
+    extensions, of_version = defaultdict(set), defaultdict(set)
+    for deliverable, extension in fetch(files, "deliverable", "extension").rows:
+        extensions[deliverable].add(extension)
+    for version, deliverable in fetch(origins, "version", "deliverable").rows:
+        if deliverable in (compared if version in with_comparisons else in_time):
+            of_version[version] |= extensions[deliverable]
+    return labels | {pk: _file_type(found) for pk, found in of_version.items() if pk in labels}
+
+
+def _file_type(extensions: Iterable[str]) -> str:
+    types = [extension.removeprefix(".") or "no extension" for extension in extensions]
+    return "several types" if len(types) > 1 else types[0] if types else "text only"
+
+
+BREAKDOWNS = {
+    one.name: one
+    for one in (
+        Breakdown("occupation", "occupation", "Occupation", "", _field("occupation__title")),
+        Breakdown("sector", "sector", "Sector", "", _field("sector")),
+        Breakdown(
+            "file-type",
+            "file_type",
+            "File type",
+            "The type is that of the baseline’s files, so every system has the same tasks in a "
+            "group. A system’s own choice of type can depend on how well it did.",
+            _file_types,
+        ),
+        Breakdown(
+            "hours",
+            "expert_hours",
+            "Task length",
+            "The length is the time that an expert needs for the task, as imported with it.",
+            _hour_bands,
+            _BANDS.index,
+        ),
+        Breakdown(
+            "task",
+            "task_id",
+            "Task",
+            "One task has no interval. Use this to find tasks worth reading, not to conclude.",
+            _field("task__external_id"),
+        ),
+    )
+}
+
+
+def breakdown_named(name: str) -> Breakdown:
+    """By its name or its column's."""
+    for one in BREAKDOWNS.values():
+        if name.replace("-", "_") in (one.name, one.column):
+            return one
+    raise Refusal(f"Win rates cannot be grouped by “{name}”. Choose from: {', '.join(BREAKDOWNS)}.")
+
+
+def groups_by(results: Results, by: str) -> Groups:
+    if not by:
+        return ALL_TOGETHER
+    _ = results.gaps  # read first, so that every task in it or in a comparison gets a group
+    return breakdown_named(by).groups(results)

@@ -1,0 +1,66 @@
+"""The pages of figures other than win rates."""
+
+from itertools import groupby
+from typing import Any
+
+from accounts.access import SignedInRequest
+from grading.models import Judgment, Study
+from grading.results.figures.agreement import agreement
+from grading.results.figures.blinding import blinding, why_no_blinding_test
+from grading.results.figures.differences import differences
+from grading.results.figures.failures import failures
+from grading.results.figures.graders import graders, side_bias
+from grading.results.figures.matrix import matrix_of_differences
+from grading.results.figures.ratings import ratings
+from grading.results.figures.rubric_scores import rubric_scores
+from grading.results.loading import Results
+from grading.results.pages.frame import paged, results_page
+
+
+@results_page("results/ratings.html")
+def ratings_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    rated, found = ratings(results), differences(results)
+    order = [str(one.system) for one in rated if one.system != results.baseline.name]
+    ahead_first = [one.reversed() if (one.difference or 0) < 0 else one for one in found]
+    ahead_first.sort(key=lambda one: (order.index(str(one.system)), order.index(str(one.other))))
+    with_bounds = [one for one in (*rated, *found) if one.low is not None or one.high is not None]
+    return {
+        "ratings": rated,
+        "matrix": matrix_of_differences(order, found) if len(order) > 2 else None,
+        "page": paged(request, ahead_first),
+        "for_these_graders": not all(one.allows_for_graders for one in with_bounds),
+    }
+
+
+@results_page("results/graders.html")
+def graders_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    rows = sorted(graders(results), key=lambda row: (not row.profile.flags, -row.judgments))
+    return {
+        "agreement": agreement(results),
+        "side_bias": side_bias(results),
+        "page": paged(request, rows),
+        "flagged": sum(bool(row.profile.flags) for row in rows),
+        "is_timed": any(row.profile.total_seconds is not None for row in rows),
+    }
+
+
+@results_page("results/blinding.html")
+def blinding_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    together, *systems = blinding(results)
+    return {"why_not": why_no_blinding_test(results), "together": together, "systems": systems}
+
+
+@results_page("results/quality.html")
+def quality_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    is_scored = results.study.rubric == Study.Rubric.SCORED
+    scores = rubric_scores(results) if is_scored else []
+    found = sorted(failures(results), key=lambda row: row.kind)
+    return {
+        "scores": scores,
+        "has_faults": any(row.faults_judged for row in scores),
+        "failures": {
+            kind: [list(own) for _, own in groupby(rows, key=lambda row: row.system)]
+            for kind, rows in groupby(found, key=lambda row: row.kind)
+        },
+        "severities": Judgment.Severity.labels,
+    }

@@ -1,0 +1,81 @@
+"""What every results page does: access, the choice of judges, and the record of the look."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from accounts.access import SignedInRequest, View, administrators_and_viewers
+from grading.models import Grader, Judgment, Study
+from grading.results.exports import tables_on_offer
+from grading.results.loading import Results
+from grading.results.looks import interim_looks, record_look_at
+
+ROWS_A_PAGE = 60
+_Row = TypeVar("_Row")
+Contents = Callable[Concatenate[SignedInRequest, Results, ...], dict[str, Any]]
+
+
+def results_asked_for(request: HttpRequest, study_id: int) -> Results:
+    study = get_object_or_404(Study.objects.select_related("task_set"), pk=study_id)
+    return Results(study, automated=request.GET.get("automated") in ("1", "true"))
+
+
+def results_page(template: str) -> Callable[[Contents], View]:
+    """Make a view for a template that extends `results/base.html`.
+
+    The function gets the request, the results and the route's other arguments. It is called only
+    if there is a judgment, and the look is recorded before anything is shown.
+    """
+
+    def decorate(page: Contents) -> View:
+        @administrators_and_viewers
+        @require_safe
+        @wraps(page)
+        def view(request: SignedInRequest, study_id: int, **arguments: Any) -> HttpResponse:
+            results = results_asked_for(request, study_id)
+            if not results.is_judged:
+                is_draft = results.study.state == Study.State.DRAFT
+                tables = [] if is_draft else tables_on_offer(results, request.user)
+                context = frame_of(request, results) | {"tables": tables}
+                return render(request, "results/no_judgments.html", context)
+            context = page(request, results, **arguments)
+            record_look_at(results, actor=request.user)
+            return render(
+                request, template, frame_of(request, results) | _looks(results.study) | context
+            )
+
+        return view
+
+    return decorate
+
+
+def frame_of(request: HttpRequest, results: Results) -> dict[str, Any]:
+    study = results.study
+    judges = Grader.objects.filter(is_automated=True)
+    automated = Judgment.objects.filter(grader__in=judges, comparison__study=study)
+    if study.is_imported:
+        automated = automated.filter(grader__in=judges.filter(study=study))
+    return {
+        "request": request,
+        "study": study,
+        "results": results,
+        "has_automated": automated.exists(),
+        "same_judges": "?automated=1" if results.automated else "",
+    }
+
+
+def paged(request: HttpRequest, rows: Sequence[_Row]) -> "Page[_Row]":
+    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+
+
+def _looks(study: Study) -> dict[str, Any]:
+    details = interim_looks(study).values_list("details", flat=True)
+    seen = [(look.get("automated", False), look.get("judgments")) for look in details]
+    # The first release did not record how many judgments a look saw.
+    is_known = all(size is not None for _, size in seen)
+    return {"interim_looks": len(seen), "interim_stages": len(set(seen)) if is_known else None}

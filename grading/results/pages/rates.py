@@ -1,0 +1,66 @@
+"""The pages of win rates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import Http404
+
+from accounts.access import SignedInRequest
+from grading.results.figures.matrix import matrix_of_meetings
+from grading.results.groups import BREAKDOWNS
+from grading.results.loading import Results
+from grading.results.pages.frame import paged, results_page
+from grading.results.unblinding import excluded_graders
+from grading.results.win_rates import head_to_head, win_rates
+
+
+@dataclass(frozen=True)
+class ExcludedGrader:
+    pseudonym: str
+    judgments: int
+    reason: str
+    """Empty for the read-only role, since it may name the grader."""
+
+
+@results_page("results/results.html")
+def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    records, judgments = win_rates(results), results.judgments
+    sees_reasons = request.user.is_administrator
+    return {
+        "records": records,
+        "with_excluded": [row for row in records if row.excluded.grades],
+        "excluded_graders": [
+            ExcludedGrader(results.pseudonyms[pk], given, reason if sees_reasons else "")
+            for pk, reason in excluded_graders(results.study).items()
+            if (given := int((judgments.grader_id == pk).sum()))
+        ],
+        "has_excluded_comparisons": results.comparisons.is_excluded[judgments.comparison].any(),
+        "single_grader": [row.system for row in records if row.rests_on_one_grader],
+        "practice_tasks": max(row.left_out.practice_tasks for row in records),
+        "baseline_missing_tasks": max(row.left_out.baseline_missing_tasks for row in records),
+    }
+
+
+@results_page("results/breakdown.html")
+def breakdown(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    if not (chosen := BREAKDOWNS.get(request.GET.get("by", "occupation"))):
+        raise Http404
+    records = [row for row in win_rates(results, chosen.name) if row.has_pairs]
+    records.sort(key=lambda row: row.group_number)
+    return {
+        "breakdown": chosen,
+        "breakdowns": BREAKDOWNS.values(),
+        "is_known": any(row.group for row in records),
+        "page": paged(request, records),
+    }
+
+
+@results_page("results/head_to_head.html")
+def against_each_other(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    page = paged(request, head_to_head(results))
+    return {
+        "matrix": matrix_of_meetings(results) if page.number == 1 else None,
+        "page": page,
+        "single_grader": [row for row in page if row.rests_on_one_grader],
+        "with_excluded": [row for row in page if row.excluded.grades],
+    }
