@@ -1,7 +1,7 @@
 """The Bradley–Terry likelihood, on a table of how often each system beat each other one."""
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads its slow parts on first use
 from scipy.special import expit, log_expit
 
 from blindgrade.stats.clusters import Floats, Mask
@@ -63,7 +63,7 @@ def least_strength(wins: Floats, system: int, *, baseline: int, tail: float) -> 
 
     for bottom in (-2.0, -8.0, -_FAR):
         if above_floor(bottom) < 0:
-            return float(brentq(above_floor, bottom, top, xtol=1e-6))
+            return float(scipy.optimize.brentq(above_floor, bottom, top, xtol=1e-6))
     return -np.inf
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads its slow parts on first use
 
 from blindgrade.errors import Refusal
 from blindgrade.stats.clusters import Labels, Numbers
@@ -90,4 +90,4 @@ def _p_value(evidence: Evidence, rate: float, chance: float) -> float:
         return 1.0
     if clearance(least) > 0:
         return _SMALLEST_P
-    return float(np.exp(brentq(clearance, least, most)))
+    return float(np.exp(scipy.optimize.brentq(clearance, least, most)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy  # which loads its slow parts on first use
 
 from blindgrade.errors import Refusal
 from blindgrade.stats import bradley_terry
@@ -202,7 +202,7 @@ def _with_pseudo_ties(wins: Floats, anchor: int, finite: Mask) -> Floats:
     """One tie with the baseline for each system, or each group of them, that is out of reach."""
     if finite.all():
         return wins
-    _, group = connected_components(wins > 0, connection="strong")
+    _, group = scipy.sparse.csgraph.connected_components(wins > 0, connection="strong")
     half_a_win = np.where(finite, 0, 0.5 / np.bincount(group)[group])
     padded = wins.copy()
     padded[anchor] += half_a_win

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy  # which loads its slow parts on first use
 
 from blindgrade.stats.clusters import Clusters, Floats, Integers, Mask, totals
 
@@ -89,8 +89,10 @@ class Grid:
         if self._size <= 8 * self._votes + 10_000:
             return np.bincount(cells, weights=values, minlength=self._size).reshape(self._shape)
         entries = np.ones(len(cells)) if values is None else values
-        return sparse.csr_array((entries, np.divmod(cells, self._shape[1])), shape=self._shape)
+        return scipy.sparse.csr_array(
+            (entries, np.divmod(cells, self._shape[1])), shape=self._shape
+        )
 
 
 def dense(table: Any) -> Floats:
-    return np.asarray(table.toarray() if sparse.issparse(table) else table, dtype=np.float64)
+    return np.asarray(table if isinstance(table, np.ndarray) else table.toarray(), dtype=np.float64)
