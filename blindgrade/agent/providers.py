@@ -79,7 +79,11 @@ def _anthropic(configuration: ModelConfiguration, key: str, http: httpx2.AsyncCl
         default_headers={"anthropic-version": "2023-06-01"} if samples else None,
     )
     provider = AnthropicProvider(anthropic_client=sdk)
-    profile = _thinks(configuration) | {"anthropic_disallows_sampling_settings": False}
+    profile = _thinks(configuration) | {
+        "anthropic_disallows_sampling_settings": False,
+        "anthropic_disallows_temperature_with_top_p": False,
+        "anthropic_restricts_sampling_with_thinking": False,
+    }
     return AnthropicModel(configuration.model, provider=provider, profile=profile)
 
 

@@ -107,8 +107,9 @@ def _finish(
         raise BrokenResponse("the stream ended with no finish reason")
     if reason in _BROKEN or response.finish_reason == "error" or response.state == "suspended":
         raise BrokenResponse(f"the stream ended with the reason {reason}")
-    if response.finish_reason == "length":
-        context, limit = configuration.context_tokens, configuration.max_output_tokens
+    context, limit = configuration.context_tokens, configuration.max_output_tokens
+    # Over Responses, llama.cpp calls a reply complete even when the limit cut it.
+    if response.finish_reason == "length" or response.usage.output_tokens == limit:
         filled = context and usage.input_tokens + usage.output_tokens >= context - 8
         if reason == "model_context_window_exceeded" or (filled and usage.output_tokens != limit):
             return "context_full"

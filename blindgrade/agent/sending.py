@@ -66,7 +66,7 @@ def send(request: Request, configuration: ModelConfiguration, journal: Journal) 
         journal.record(AttemptFailed(result.message, number, wait, cost, attempt.seconds))
         if wait is None:
             # Not raised from the SDK's own error, which holds the request and so the key.
-            raise _failure(result, number, request)
+            raise _failure(result, number, request, configuration)
         _sleep(wait, journal)
 
 
@@ -84,9 +84,17 @@ def _sleep(seconds: float, journal: Journal) -> None:
         time.sleep(min(left, LOOK_UP_SECONDS))
 
 
-def _failure(diagnosis: Diagnosis, attempts: int, request: Request) -> failures.NoResult:
+def _failure(
+    diagnosis: Diagnosis, attempts: int, request: Request, configuration: ModelConfiguration
+) -> failures.NoResult:
     message = diagnosis.message
+    limit = configuration.max_output_tokens or 0
     match diagnosis.kind:
+        # Some servers count the limit against the context, and every run would seem to fill it.
+        case "too_long" if limit > request.input_tokens and not request.is_follow_up:
+            return failures.FatalFailure(
+                "rejected", f"{message} Lower the limit of {limit:,} output tokens."
+            )
         case "too_long":
             return failures.RequestTooLong(message)
         case "too_large":

@@ -26,7 +26,7 @@ class Stored:
                 "If a newer Blindgrade stored it, upgrade."
             )
         for field in dataclasses.fields(cls):
-            required = field.default is field.default_factory is dataclasses.MISSING  # type: ignore[comparison-overlap]
+            required = field.default is field.default_factory is dataclasses.MISSING
             if required and field.name not in values:
                 raise Refusal(f"A {cls.__name__} needs the field {field.name!r}.")
         return cls(**{name: _read(known[name], value) for name, value in values.items()})

@@ -65,7 +65,7 @@ def fault_in(body: dict[str, Any]) -> str | None:
 
 def events(request: Request, reply: Reply) -> tuple[list[Any], list[Any]]:
     input_tokens, output_tokens = reply.usage or (0, 0)
-    message = {
+    message: dict[str, Any] = {
         "id": f"msg_{request.turn}",
         "type": "message",
         "role": "assistant",

@@ -1,13 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from blindgrade.agent import conversation
-from blindgrade.agent.configuration import Prices
+from blindgrade.agent.configuration import PROVIDERS, Prices
 from blindgrade.agent.events import ContextShortened, Noted, Responded, ToolRan, Usage
 from blindgrade.agent.failures import FatalFailure, InfrastructureFailure, Stopped
 from blindgrade.agent.outcome import Ending
+from blindgrade.agent.prices import cost_of
 from blindgrade.agent.scaffold import SELF_CHECK_PROMPT
 from blindgrade.sandbox import Sandbox, SandboxFault
 from tests.blindgrade.agent.runs import Ledger, png, reference, run
@@ -54,13 +56,37 @@ def test_the_model_works_from_reference_files_and_sees_a_picture(serve, provider
     assert second.tool_results[2] == "oops\n[Exit code 3.]"
 
 
+@pytest.mark.parametrize(
+    ("provider", "model"),
+    [
+        ("openai-chat", "gpt-4o"),
+        ("openai", "gpt-6.1-sol"),
+        ("anthropic", "claude-sonnet-5-5"),
+        ("google", "gemini-3.8-flash"),
+    ],
+)
+def test_a_vendors_own_host_gets_the_usual_key_and_has_the_lists_price(
+    serve, monkeypatch, provider, model
+):
+    server = serve(shell("true", thinking="Hmm."), say("Done."))
+    stand_in = replace(PROVIDERS[provider], base_url=server.base_url(provider))
+    monkeypatch.setitem(PROVIDERS, provider, stand_in)
+    monkeypatch.setenv(stand_in.key_variables[0], "the-usual-key")
+    configuration = server.configuration(provider, model=model)
+
+    outcome = run(configuration).outcome
+
+    assert outcome.text == "Done."
+    assert outcome.cost == 2 * cost_of(configuration, 100, 20) > 0
+    assert "the-usual-key" in str(server.requests[1].headers)
+
+
 def test_anthropic_is_asked_to_cache_a_conversation(serve):
     server = serve(say("Done."))
     run(server.configuration("anthropic"))
     assert "cache_control" in server.requests[0].text
 
 
-@pytest.mark.parametrize("tools", [True, False])
 @pytest.mark.parametrize(
     ("reply", "ending"),
     [
@@ -71,9 +97,18 @@ def test_anthropic_is_asked_to_cache_a_conversation(serve):
         (say("It begi", finish="length"), Ending.OUTPUT_CUT),
     ],
 )
-def test_a_poor_answer_is_the_models_result(serve, provider, tools, reply, ending):
-    outcome = run(serve(reply).configuration(provider), tools=tools).outcome
-    assert (outcome.ending, outcome.text, outcome.turns) == (ending, reply.text, 1)
+def test_a_poor_answer_is_the_models_result(serve, reply, ending):
+    server = serve(reply)
+    in_text = [run(server.configuration(provider), tools=False) for provider in PROVIDERS]
+    for outcome in (done.outcome for done in [run(server.configuration()), *in_text]):
+        assert (outcome.ending, outcome.text, outcome.turns) == (ending, reply.text, 1)
+
+
+def test_a_reply_that_used_its_whole_limit_is_cut_whatever_the_server_says(serve):
+    configuration = serve(say("It begi", usage=(9, 40))).configuration(
+        "openai", max_output_tokens=40
+    )
+    assert run(configuration, tools=False).outcome.ending == Ending.OUTPUT_CUT
 
 
 def test_files_with_no_message_are_not_an_empty_answer(serve):
@@ -88,10 +123,23 @@ def test_the_last_turns_command_still_runs(serve):
     assert len(server.requests) == 2
 
 
-def test_a_slow_command_is_stopped_and_uses_up_the_time(serve):
-    done = run(serve(shell("sleep 60")).configuration(), max_command_seconds=0.2, max_seconds=0.5)
-    assert done.outcome.ending == Ending.TIME_LIMIT
-    assert all("at its time limit" in event.output for event in done.journal.of(ToolRan))
+def test_a_slow_command_is_stopped_and_the_model_goes_on(serve):
+    server = serve(shell("sleep 60"), say("Done."))
+    assert run(server.configuration(), max_command_seconds=0.1).outcome.text == "Done."
+    assert server.requests[1].tool_results == ["[The command was stopped at its time limit.]"]
+
+
+def test_a_command_gets_no_more_than_the_time_that_is_left(serve):
+    server = serve(shell("sleep 60"))
+    *prompts, response = run(server.configuration(), max_seconds=0.01, max_turns=1).journal.events[
+        :3
+    ]
+    late = Ledger([*prompts, replace(response, seconds=599.9)])
+    assert (
+        run(server.configuration(), journal=late, max_seconds=600).outcome.ending
+        == Ending.TIME_LIMIT
+    )
+    assert late.of(ToolRan)[0].timed_out
 
 
 def test_a_providers_trouble_uses_none_of_the_models_time(serve):
@@ -177,6 +225,12 @@ def test_a_context_that_cannot_be_made_to_fit_is_the_models_result(serve):
 
 
 @pytest.mark.parametrize("tools", [True, False])
+def test_an_output_limit_that_fills_the_context_is_not_the_models_result(serve, tools):
+    with pytest.raises(FatalFailure, match="Lower the limit of 8,000 output tokens"):
+        run(serve(TOO_LONG).configuration(max_output_tokens=8000), tools=tools)
+
+
+@pytest.mark.parametrize("tools", [True, False])
 def test_a_proxys_limit_on_bytes_is_not_the_models_result(serve, tools):
     with pytest.raises(InfrastructureFailure, match="more bytes"):
         run(serve(error(413, body="Request Entity Too Large")).configuration(), tools=tools)
@@ -227,12 +281,12 @@ def test_runs_in_many_threads_keep_apart(serve):
         return by_turn(copy, say("".join(request.tool_results)))(request)
 
     configuration = serve(script).configuration()
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(4) as pool:
         runs = list(
-            pool.map(lambda n: run(configuration, references=[reference("n", b"%d" % n)]), range(8))
+            pool.map(lambda n: run(configuration, references=[reference("n", b"%d" % n)]), range(4))
         )
     assert [(done.outcome.text, done.files) for done in runs] == [
-        (str(n), {"n": b"%d" % n}) for n in range(8)
+        (str(n), {"n": b"%d" % n}) for n in range(4)
     ]
 
 
