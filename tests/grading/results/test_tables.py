@@ -262,7 +262,8 @@ def test_every_column_is_in_the_manual(study, settings):
         (settings.TEMPLATES[0]["DIRS"][0].parent / "docs" / name).read_text()
         for name in ("results.md", "audit.md")
     )
-    families = ("win_", "tasks_only_", "first_exposure_", "with_excluded_")
+    families = ("tasks_only_", "first_exposure_", "with_excluded_", "if_losses_", "when_")
     for table in TABLES.values():
-        columns = next(table(study, "")).strip().split(",")
+        header = next(table(study, "")).strip().split(",")
+        columns = [column.removesuffix("_low").removesuffix("_high") for column in header]
         assert [c for c in columns if f"`{c}`" not in manual and not c.startswith(families)] == []
