@@ -212,6 +212,6 @@ def test_the_report_is_paged_and_its_queries_do_not_grow(tmp_path, monkeypatch):
         with CaptureQueriesContext(connection) as queries:
             return len(page(report(study, page=number)).select(".scanned")), len(queries)
 
-    look(1)
+    look(1), look(2)  # the first look at each is audited
     (first, first_queries), (second, second_queries) = look(1), look(2)
     assert (first, second, first_queries) == (3, 1, second_queries)

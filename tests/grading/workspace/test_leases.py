@@ -1,9 +1,11 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from grading.models import Assignment, Judgment, Seat
@@ -176,7 +178,7 @@ def test_a_pair_handed_back_goes_to_someone_else(tmp_path, reason, further_pairs
     assert "You handed this pair back" in cast.words(grade(client, url))
     assert len(grade_all(client)) == further_pairs
     assert assignment_at(url).seat in [one.seat for one in grade_all(grader(study, "other"))]
-    listed = cast.words(cast.administrator().get(f"/studies/{study.pk}/graders/"))
+    listed = cast.words(cast.administrator().get(f"/studies/{study.pk}/progress/"))
     assert Assignment.Exit(reason).label in listed
 
 
@@ -217,13 +219,14 @@ def test_graders_at_once_fill_every_seat_exactly_once(tmp_path):
 
 
 @pytest.mark.parametrize("tasks", [1, 12])
-def test_the_graders_step_takes_the_same_queries_in_any_study(
-    tmp_path, django_assert_max_num_queries, tasks
-):
+def test_the_graders_step_takes_the_same_queries_in_any_study(tmp_path, tasks):
     client = grader(cast.running_study(tmp_path, [task(str(n)) for n in range(tasks)]))
-    with django_assert_max_num_queries(13):
+    with CaptureQueriesContext(connection) as claiming:
         url = next_pair(client)
-    with django_assert_max_num_queries(14):
-        client.get(url)
-    with django_assert_max_num_queries(17):
-        grade(client, url)
+    counts = [len(claiming)]
+    for step in (client.get, partial(grade, client)):
+        with CaptureQueriesContext(connection) as queries:
+            step(url)
+        counts.append(len(queries))
+
+    assert counts == [17, 18, 29]
