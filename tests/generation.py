@@ -53,7 +53,7 @@ def worker_threads(count):
         while not done.is_set():
             for job_id in startable(Lane.MODELS):
                 run_job(job_id)
-            time.sleep(0.05)
+            time.sleep(0.1)
         connection.close()
 
     threads = [threading.Thread(target=work) for _ in range(count)]

@@ -88,3 +88,4 @@ def stand_in_for_a_model_worker(kind: str, pk: str) -> None:
                 in_hand.add(job_id)
                 threading.Thread(target=run, args=[job_id], daemon=True).start()
         one_ended.wait(POLL_SECONDS)
+    threading.Event().wait()  # until the jobs are handed back, which ends the process

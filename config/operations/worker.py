@@ -18,7 +18,7 @@ from config.operations.sweeper import Sweeper
 from tasks import storage
 from tasks.jobs.attempts import run_job
 from tasks.jobs.heartbeats import wind_down, winding_down
-from tasks.jobs.queueing import MESSAGE, QUEUES
+from tasks.jobs.queueing import MESSAGE, QUEUES, forget_messages
 from tasks.jobs.turns import take_turns_in_this_process
 from tasks.jobs.workers import DEFAULT_THREADS, default_processes
 from tasks.models import Lane
@@ -75,6 +75,7 @@ def end_on_signals(*, before: Callable[[], None] = lambda: None) -> None:
         try:
             before()
             wind_down(seconds=WIND_DOWN_SECONDS)
+            forget_messages(Lane.MODELS)
         finally:
             os._exit(0)  # threads that wait on a server cannot be joined
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict
 from decimal import Decimal
 
-from django.db import transaction
+from django.db import OperationalError, transaction
 
 from blindgrade.agent import events
 from blindgrade.agent.prices import ASSUMED_OUTPUT_TOKENS, cost_of
@@ -22,6 +22,7 @@ from tasks.jobs.turns import database_turn
 FRESH_START = events.Noted("No reply above could be used, so a retry asks afresh.")
 _LOOK_SECONDS = 1.0
 _WAIT_SECONDS = 0.25
+_RETRY_SECONDS = (0.1, 1, 4, 15)
 _TOOLS_TOKENS = 500
 
 
@@ -47,18 +48,8 @@ class Ledger:
 
     def record(self, event: events.Event) -> None:
         call = self._open if isinstance(event, events.Responded | events.AttemptFailed) else None
-        # Only a response shows that the job gets on: all else is done again by each attempt.
-        writing = self.attempt.writing(is_progress=isinstance(event, events.Responded))
         try:
-            with writing:
-                row = Event.objects.create(
-                    conversation=self.conversation,
-                    position=len(self._events),
-                    content=json.dumps(events.event_to_json(event)),
-                    seconds=getattr(event, "seconds", 0),
-                )
-                if call:
-                    self._settle(call, event, row)
+            self._store_patiently(event, call)
         except Superseded:
             if call:  # it was paid for all the same
                 with database_turn():
@@ -67,6 +58,27 @@ class Ledger:
         self._events.append(event)
         if call:
             self._open = None
+
+    def _store_patiently(self, event: events.Event, call: Call | None) -> None:
+        """A response has been paid for, so it outwaits a database that is busy or restarting."""
+        for seconds in _RETRY_SECONDS:
+            try:
+                return self._store(event, call)
+            except OperationalError:
+                time.sleep(seconds)
+        return self._store(event, call)
+
+    def _store(self, event: events.Event, call: Call | None) -> None:
+        # Only a response shows that the job gets on: all else may be done again by each attempt.
+        with self.attempt.writing(is_progress=isinstance(event, events.Responded)):
+            row = Event.objects.create(
+                conversation=self.conversation,
+                position=len(self._events),
+                content=json.dumps(events.event_to_json(event)),
+                seconds=getattr(event, "seconds", 0),
+            )
+            if call:
+                self._settle(call, event, row)
 
     def why_not_pay(self, at_most: Decimal | None) -> str | None:
         worst = self._worst(at_most)

@@ -43,7 +43,9 @@ def set_prices(
     if prices == prices_set_for(configuration):
         return
     where = {"host": configuration.host, "model": configuration.model}
-    Price.objects.update_or_create(defaults={"values": prices.to_json()}, **where)
+    Price.objects.update_or_create(
+        host=configuration.host, model=configuration.model, defaults={"values": prices.to_json()}
+    )
     alike = Configuration.objects.filter(**where)
     calls = Call.objects.filter(conversation__configuration__in=alike)
     model = priced(configuration)

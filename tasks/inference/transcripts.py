@@ -15,6 +15,7 @@ def events_of(conversation_id: int) -> list[events.Event]:
     found = []
     for pk, content in rows:
         event = events.event_from_json(json.loads(content))
-        is_paid = isinstance(event, events.Responded) and pk in costs
-        found.append(replace(event, cost=costs[pk]) if is_paid else event)  # type: ignore[call-arg]
+        if isinstance(event, events.Responded) and pk in costs:
+            event = replace(event, cost=costs[pk])
+        found.append(event)
     return found

@@ -110,8 +110,13 @@ def test_a_killed_worker_and_doubled_messages_pay_for_no_response_twice(tmp_path
     def count(rows):
         return site.query(f"SELECT count(*) FROM {rows}")[0][0]
 
-    with ModelServer(script) as model:
+    with ModelServer([error(401, "Incorrect API key.")]) as model:
         set_up(site, model, [cast.task(name) for name in "abc"])
+        # With no worker up, the command does the work itself.
+        refused = site.attempt(*GENERATE, "--tasks", 1)
+        assert (refused.returncode, "Traceback" in refused.stderr) == (1, False)
+        assert re.search("(?s)Estimate:.*Missing: 1 sample.*Incorrect API key", refused.stderr)
+        model.script, model.requests = script, []
         with site.start("worker", "--processes", 1, "--threads", 3) as worker:
             worker.wait_for("The worker is ready")
             with site.start(*GENERATE) as command:
@@ -133,17 +138,6 @@ def test_a_killed_worker_and_doubled_messages_pay_for_no_response_twice(tmp_path
 
     assert sorted(request.turn for request in model.requests) == [0] * 3 + [1] * 6
     calls = site.query("SELECT state, count(*) FROM inference_call GROUP BY state ORDER BY state")
-    assert calls == [("answered", 6), ("open", 3)]
+    assert calls == [("answered", 6), ("open", 3), ("turned-away", 1)]
     files = "sources_takefile JOIN tasks_blob ON sha256 = blob_id"
     assert site.query(f"SELECT name, size FROM {files}") == [("work.txt", len("kept\n"))] * 3
-
-
-def test_with_no_worker_the_command_does_the_work_and_fails_if_a_sample_is_missing(tmp_path):
-    site = Installation(tmp_path)
-    with ModelServer([say("The work."), error(401, "Incorrect API key.")]) as model:
-        tasks = [cast.task(name) for name in "abc"]
-        set_up(site, model, tasks, "--text-only", "--provider-limit", 1)
-        done = site.attempt(*GENERATE)
-    assert (done.returncode, len(model.requests), "Traceback" in done.stderr) == (1, 2, False)
-    for words in ("Estimate:", "cost is unknown", "Missing: 2 samples", "Incorrect API key."):
-        assert words in done.stderr

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from django.db import OperationalError
 
 from blindgrade.agent.configuration import Prices
 from blindgrade.agent.events import Responded
@@ -43,7 +44,7 @@ def spend(generation):
     return progress_of(generation.pk).spend
 
 
-def run_in_threads(generation, count=6):
+def run_in_threads(generation, count=4):
     with worker_threads(count):
         eventually(lambda: not progress_of(generation.pk).is_under_way)
 
@@ -148,3 +149,17 @@ def test_an_attempt_given_up_for_dead_enters_what_it_paid_but_cannot_go_on(tmp_p
     assert (spend(generation).cost, Event.objects.count()) == (1, 0)
     cast.run_jobs()
     assert server.requests == []
+
+
+def test_a_paid_response_outwaits_a_busy_database(tmp_path, server, monkeypatch):
+    create, refused = Event.objects.create, []
+
+    def busy_once(**fields):
+        if "responded" in fields["content"] and not refused:
+            refused.append(fields)
+            raise OperationalError("database is locked")
+        return create(**fields)
+
+    monkeypatch.setattr(Event.objects, "create", busy_once)
+    generation = generated(task_set_of(tmp_path, "a"), model_system(server))
+    assert (standing(generation)[0], len(server.requests), len(refused)) == ("finished", 1, 1)

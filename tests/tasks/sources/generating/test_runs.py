@@ -123,7 +123,9 @@ def test_a_poor_ending_is_the_models_result_and_reaches_graders(tmp_path, server
     generation = generated(task_set, model_system(server, scaffold=scaffold))
     (row,) = rows_of(generation.runs.all())
     assert (row.state, row.ending) == ("done", ending)
-    assert "Work by expert on a" in first_pair(task_set)
+    shown = first_pair(task_set)
+    assert "Work by expert on a" in shown
+    assert ("Nothing was handed in" in shown) == (ending != "refusal")
 
 
 def test_a_servers_failure_is_a_missing_sample_until_a_retry_goes_on_from_it(
