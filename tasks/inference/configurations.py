@@ -23,7 +23,7 @@ _NAME_THE_VARIABLE = (
 
 def store_configuration(configuration: ModelConfiguration) -> Configuration:
     """The row with these settings, made if need be. Prices are kept apart, by `set_prices`."""
-    _check_key_variable(configuration.api_key_env)
+    check_key_variable(configuration.api_key_env)
     refuse_keys_in(configuration.model, configuration.base_url, configuration=configuration)
     unpriced = replace(configuration, prices=None)
     where = {"host": unpriced.provider_key, "model": unpriced.model}
@@ -47,7 +47,7 @@ def lacks_key(configuration: ModelConfiguration) -> bool:
     return variable is not None and not os.environ.get(variable, "").strip()
 
 
-def _check_key_variable(name: str) -> None:
+def check_key_variable(name: str) -> None:
     if _OWN_SECRETS.fullmatch(name):
         raise Refusal(
             f"{name} is one of Blindgrade’s own secrets, and would be sent to the model’s server. "

@@ -7,10 +7,13 @@ from blindgrade.agent import events
 from tasks.inference.models import Call, Event
 
 
-def events_of(conversation_id: int) -> list[events.Event]:
+def events_of(conversation_id: int, positions: range | None = None) -> list[events.Event]:
     """Each response has the ledger's cost, which follows corrected prices."""
     calls = Call.objects.filter(conversation=conversation_id, state=Call.State.ANSWERED)
-    rows = list(Event.objects.filter(conversation=conversation_id).values_list("pk", "content"))
+    wanted = Event.objects.filter(conversation=conversation_id)
+    if positions is not None:
+        wanted = wanted.filter(position__gte=positions.start, position__lt=positions.stop)
+    rows = list(wanted.values_list("pk", "content"))
     costs = dict(calls.values_list("event", "cost"))
     found = []
     for pk, content in rows:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from django.db.models import Max, Min, QuerySet, Sum
 
@@ -57,8 +58,13 @@ class Transcript:
     is_chosen: bool
     take: Take | None
     """Its text and `files`, once it has ended."""
-    events: list[events.Event]
+    conversation_id: int
     spend: Spend
+
+    @cached_property
+    def events(self) -> list[events.Event]:
+        """All of them. `events_of` reads a part."""
+        return events_of(self.conversation_id)
 
 
 def rows_of(runs: QuerySet[Run]) -> list[RunRow]:
@@ -107,7 +113,7 @@ def open_transcripts(*, run: Run, actor: Person | None) -> list[Transcript]:
             is_judge=one.number > run.system.best_of,
             is_chosen=one.pk in takes and takes[one.pk].pk == run.chosen_id,
             take=takes.get(one.pk),
-            events=events_of(one.pk),
+            conversation_id=one.pk,
             spend=spends.get(one.pk, Spend()),
         )
         for one in Conversation.objects.filter(item=run.item_id)
