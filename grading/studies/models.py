@@ -107,3 +107,23 @@ class HeldAtLock(Evidence):
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")
     packet = models.ForeignKey(Packet, models.PROTECT, related_name="+")
+
+
+class RunsAtLock(Evidence):
+    """So that a locked study's savings stay the same if a price is corrected."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    system = models.ForeignKey(System, models.PROTECT, related_name="+")
+    totals = models.JSONField()
+    """A `RunTotals`."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "system"], name="runs_fixed_once")]
+
+
+class EnteredValues(models.Model):
+    """Times and costs that an administrator gave for the savings. Locking fixes them."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    values = models.JSONField(default=dict)
+    """By the names of the fields in `grading.results.savings.forms`."""
