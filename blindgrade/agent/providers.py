@@ -44,13 +44,16 @@ def _build(configuration: ModelConfiguration, key: str | None, process: int) -> 
 
 
 def _openai(configuration: ModelConfiguration, key: str, http: httpx2.AsyncClient) -> Model:
-    from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile, openai_model_profile
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    sdk = AsyncOpenAI(base_url=configuration.address, api_key=key, http_client=http, max_retries=0)
+    from blindgrade.agent.lenient_openai import LenientOpenAI
+
+    sdk = LenientOpenAI(
+        base_url=configuration.address, api_key=key, http_client=http, max_retries=0
+    )
     provider: OpenAIProvider | OpenAICompatibleProvider
     profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
     if configuration.is_vendors_host:

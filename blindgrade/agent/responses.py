@@ -1,5 +1,6 @@
 """A pydantic-ai response as an event, and back."""
 
+import copy
 import dataclasses
 import json
 
@@ -126,7 +127,9 @@ def _cleaned(part: ModelResponsePart, key: str | None) -> ModelResponsePart:
         return dataclasses.replace(part, content=reply_without_key(part.content, key))
     if isinstance(part, ToolCallPart):
         arguments, name = (reply_without_key(t, key) for t in (_arguments(part), part.tool_name))
-        return dataclasses.replace(part, args=arguments, tool_name=name)
+        call: ToolCallPart = copy.copy(part)
+        call.args, call.tool_name = arguments, name
+        return call
     return part
 
 

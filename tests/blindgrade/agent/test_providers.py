@@ -13,7 +13,7 @@ from blindgrade.agent.events import Usage
 from blindgrade.agent.failures import FatalFailure
 from blindgrade.agent.materials import Picture
 from tests.blindgrade.agent.runs import Ledger, ask, png
-from tests.model_server import error, say
+from tests.model_server import Reply, error, say
 
 KEY = "sk-planted-0123456789abcdefghij"
 KEY_HEADERS = {"google": "x-goog-api-key"}
@@ -127,3 +127,18 @@ def test_a_key_that_is_missing_or_mangled_is_fatal_before_any_request(
 
 def test_text_that_a_database_would_refuse_is_mended(serve, provider):
     assert ask(serve(say("a\0b\ud83d")).configuration(provider)).text == "a\ufffdb\ufffd"
+
+
+def test_a_call_that_llama_cpp_streams_with_no_item_id_keeps_its_arguments(serve):
+    item = {"type": "function_call", "call_id": "fc_1", "name": "shell", "arguments": ""}
+    whole = item | {"arguments": '{"command": "ls"}'}
+    events = [
+        {"type": "response.created", "response": {"id": "resp_1", "status": "in_progress"}},
+        {"type": "response.output_item.added", "item": item},
+        {"type": "response.function_call_arguments.delta", "item_id": "fc_1", "delta": "{"},
+        {"type": "response.output_item.done", "item": whole},
+        {"type": "response.completed", "response": {"status": "completed", "output": [whole]}},
+    ]
+    server = serve(Reply(body="".join(f"data: {json.dumps(event)}\n\n" for event in events)))
+    [call] = ask(server.configuration("openai")).tool_calls
+    assert (call.id, call.arguments) == ("fc_1", '{"command": "ls"}')
