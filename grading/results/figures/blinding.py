@@ -1,8 +1,11 @@
 """Whether graders could tell which deliverable a person made, and how they voted when they did."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from django.db.models import Value
+from django.db.models.functions import Coalesce
 
 from blindgrade import stats
 from blindgrade.stats.clusters import Mask
@@ -24,10 +27,25 @@ class Guessed:
     could_not_tell: int
     test: stats.Blinding
     """Of the guesses that named a deliverable."""
-    when_right: Rates
-    when_wrong: Rates
-    when_unsure: Rates
-    """The system's rates against the person. Unsure is "none" or "cannot tell"."""
+    pairs: Pairs
+    """The system's against the person."""
+    guessed: tuple[Mask, ...]
+    """For each judgment: whether its guess was right, wrong, or "none" or "cannot tell"."""
+
+    @cached_property
+    def when_right(self) -> Rates:
+        return self._rates(0)
+
+    @cached_property
+    def when_wrong(self) -> Rates:
+        return self._rates(1)
+
+    @cached_property
+    def when_unsure(self) -> Rates:
+        return self._rates(2)
+
+    def _rates(self, how: int) -> Rates:
+        return Rates.of(self.pairs[self.guessed[how][self.pairs.judgment]])
 
 
 def why_no_blinding_test(results: Results) -> str:
@@ -45,13 +63,13 @@ def why_no_blinding_test(results: Results) -> str:
 def blinding(results: Results) -> list[Guessed]:
     """All systems together, and then each. Only judgments with a person's work in them count."""
     if why := why_no_blinding_test(results):
-        none = Rates.of(results.pairs[np.zeros(0, np.intp)])
+        no_pairs, never = results.pairs[np.zeros(0, np.intp)], np.zeros(0, np.bool_)
         test = stats.Blinding(stats.Interval(None, reason=why), reason=why)
-        return [Guessed("", 0, 0, 0, 0, test, none, none, none)]
+        return [Guessed("", 0, 0, 0, 0, test, no_pairs, (never, never, never))]
     judgments = results.judgments
     person = [system.kind for system in results.systems].index(System.Kind.EXPERT)
     found, rows = judgments.more(
-        "assignment__guess__answer", or_none("assignment__guess__position")
+        Coalesce("assignment__guess__answer", Value("")), or_none("assignment__guess__position")
     )
     answers, which = found.distinct(1)
     named = found.integers(2)[rows]
@@ -76,10 +94,8 @@ def blinding(results: Results) -> list[Guessed]:
                 tasks=judgments.task_id[guessed],
                 graders=judgments.grader_id[guessed],
             ),
-            *(
-                Rates.of(pairs[one[pairs.judgment]])
-                for one in (right, wrong, said_none | could_not_tell)
-            ),
+            pairs,
+            (right, wrong, said_none | could_not_tell),
         )
 
     pairs = _against(person, results)

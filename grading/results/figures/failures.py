@@ -10,7 +10,6 @@ from blindgrade.stats.clusters import Mask
 from grading.models import Judgment
 from grading.results.loading import Results
 from grading.results.loading.judgments import Judgments
-from grading.results.loading.reading import as_text
 
 REASON, SEVERITY = "reason", "severity"
 
@@ -64,7 +63,7 @@ def failures(results: Results) -> list[Failure]:
     study, judgments = results.study, results.judgments
     if not (study.loss_reasons or study.ask_severity):
         return []
-    found, rows = judgments.more(as_text("reasons"), as_text("severities"))
+    found, rows = judgments.more("reasons", "severities")
     best = np.where(judgments.rank > 0, judgments.rank, np.iinfo(np.intp).max).min(axis=1)
     questions = [
         (REASON, study.loss_reasons, *found.parsed(1)),

@@ -7,7 +7,7 @@ import numpy as np
 
 from blindgrade.stats.clusters import Integers, Mask
 from grading.models import Candidate, Study
-from grading.results.loading.reading import NONE, fetch, locate, numbered, or_none
+from grading.results.loading.reading import NONE, fetch, gather, locate, numbered, or_none
 from grading.studies.exclusions import excluded_packets
 from grading.studies.lineup import lineup_of
 from tasks.sources.models import Origin, System
@@ -72,7 +72,7 @@ def load_comparisons(study: Study, *, voted_on: Integers) -> Comparisons:
 
     Each query is made after those whose rows refer to it, since a system can be added meanwhile.
     """
-    found = fetch(study.comparisons.all(), "pk", "version", "version__task", or_none("references"))
+    found = gather(study.comparisons.all(), "pk", "version", "version__task", or_none("references"))
     ids = found.integers(0)
     kept = np.argsort(ids)
     if study.is_imported:
@@ -80,13 +80,13 @@ def load_comparisons(study: Study, *, voted_on: Integers) -> Comparisons:
     ids = ids[kept]
 
     candidates = Candidate.objects.filter(comparison__study=study)
-    sides = fetch(candidates, "comparison", "position", "deliverable", or_none("packet"))
+    sides = gather(candidates, "comparison", "position", "deliverable", or_none("packet"))
     row, is_ours = locate(sides.integers(0), ids)
     row = row[is_ours]
     position, deliverable, packet = (sides.integers(column)[is_ours] for column in (1, 2, 3))
 
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
-    makers = fetch(origins, "deliverable", "system", "sample")
+    makers = gather(origins, "deliverable", "system", "sample")
     made = makers.integers(0)
     by_deliverable = np.argsort(made)
     origin = by_deliverable[locate(deliverable, made[by_deliverable])[0]]

@@ -10,7 +10,7 @@ from django.db.models import Func
 from blindgrade.stats.clusters import Floats, Integers, Mask
 from grading.models import Judgment, Study
 from grading.results.loading.comparisons import Comparisons, load_comparisons
-from grading.results.loading.reading import NONE, Fetched, as_text, fetch, locate, or_none
+from grading.results.loading.reading import NONE, Gathered, gather, locate, or_none
 from grading.results.unblinding import excluded_graders, standing_in
 
 
@@ -57,13 +57,13 @@ class Judgments:
         """NaN without an assignment."""
         if (self.exposure == NONE).all():
             return np.full(len(self), np.nan)
-        found, rows = self.more("assignment__active_seconds")
-        return found.floats(1)[rows]
+        found, rows = self.more(or_none("assignment__active_seconds"))
+        return np.where(self.exposure == NONE, np.nan, found.floats(1)[rows])
 
-    def more(self, *columns: str | Func) -> tuple[Fetched, Integers]:
+    def more(self, *columns: str | Func) -> tuple[Gathered, Integers]:
         """Columns that few figures need, from 1 on, and the row that each judgment has in them."""
         # Not only those that stand: one of ours may have been corrected since it was read.
-        found = fetch(Judgment.objects.filter(comparison__study=self.study), "pk", *columns)
+        found = gather(Judgment.objects.filter(comparison__study=self.study), "pk", *columns)
         ids = found.integers(0)
         order = np.argsort(ids)
         return found, order[locate(self.ids, ids[order])[0]]
@@ -73,14 +73,14 @@ class Judgments:
 
 
 def load_judgments(study: Study, *, automated: bool) -> Judgments:
-    found = fetch(
+    found = gather(
         standing_in(study, automated=automated),
         "pk",
         "comparison",
         "grader",
         or_none("assignment__exposure"),
-        as_text("ranks"),
-        as_text("display_order"),
+        "ranks",
+        "display_order",
     )
     ids = found.integers(0)
     order = np.argsort(ids)

@@ -8,7 +8,7 @@ import numpy as np
 from blindgrade.stats.clusters import Floats
 from grading.models import Judgment, Study
 from grading.results.loading.judgments import Judgments
-from grading.results.loading.reading import as_text, fetch, rows_by_key
+from grading.results.loading.reading import fetch, rows_by_key
 from tasks.models import RubricItem
 
 # The marks start with different letters, so the one after an opening quote tells them apart.
@@ -33,22 +33,27 @@ def load_marks(judgments: Judgments) -> Marks:
     sums = np.zeros((6, *judgments.rank.shape))
     if judgments.study.rubric != Study.Rubric.SCORED:
         return Marks(*sums)
-    found, rows = judgments.more(as_text("rubric_marks"))
-    texts = [found.rows[row][1] for row in rows.tolist()]
+    found, rows = judgments.more("rubric_marks")
+    texts = np.array(found.lines(1), object)[rows]
     rubrics = _points_by_version(judgments.study)
     comparisons = judgments.comparisons
     versions, sides = comparisons.version_id[judgments.comparison], comparisons.sides
-    marked = np.flatnonzero(np.array([text != "[]" for text in texts], np.bool_))
-    lengths = np.array([len(rubrics[version]) for version in versions[marked].tolist()], np.intp)
+    marked = np.flatnonzero(texts != "[]")
+    ids, rubric = np.unique(versions, return_inverse=True)
+    sizes = np.array([len(rubrics[pk]) for pk in ids.tolist()], np.intp)
+    points_of = np.zeros((len(ids), sizes.max(initial=0)))
+    for row, pk in zip(points_of, ids.tolist(), strict=True):
+        row[: len(rubrics[pk])] = rubrics[pk]
+    lengths = sizes[rubric[marked]]
     shapes = lengths * (judgments.rank.shape[1] + 1) + sides[judgments.comparison[marked]]
     for shape, alike in rows_by_key(shapes).items():
         items, width = divmod(shape, judgments.rank.shape[1] + 1)
         for batch in np.array_split(marked[alike], 1 + len(alike) // 2000):
-            text = np.frombuffer("".join([texts[row] for row in batch.tolist()]).encode(), np.uint8)
+            text = np.frombuffer("".join(texts[batch]).encode(), np.uint8)
             letters = text[np.flatnonzero(text == ord('"'))[::2] + 1]
             by_position = letters.reshape(len(batch), width, items)
             marks = by_position[np.arange(len(batch))[:, None], judgments.position[batch, :width]]
-            points = np.array([rubrics[version] for version in versions[batch].tolist()])
+            points = points_of[rubric[batch], :items]
             met, judged = marks == _MET, (marks == _MET) | (marks == _NOT_MET)
             sums[0, batch, :width] = items
             sums[1, batch, :width] = items - judged.sum(axis=2)
@@ -63,9 +68,9 @@ def load_marks(judgments: Judgments) -> Marks:
     return Marks(*sums)
 
 
-def _points_by_version(study: Study) -> dict[int, Floats]:
+def _points_by_version(study: Study) -> dict[int, list[float]]:
     items = RubricItem.objects.filter(version__in=study.comparisons.values("version"))
     points = defaultdict(list)
     for version, _, score in sorted(fetch(items, "version", "position", "score").rows):
         points[version].append(score)
-    return defaultdict(lambda: np.zeros(0), {pk: np.array(one) for pk, one in points.items()})
+    return points

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import BigIntegerField, Func, QuerySet, TextField
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import BigIntegerField, Func, QuerySet
+from django.db.models.functions import Coalesce
 
 from blindgrade.stats.clusters import Floats, Integers, Mask
 
@@ -25,15 +25,28 @@ class Fetched:
     def integers(self, column: int) -> Integers:
         return np.fromiter(map(itemgetter(column), self.rows), np.intp, len(self.rows))
 
-    def floats(self, column: int) -> Floats:
-        """NaN where it is null."""
-        return np.array(list(map(itemgetter(column), self.rows)), np.float64)
 
-    def distinct(self, column: int) -> tuple[list[Any], Integers]:
+@dataclass(frozen=True)
+class Gathered:
+    """Each column as one text, with a line for each row."""
+
+    count: int
+    texts: Sequence[str]
+
+    def integers(self, column: int) -> Integers:
+        return np.fromstring(self.texts[column], np.intp, self.count, sep="\n")
+
+    def floats(self, column: int) -> Floats:
+        return np.fromstring(self.texts[column], np.float64, self.count, sep="\n")
+
+    def lines(self, column: int) -> list[str]:
+        return self.texts[column].split("\n") if self.count else []
+
+    def distinct(self, column: int) -> tuple[list[str], Integers]:
         """The values that occur, and which of them each row has."""
-        values = list(map(itemgetter(column), self.rows))
-        numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
-        return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.intp, len(values))
+        values = self.lines(column)
+        found = list(dict.fromkeys(values))
+        return found, numbered(values, found)
 
     def parsed(self, column: int) -> tuple[list[Any], Integers]:
         """The same for JSON, of which only the distinct texts are parsed."""
@@ -43,17 +56,37 @@ class Fetched:
 
 def fetch(rows: QuerySet[Any], *columns: str | Func) -> Fetched:
     """In no order."""
+    return Fetched(_run("{}", rows, columns))
+
+
+def gather(rows: QuerySet[Any], *columns: str | Func) -> Gathered:
+    """For many rows, in no order. The database joins each column into one text, in under half the
+    time that handing over the rows takes. No value may be null or hold a line break; JSON has none.
+    """
+    names = [f"c{number}" for number in range(len(columns))]
+    join = (
+        "string_agg({}::text, '\n')"
+        if connection.vendor == "postgresql"
+        else "group_concat({}, '\n')"
+    )
+    joined = ", ".join(join.format(name) for name in names)
+    around = f"WITH found ({', '.join(names)}) AS ({{}}) SELECT count(*), {joined} FROM found"
+    count, *texts = (_run(around, rows, columns) or [(0,)])[0]
+    if not count:
+        return Gathered(0, [""] * len(columns))
+    if any(text is None or text.count("\n") != count - 1 for text in texts):
+        raise ValueError("A gathered column holds a null or a line break.")
+    return Gathered(count, texts)
+
+
+def _run(around: str, rows: QuerySet[Any], columns: Sequence[str | Func]) -> list[tuple[Any, ...]]:
     try:
         sql, parameters = rows.order_by().values_list(*columns).query.sql_with_params()
     except EmptyResultSet:
-        return Fetched([])
+        return []
     with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return Fetched(cursor.fetchall())
-
-
-def as_text(field: str) -> Func:
-    return Cast(field, TextField())
+        cursor.execute(around.format(sql), parameters)
+        return list(cursor.fetchall())
 
 
 def or_none(field: str) -> Func:

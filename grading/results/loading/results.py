@@ -1,6 +1,7 @@
 from functools import cached_property
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Q, QuerySet
 
 from grading.models import Grader, Judgment, Study
 from grading.results.loading.comparisons import Comparisons
@@ -76,9 +77,7 @@ class Results:
     @cached_property
     def pseudonyms(self) -> dict[int, str]:
         """By the grader's id."""
-        named = Grader.objects.exclude(name="").filter(pk__in=self.standing.values("grader"))
-        if self.study.is_imported:
-            named = Grader.objects.filter(study=self.study)
+        named = Grader.objects.filter(Q(study=self.study) | Q(study=None)).exclude(name="")
         names = dict(named.values_list("pk", "name"))
-        ids = sorted(set(self.judgments.grader_id.tolist()))
+        ids = np.unique(self.judgments.grader_id).tolist()
         return {pk: names.get(pk) or Grader(pk=pk).pseudonym for pk in ids}

@@ -50,14 +50,16 @@ def blinding_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     return {"why_not": why_no_blinding_test(results), "together": together, "systems": systems}
 
 
-@results_page("results/quality.html")
-def quality_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    is_scored = results.study.rubric == Study.Rubric.SCORED
-    scores = rubric_scores(results) if is_scored else []
+@results_page("results/rubric.html")
+def rubric_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
+    scores = rubric_scores(results) if results.study.rubric == Study.Rubric.SCORED else []
+    return {"scores": scores, "has_faults": any(row.faults_judged for row in scores)}
+
+
+@results_page("results/failures.html")
+def failures_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     found = sorted(failures(results), key=lambda row: row.kind)
     return {
-        "scores": scores,
-        "has_faults": any(row.faults_judged for row in scores),
         "failures": {
             kind: [list(own) for _, own in groupby(rows, key=lambda row: row.system)]
             for kind, rows in groupby(found, key=lambda row: row.kind)

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, Concatenate, TypeVar
 
 from django.core.paginator import Page, Paginator
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -56,10 +57,9 @@ def results_page(template: str) -> Callable[[Contents], View]:
 
 def frame_of(request: HttpRequest, results: Results) -> dict[str, Any]:
     study = results.study
-    judges = Grader.objects.filter(is_automated=True)
-    automated = Judgment.objects.filter(grader__in=judges, comparison__study=study)
-    if study.is_imported:
-        automated = automated.filter(grader__in=judges.filter(study=study))
+    # The judges are found first, so that a study with none has no judgments to search.
+    judges = Grader.objects.filter(Q(study=study) | Q(study=None), is_automated=True)
+    automated = Judgment.objects.filter(grader__in=list(judges), comparison__study=study)
     return {
         "request": request,
         "study": study,
