@@ -1,5 +1,8 @@
 """Judgments with chosen outcomes and display orders, written straight to the database."""
 
+import json
+
+import pytest
 from django.utils import timezone
 
 from accounts.models import Role
@@ -9,8 +12,10 @@ from grading.results.exports import export_table
 from grading.studies.drafting import Options, create_study
 from grading.studies.lineup import makers_in
 from grading.studies.opening import open_study
+from grading.studies.votes import import_judgments
+from tasks.inference.models import Batch, Item
 from tasks.sources.importing import import_deliverables
-from tasks.sources.models import System
+from tasks.sources.models import Generation, Run, System
 from tests import cast
 from tests.gdpval_layout import write_submission
 
@@ -96,3 +101,32 @@ def export(study, table, *columns, by=""):
 
 def viewer():
     return cast.signed_in(person_for(email="viewer@example.org", role=Role.VIEWER))
+
+
+def typed(study, table, *columns, **options):
+    """The same from the JSON."""
+    text = "".join(export_table(study=study, table=table, actor=None, format="json", **options))
+    rows = json.loads(text, parse_constant=pytest.fail)
+    return [tuple(row[column] for column in columns) for row in rows] if columns else rows
+
+
+def bring_votes(study_name, folder, *rows, **options):
+    path = folder / "votes.csv"
+    path.write_text("\n".join(["task_id,model_a,model_b,winner,grader", *rows]))
+    return import_judgments(path=path, study_name=study_name, **options).study
+
+
+def bring_automated(study, folder, *rows):
+    bring_votes(study.name, folder, *rows, automated=True)
+
+
+def want(study, system_name, task_id, sample):
+    """A run that has made no deliverable."""
+    system, batch = System.objects.get(name=system_name), Batch.objects.create()
+    return Run.objects.create(
+        generation=Generation.objects.create(batch=batch, system=system, task_set=study.task_set),
+        item=Item.objects.create(batch=batch),
+        system=system,
+        version=study.task_set.current_versions().get(task__external_id=task_id),
+        sample=sample,
+    )

@@ -128,7 +128,8 @@ def test_the_page_charts_the_same_figures_and_says_what_limits_them(study):
     chart = cast.page(response).select_one(".chart-track")
     assert chart["aria-label"] == "Wins 25.0%, wins or ties 50.0%"
     assert "holds for that grader only. This applies to: model." in cast.words(response)
-    assert "one task only" in cast.words(response)
+    by_occupation = cast.administrator().get(f"/studies/{study.pk}/results/breakdowns/")
+    assert "one task only" in cast.words(by_occupation)
     assert AuditEvent.objects.filter(action="results.viewed").count() == 1
 
 

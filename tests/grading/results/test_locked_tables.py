@@ -1,17 +1,30 @@
 """From the grading form to the tables, which nothing changes once the study is locked."""
 
 import json
+from itertools import product
 
 import pytest
 
-from grading.models import Assignment
+from grading.models import Assignment, Study
 from grading.results.exports import TABLES, export_table
 from grading.results.exports.catalogue import Shows
-from grading.studies.opening import lock_study
+from grading.results.groups import BREAKDOWNS
+from grading.studies.controls.excluding import exclude_grader
+from grading.studies.drafting import create_study
+from grading.studies.opening import lock_study, open_study
 from grading.studies.roster.leaving import erase
+from tasks.sources.models import Origin
 from tests import cast
 from tests.cast import task, work_by
-from tests.grading.results.judging import export
+from tests.grading.results.judging import (
+    bring_automated,
+    bring_votes,
+    comparisons_of,
+    export,
+    judge,
+    typed,
+    want,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -27,9 +40,10 @@ def ranking_form(client, url, *best_first):
 
 def results_of(study):
     return {
-        name: "".join(export_table(study=study, table=name, actor=None))
+        (name, by): "".join(export_table(study=study, table=name, by=by, actor=None))
         for name, table in TABLES.items()
         if table.shows != Shows.PEOPLE
+        for by in ("", *(BREAKDOWNS if table.can_be_grouped else ()))
     }
 
 
@@ -82,3 +96,39 @@ def test_what_graders_send_is_exported_and_stays_the_same_after_the_lock(tmp_pat
     assert results_of(study) == locked
     assert "@" not in "".join(locked.values())
     assert export(study, "hours", "email", "judgments")[0] == ("", "2")
+
+
+def test_nothing_that_happens_later_changes_a_locked_studys_tables(tmp_path):
+    tasks = [task(name, expert_hours=3) for name in "abc"]
+    draft = cast.draft_study(tmp_path, tasks, {"x": work_by("x", "a", "b")}, ask_guess=True)
+    run = want(draft, "x", "c", 1)
+    study = open_study(study=draft)
+    for task_id, name in product("ab", ("kept", "out")):
+        last = judge(comparisons_of(study, task_id)[0], name, {"x": 1, "expert": 2}, seconds=60)
+    exclude_grader(enrollment=study.enrollments.get(grader=last.grader), reason="Too quick")
+    study = lock_study(study=study)
+    locked = results_of(study)
+    assert export(study, "win-rates", "missing_samples", "excluded_wins") == [("1", "2")]
+
+    erase(person=last.grader.person, actor=None)
+    bring_automated(study, tmp_path, "a,x,expert,tie,bot")
+    changes = {"expert_hours": 9, "prompt": "Anew.", "deliverable_files": {"new.csv": "1"}}
+    changed = [task(name, cast.LAWYERS, **changes) for name in "abcd"]
+    again = {system: work_by(system, *"abcd") for system in "xy"}
+    cast.import_set(tmp_path / "again", changed, again, name=study.task_set.name)
+    want(study, "x", "a", 2)
+    run.origin = Origin.objects.get(system=run.system, version__task__external_id="c")
+    run.save()
+    other = open_study(study=create_study(name="other", task_set=study.task_set))
+    judge(comparisons_of(other, "a")[0], "kept", {"x": 2, "expert": 1})
+
+    assert results_of(Study.objects.get(pk=study.pk)) == locked
+
+
+def test_automated_votes_on_new_tasks_change_no_table_of_an_imported_study(tmp_path):
+    votes = ("1,x,y,model_a,ann", "2,z,y,tie,ann", "2,y,z,model_a,bob")
+    study = lock_study(study=bring_votes("votes", tmp_path, *votes, baseline_name="y"))
+    locked = results_of(study)
+    bring_automated(study, tmp_path, "0,x,z,model_a,bot", "1,y,x,tie,bot")
+    assert results_of(study) == locked
+    assert typed(study, "ratings", "grades", automated=True) != typed(study, "ratings", "grades")
