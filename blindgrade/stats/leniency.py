@@ -21,21 +21,12 @@ class Leniency:
     """The variance with grades clustered by grader, of which the leniency is a part."""
 
     def added_to(self, variance: float, freedom: float) -> tuple[float, float]:
-        """The total variance and its degrees of freedom, Satterthwaite's but never more."""
-        return self._added_to(variance, freedom, from_graders=self.variance)
-
-    def cautiously_added_to(self, variance: float, freedom: float) -> tuple[float, float]:
-        """The same for a t interval, which lacks the slack of Clopper and Pearson's.
+        """The total variance and its degrees of freedom, Satterthwaite's but never more.
 
         A few graders can look alike by chance, so all of the variance between them counts as
         poorly known, and not just the part that is added.
         """
-        uncertain = max(self.variance, self.between_graders)
-        return self._added_to(variance, freedom, from_graders=uncertain)
-
-    def _added_to(
-        self, variance: float, freedom: float, *, from_graders: float
-    ) -> tuple[float, float]:
+        from_graders = max(self.variance, self.between_graders)
         if from_graders <= NO_VARIANCE:
             return variance, freedom
         total = variance + self.variance

@@ -50,7 +50,7 @@ def mean(
     variance = rows.by_task.variance(scores=numbers / scale, weights=rows.weights)
     freedom, leniency = rows.freedom, rows.leniency(numbers / scale)
     if leniency:
-        variance, freedom = leniency.cautiously_added_to(variance, freedom)
+        variance, freedom = leniency.added_to(variance, freedom)
     if variance <= NO_VARIANCE:
         reason = "Every task has the same mean so far, so the spread is not known yet."
         return Interval(value, None, None, *counts, reason)

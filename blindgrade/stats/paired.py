@@ -116,7 +116,7 @@ def _tested(
         p = min(2 * (1 + abs(gap)) ** -gaps.size, 1)
         return replace(pair, difference=gap, low=low, high=high, p=float(p))
     if leniency:
-        variance, freedom = leniency.cautiously_added_to(variance, freedom)
+        variance, freedom = leniency.added_to(variance, freedom)
     reach = t_quantile(freedom, confidence) * variance**0.5
     return replace(
         pair,

@@ -32,6 +32,7 @@ class Plan:
     tasks_only_half_width: float | None
     """If these graders are taken as given."""
     reason: str | None = None
+    standard_error: float | None = None
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def more_grades(
     most_samples: int | None = None,
     new_graders: int = 0,
 ) -> tuple[Purchase, ...]:
-    """The ways to spend more grades on one system, the one with the narrowest interval first.
+    """The ways to spend more grades on one system, the one with the most precise rate first.
 
     `most_tasks` and `most_samples` are how many tasks, and samples of a task, there can be in all;
     None is no limit. With `new_graders`, that many people join the pool and give these grades. For
@@ -163,8 +164,8 @@ def more_grades(
         for part in range(21)
     )
     # The mix comes last, so that a single way is preferred where it does as well.
-    ways = [*single, min(mixes, key=_width)]
-    return tuple(sorted((way for way in ways if way.grades), key=_width))
+    ways = [*single, min(mixes, key=_error)]
+    return tuple(sorted((way for way in ways if way.grades), key=_error))
 
 
 def _check_count(name: str, count: float, *, least: int, whole: bool = True) -> None:
@@ -173,8 +174,9 @@ def _check_count(name: str, count: float, *, least: int, whole: bool = True) -> 
         raise Refusal(f"`{name}` must be {kind} from {least}, not {count}.")
 
 
-def _width(purchase: Purchase) -> float:
-    return round(purchase.after.half_width or 1, 9)
+def _error(purchase: Purchase) -> float:
+    # Not the half-width: with few graders, a more precise rate can have fewer degrees of freedom.
+    return round(purchase.after.standard_error or 1, 9)
 
 
 def _mean_inverse(count: float) -> float:
@@ -212,10 +214,11 @@ def _expected(study: Plan, blocks: Sequence[tuple[_Block, _Block]], pool: float 
         by_task += block.tasks * (block.variance(shares, before) + shares.grader * unseen)
     leniency = None
     if pool is not None and pool >= SMALLEST_POOL:
-        leniency = Leniency(per_trial * shares.grader / min(pool, grades), min(pool, grades))
+        leniency = _leniency(study, min(pool, grades))
+
+    variance = per_trial * by_task / tasks**2
 
     def half_width(allowing_for: Leniency | None) -> float:
-        variance = per_trial * by_task / tasks**2
         evidence = Evidence.of(
             study.rate, variance, tasks=tasks, most=grades, leniency=allowing_for
         )
@@ -227,5 +230,23 @@ def _expected(study: Plan, blocks: Sequence[tuple[_Block, _Block]], pool: float 
         study,
         half_width=half_width(leniency),
         tasks_only_half_width=half_width(None),
+        standard_error=math.sqrt(variance + (leniency.variance if leniency else 0)),
         reason="With one grader, the interval holds for that grader only." if alone else None,
     )
+
+
+def _leniency(study: Plan, pool: float) -> Leniency:
+    """Graders also seem to differ by the tasks and samples that only some of them saw."""
+    shares, per_trial = study.shares, study.rate * (1 - study.rate)
+    samples, per_sample = study.tasks * study.samples, study.graders_per_sample
+
+    def unshared(graders: float) -> float:
+        return max(1 / graders - 1 / pool, 0) / (1 - 1 / pool)
+
+    by_chance = (
+        shares.task / study.tasks * unshared(study.samples * per_sample)
+        + shares.sample / samples * unshared(per_sample)
+        + shares.noise / study.grades
+    )
+    leaning = shares.grader / pool
+    return Leniency(per_trial * leaning, pool, per_trial * (leaning + by_chance))

@@ -48,7 +48,7 @@ def errors_of(votes: Votes, strengths: Floats, *, anchor: int) -> list[Error | N
         variance = max(between, float(bread[one, one]))
         freedom = max(float(min(effective[one], effective[anchor])) - 1, 1)
         if leniency := leniencies[one]:
-            variance, freedom = leniency.cautiously_added_to(variance, freedom)
+            variance, freedom = leniency.added_to(variance, freedom)
         errors.append(Error(between, variance, freedom, leniency is not None))
     return errors
 

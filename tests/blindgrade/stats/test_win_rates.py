@@ -75,7 +75,7 @@ def test_graders_who_lean_apart_add_their_variance():
     )
     leniency, rate = by_grader - by_both, table.mean()
     variance = by_task + leniency
-    freedom = variance**2 / (by_task**2 / 29 + leniency**2 / 2)
+    freedom = variance**2 / (by_task**2 / 29 + by_grader**2 / 2)
     result = win_rate(table.ravel(), tasks=np.repeat(range(30), 3), graders="abc" * 30)
     assert bounds(result) == korn_graubard(rate, rate * (1 - rate) / variance, freedom)
 
