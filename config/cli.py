@@ -22,6 +22,8 @@ COMMANDS = {
     "administrator": "add an administrator, or replace their password",
     "viewer": "add someone who only reads results",
     "export": "write a study's results as CSV",
+    "savings": "show the time and money that systems would save; enter the inputs",
+    "plan": "show the interval to expect, and what more expert hours would buy",
     "scrub": "copy files without the metadata that says who made them",
     "preview": "show files as graders would see them",
     "doctor": "check LibreOffice, the sandbox and the rest",

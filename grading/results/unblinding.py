@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.db.models import QuerySet
 
-from grading.models import Guess, Judgment, Study
+from grading.models import Comparison, Guess, Judgment, Study
 from grading.studies.exclusions import excluded_comparisons
 from grading.studies.lineup import lineup_of, makers_in
 from grading.workspace.verdicts import LABELS
@@ -71,14 +71,24 @@ def excluded_graders(study: Study) -> dict[int, str]:
     return dict(enrollments.values_list("grader", "exclusion_reason"))
 
 
-def unblinded(study: Study, judgments: QuerySet[Judgment]) -> Iterator[Judged]:
-    """Stream some of a study's judgments, oldest first unless they are ordered."""
-    makers = makers_in(study)
+def unblinded(
+    study: Study, judgments: QuerySet[Judgment], *, are_few: bool = False
+) -> Iterator[Judged]:
+    """Stream some of a study's judgments, oldest first unless they are ordered.
+
+    With `are_few`, only their own comparisons are read, and not the whole study's.
+    """
+    comparisons = study.comparisons.all()
+    if are_few:
+        comparisons = Comparison.objects.filter(pk__in=judgments.values("comparison"))
+    makers = makers_in(study, comparisons if are_few else None)
     lineup = lineup_of(study)
     names = {system.pk: system.name for system in (lineup.baseline, *lineup.systems)}
-    comparisons_out = set(excluded_comparisons(study).values_list("pk", flat=True))
+    excluded = excluded_comparisons(study)
+    excluded = excluded.filter(pk__in=comparisons) if are_few else excluded
+    comparisons_out = set(excluded.values_list("pk", flat=True))
     graders_out = excluded_graders(study)
-    versions = TaskVersion.objects.filter(pk__in=study.comparisons.values("version"))
+    versions = TaskVersion.objects.filter(pk__in=comparisons.values("version"))
     version_by_id = versions.select_related("task", "occupation").defer("prompt").in_bulk()
 
     def side(judgment: Judgment, label: str, position: int) -> Side:

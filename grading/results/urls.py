@@ -2,7 +2,10 @@ from django.urls import path
 
 from accounts.access import administrators_only
 from grading.results import views
+from grading.results.critiques.views import critiques_page, judgment_page
 from grading.results.pages import downloads, figures, rates
+from grading.results.planner.views import planner_page
+from grading.results.savings.views import enter, savings_page
 
 _about_people = administrators_only(views.download)
 _JSON = {"format": "json"}
@@ -20,6 +23,11 @@ urlpatterns = [
     path("<int:study_id>/results/blinding/", figures.blinding_page, name="results-blinding"),
     path("<int:study_id>/results/rubric/", figures.rubric_page, name="results-rubric"),
     path("<int:study_id>/results/failures/", figures.failures_page, name="results-failures"),
+    path("<int:study_id>/results/critiques/", critiques_page, name="results-critiques"),
+    path("<int:study_id>/results/critiques/<int:judgment_id>/", judgment_page, name="judgment"),
+    path("<int:study_id>/results/savings/", savings_page, name="results-savings"),
+    path("<int:study_id>/results/savings/enter/", enter, name="enter-savings"),
+    path("<int:study_id>/results/planner/", planner_page, name="results-planner"),
     path("<int:study_id>/results/downloads/", downloads.downloads, name="results-downloads"),
     path("<int:study_id>/results/hours.csv", _about_people, {"table": "hours"}),
     path("<int:study_id>/results/audit.csv", _about_people, {"table": "audit"}),

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from blindgrade.errors import Refusal
-from grading.models import Candidate, Study
+from grading.models import Candidate, Comparison, Study
 from grading.studies.models import StudySystem
 from tasks.models import TaskSet
 from tasks.sources.models import Origin, System
@@ -53,9 +55,11 @@ def system_named(name: str, task_set: TaskSet, advice: str = "") -> System:
     raise Refusal(f"The set “{task_set}” has no deliverables by “{name}”. {has}")
 
 
-def makers_in(study: Study) -> dict[int, list[Maker]]:
+def makers_in(study: Study, only: QuerySet[Comparison] | None = None) -> dict[int, list[Maker]]:
     """Who made each candidate: by the comparison's id, and then by position."""
     candidates = Candidate.objects.filter(comparison__study=study)
+    if only is not None:
+        candidates = Candidate.objects.filter(comparison__in=only)
     # Read before their origins, since a system can be added to the study at any moment.
     sides = list(candidates.values_list("comparison", "deliverable"))
     origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))

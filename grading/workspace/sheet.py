@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from grading.models import Assignment, Guess
+from grading.models import Assignment, Guess, Judgment
 from grading.models.assignments import Worksheet
 from grading.workspace.answers import Form, form_of
 from grading.workspace.desk import Desk
@@ -49,6 +49,12 @@ class Sheet:
     def for_trial(cls, desk: Desk) -> "Sheet":
         """For "View as a grader"."""
         return replace(cls._showing(desk, {}), trial=True)
+
+    @classmethod
+    def for_reading(cls, judgment: Judgment, desk: Desk) -> "Sheet":
+        """For an administrator who opens it from the results."""
+        sheet = cls._showing(desk, values_in(judgment, desk))
+        return replace(sheet, closed=RECORDED, submitted=True, trial=True)
 
     @classmethod
     def for_worksheet(

@@ -7,6 +7,7 @@ set apart by `|`, the first whose fields the event has is used.
 _WHILE = "while it was {study_state}, with {judgments:judgment}"
 _VIEWED = "looked at the results of “{study}”"
 _EXPORTED = "exported the table “{table}” of “{study}”"
+_PUBLISHED = "exported “{download}” of “{study}”"
 _PASSED_ON = "passed on {files:held file} in “{study}”"
 
 BY_STRANGERS = {"person.asked-for-password-link"}
@@ -14,10 +15,11 @@ BY_STRANGERS = {"person.asked-for-password-link"}
 
 WORDINGS = {
     "results.viewed": f"{_VIEWED} {_WHILE}|{_VIEWED}",
-    "results.exported": f"{_EXPORTED} {_WHILE}|{_EXPORTED}",
+    "results.exported": f"{_EXPORTED} {_WHILE}|{_EXPORTED}|{_PUBLISHED} {_WHILE}",
     "origins.exported": f"{_EXPORTED}, which says who made what",
     "origins.viewed": "saw who made {deliverables:deliverable} in “{study}”"
     "|saw who made deliverable {deliverable} in “{study}”"
+    "|saw who made the work in judgment {judgment} of “{study}”"
     "|saw who made what in “{study}”",
     "origins.transcript-viewed": "read the transcript of a run of {system} on the task {task}",
     "table.exported": _EXPORTED,
@@ -43,6 +45,7 @@ WORDINGS = {
     "study.resumed": "resumed “{study}”",
     "study.quota-set": "set the quota in “{study}” to {quota:judgment} a grader"
     "|removed the quota in “{study}”",
+    "study.savings-entered": "entered times and costs for the savings of “{study}”",
     "study.locked": "locked “{study}”",
     "practice.added": "added a practice pair to “{study}”",
     "practice.drawn-again": "drew other deliverables for a practice pair in “{study}”",

@@ -20,6 +20,7 @@ from grading.results.exports import (
 from grading.results.exports.columns import Sheet
 from grading.results.exports.formats import csv_lines
 from grading.results.loading import Results
+from grading.results.savings.table import savings_table
 from grading.studies.lineup import lineup_of
 
 
@@ -142,6 +143,13 @@ TABLES = {
             "Why each system’s deliverables lost, and how badly.",
             figures.failures_table,
             _has_failures,
+        ),
+        Table(
+            "savings",
+            "Savings",
+            "Time and cost against an unaided expert, with the source of every input.",
+            savings_table,
+            _is_judged,
         ),
         Table(
             "judgments",

@@ -44,15 +44,26 @@ def results_page(template: str) -> Callable[[Contents], View]:
                 tables = [] if is_draft else tables_on_offer(results, request.user)
                 context = frame_of(request, results) | {"tables": tables}
                 return render(request, "results/no_judgments.html", context)
-            context = page(request, results, **arguments)
-            record_look_at(results, actor=request.user)
-            return render(
-                request, template, frame_of(request, results) | _looks(results.study) | context
-            )
+            return render_results(request, results, template, page(request, results, **arguments))
 
         return view
 
     return decorate
+
+
+def render_results(
+    request: SignedInRequest,
+    results: Results,
+    template: str,
+    context: dict[str, Any],
+    *,
+    is_look: bool = True,
+) -> HttpResponse:
+    """`is_look` is false only for a page that shows nothing drawn from verdicts."""
+    if is_look:
+        record_look_at(results, actor=request.user)
+        context = _looks(results.study) | context
+    return render(request, template, frame_of(request, results) | context)
 
 
 def frame_of(request: HttpRequest, results: Results) -> dict[str, Any]:

@@ -46,6 +46,11 @@ class Inputs:
     def systems(self) -> list[System]:
         return [one for one in self.results.systems[:-1] if one.kind != System.Kind.EXPERT]
 
+    @property
+    def all(self) -> list[Input]:
+        own = (of(one) for one in self.systems for of in (values.model_minutes, values.model_cost))
+        return [self.of(quantity) for quantity in (*values.SHARED, *own)]
+
     def of(self, quantity: Quantity) -> Input:
         if quantity == values.EXPERT_COST:
             return self._cost(quantity, values.EXPERT_MINUTES)
@@ -70,7 +75,9 @@ class Inputs:
     def _cost(self, cost: Quantity, time: Quantity) -> Input:
         given, minutes, wage = self._given(cost), self.of(time), self.of(values.WAGE)
         if minutes.value is None or wage.value is None:
-            lacking = " and ".join(one.quantity.title for one in (minutes, wage) if not one.value)
+            lacking = " and ".join(
+                one.quantity.title for one in (minutes, wage) if one.value is None
+            )
             return given or self._unknown(cost, f"{cost.title}, or {lacking}")
         # Whoever tries another time or wage expects the cost to follow.
         follows = Source.WHAT_IF in (minutes.source, wage.source) and cost.key not in self.what_if

@@ -1,0 +1,1 @@
+"""Searching what graders wrote, and one judgment beside its deliverables."""

@@ -1,0 +1,74 @@
+"""Choosing judgments by their words, their verdict and their task."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from blindgrade.stats.clusters import Integers, Mask
+from grading.results.critiques.words import with_term
+from grading.results.grades import LOSS, TIE, WIN
+from grading.results.loading import Results
+from grading.results.loading.reading import NONE, gather
+
+
+@dataclass(frozen=True)
+class Search:
+    """`system`, `outcome`, `reason` and `severity` must all be true of one deliverable."""
+
+    terms: tuple[str, ...] = ()
+    system: str = ""
+    outcome: str = ""
+    """A win is first place alone, and a tie is a shared one. With no system, it is that of any
+    but the baseline."""
+    reason: str = ""
+    severity: str = ""
+    occupation_id: int | None = None
+    grader_id: int | None = None
+    task: str = ""
+
+
+def find(results: Results, search: Search) -> list[int]:
+    """The ids of the judgments that stand, the newest first. Excluded ones are among them."""
+    wanted = {
+        "comparison__version__occupation": search.occupation_id,
+        "comparison__version__task__external_id": search.task,
+        "grader": search.grader_id,
+    }
+    judgments = results.standing.filter(**{name: one for name, one in wanted.items() if one})
+    found = [with_term(judgments, term) for term in search.terms]
+    found = found or [gather(judgments, "pk").integers(0)]
+    if search.system or search.outcome or search.reason or search.severity:
+        found.append(_by_deliverable(results, search))
+    ids = np.sort(found[0])[::-1]
+    for others in found[1:]:
+        ids = ids[np.isin(ids, others)]
+    return list(ids.tolist())
+
+
+def _by_deliverable(results: Results, search: Search) -> Integers:
+    judgments, names = results.judgments, [system.name for system in results.systems]
+    sides = judgments.system != NONE
+    if search.system:
+        sides &= np.isin(judgments.system, np.flatnonzero(np.array(names) == search.system))
+    elif search.outcome:
+        sides &= judgments.system != len(names) - 1
+    if search.outcome:
+        is_first = judgments.rank == 1
+        is_shared = is_first.sum(axis=1, keepdims=True) > 1
+        outcomes = {WIN: is_first & ~is_shared, TIE: is_first & is_shared, LOSS: ~is_first}
+        sides &= outcomes[search.outcome]
+    if search.reason:
+        sides &= _answered(results, "reasons", search.reason)
+    if search.severity:
+        sides &= _answered(results, "severities", search.severity)
+    return judgments.ids[sides.any(axis=1)]
+
+
+def _answered(results: Results, field: str, answer: str) -> Mask:
+    found, rows = results.judgments.more(field)
+    distinct, which = found.parsed(1)
+    has_it = [
+        [answer in (given if isinstance(given, list) else [given]) for given in by_position]
+        for by_position in distinct
+    ]
+    return np.asarray(results.judgments.by_side(has_it, which[rows]) == 1)
