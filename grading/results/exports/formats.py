@@ -23,12 +23,12 @@ def json_lines(sheet: Sheet) -> Iterator[str]:
     """An array with an object on each line."""
     yield "["
     for number, row in enumerate(sheet.rows):
-        cells = dict(zip(sheet.columns, map(_typed, row), strict=True))
+        cells = dict(zip(sheet.columns, map(typed, row), strict=True))
         yield f"{',' if number else ''}\n{json.dumps(cells, ensure_ascii=False)}"
     yield "\n]\n"
 
 
-def _typed(cell: Cell) -> Cell:
+def typed(cell: Cell) -> Cell:
     if isinstance(cell, Cut):
         return cell.whole
     if not isinstance(cell, float):

@@ -1,0 +1,56 @@
+"""What a reader must know before trusting a figure that has left its page."""
+
+from collections.abc import Sequence
+
+from blindgrade.stats import Estimate
+from grading.results.formatting import percent
+from grading.results.loading import Results
+from grading.results.win_rates import Record
+
+_MOST_NAMED = 5
+
+
+def caveats_of(results: Results) -> list[str]:
+    caveats = {
+        "Provisional: the study is not locked.": results.is_provisional,
+        "Synthetic sample data.": results.study.task_set.synthetic,
+        "Judged by models, not people.": results.automated,
+        "Imported votes, not blinded here.": not results.is_blinded_here,
+    }
+    return [caveat for caveat, applies in caveats.items() if applies]
+
+
+def limits_of(records: Sequence[Record]) -> list[str]:
+    """What some of these win rates leave out, or rest on."""
+    limits = {
+        "The interval rests on one grader, and holds only for them, for {}.": [
+            row for row in records if row.rests_on_one_grader
+        ],
+        "Missing, excluded or unopened work is not counted as lost, for {}.": [
+            row for row in records if has_gaps(row)
+        ],
+        "Some verdicts were excluded, for {}.": [row for row in records if row.excluded.grades],
+    }
+    return [
+        limit.format(in_a_list(list(dict.fromkeys(row.system for row in rows))))
+        for limit, rows in limits.items()
+        if rows
+    ]
+
+
+def has_gaps(record: Record) -> bool:
+    """Whether counting what is left out as losses would add any."""
+    left_out = record.left_out
+    return bool(left_out.missing_samples or left_out.excluded or left_out.wont_open)
+
+
+def in_a_list(names: Sequence[str], *, most: int = _MOST_NAMED) -> str:
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def with_interval(estimate: Estimate) -> str:
+    if estimate.low is None:
+        return f"{percent(estimate.rate)} (one task, so no interval)"
+    return f"{percent(estimate.rate)} ({percent(estimate.low)} to {percent(estimate.high)})"

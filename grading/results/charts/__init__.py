@@ -1,0 +1,76 @@
+"""Charts for a paper. Each is whole without its page: it carries its source and its caveats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from blindgrade.errors import Refusal
+from grading.results.caveats import caveats_of
+from grading.results.charts.chart import Chart, at_most
+from grading.results.charts.heat_map import heat_map_chart
+from grading.results.charts.ratings import ratings_chart
+from grading.results.charts.release_dates import release_chart
+from grading.results.charts.savings import savings_chart
+from grading.results.charts.wins import wins_chart
+from grading.results.loading import Results
+from grading.studies.wording import counted
+
+PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+HEAT_MAP = "heat-map"
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    title: str
+    about: str
+    build: Callable[..., Chart[Any]]
+
+
+CHARTS = {
+    kind.name: kind
+    for kind in (
+        Kind(
+            "win-rates",
+            "Wins and ties",
+            "Each system against the baseline, with intervals and the parity line.",
+            wins_chart,
+        ),
+        Kind(HEAT_MAP, "Heat map", "Wins or ties for each system and occupation.", heat_map_chart),
+        Kind("ratings", "Ratings", "Every system on one scale, with intervals.", ratings_chart),
+        Kind(
+            "release-dates",
+            "By release date",
+            "Wins or ties by the day that each system was released.",
+            release_chart,
+        ),
+        Kind("savings", "Savings", "Time and cost against the unaided expert.", savings_chart),
+    )
+}
+
+
+def chart_of(results: Results, name: str, *, by: str = "") -> Chart[Any]:
+    """Whoever shows it records the look."""
+    if name not in CHARTS:
+        raise Refusal(f"There is no chart “{name}”. Choose from: {', '.join(CHARTS)}.")
+    if by and name != HEAT_MAP:
+        raise Refusal(f"The chart “{name}” cannot be grouped. Only {HEAT_MAP} can.")
+    kind = CHARTS[name]
+    if not results.is_judged:
+        whose = "automated judgments" if results.automated else "judgments by people"
+        return Chart(kind.title, f"The study “{results.study}” has no {whose} yet.")
+    return captioned(kind.build(results, by) if by else kind.build(results), results)
+
+
+def captioned(chart: Chart[Any], results: Results) -> Chart[Any]:
+    judgments = results.judgments
+    counts = ~judgments.is_excluded
+    graders, tasks = (
+        len(set(of[counts].tolist())) for of in (judgments.grader_id, judgments.task_id)
+    )
+    source = (
+        f"Study “{results.study}”: {counted(int(counts.sum()), 'judgment')} by "
+        f"{counted(graders, 'automated judge' if results.automated else 'grader')} "
+        f"on {counted(tasks, 'task')}."
+    )
+    return replace(at_most(chart), caveats=caveats_of(results), source=source)

@@ -1,0 +1,122 @@
+"""The downloads that are not one table: the report, the workbook, the votes and the charts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from django.utils.text import slugify
+
+from accounts.audit import record
+from accounts.models import Person
+from blindgrade.errors import Refusal
+from grading.models import Study
+from grading.results.charts import CHARTS, PICTURE_TYPES, chart_of
+from grading.results.exports import tables_on_offer
+from grading.results.exports.arena import arena_lines
+from grading.results.exports.catalogue import Shows
+from grading.results.exports.workbook import write_workbook
+from grading.results.groups import breakdown_named
+from grading.results.loading import Results
+from grading.results.looks import record_look_at
+from grading.results.report import report_of
+
+_CHART = "chart-"
+_KEPT_IN_MEMORY = 4 << 20
+_CONTENT_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/x-ndjson",
+    **PICTURE_TYPES,
+}
+BINARY_FORMATS = ("xlsx", "png")
+FULL_WORKBOOK = "full-workbook"
+
+_Write = Callable[[Results, Person | None, IO[bytes]], object]
+
+
+@dataclass(frozen=True)
+class Published:
+    file_name: str
+    content_type: str
+    file: IO[bytes]
+    """Whole, and at its start. The reader closes it."""
+
+
+def _workbook(*, with_people: bool) -> _Write:
+    def write(results: Results, actor: Person | None, file: IO[bytes]) -> None:
+        offered = tables_on_offer(results, actor)
+        tables = [table for table in offered if with_people or table.shows != Shows.PEOPLE]
+        write_workbook(results, tables, file)
+
+    return write
+
+
+_WRITERS: dict[str, tuple[str, _Write]] = {
+    "report": ("html", lambda results, _, file: file.write(report_of(results).encode())),
+    "workbook": ("xlsx", _workbook(with_people=False)),
+    FULL_WORKBOOK: ("xlsx", _workbook(with_people=True)),
+    "arena": ("jsonl", lambda results, _, file: _write_votes(results, file)),
+}
+PUBLICATIONS: dict[str, tuple[str, ...]] = {
+    **{name: (format,) for name, (format, _) in _WRITERS.items()},
+    **{_CHART + name: tuple(PICTURE_TYPES) for name in CHARTS},
+}
+"""The formats of each. The first is the usual one."""
+
+
+def publish(
+    results: Results, *, name: str, format: str = "", by: str = "", actor: Person | None
+) -> Published:
+    """Make one of `PUBLICATIONS`, if this person may have it. The look is recorded."""
+    format = checked_format(name, format)
+    _check(results, name, by, actor)
+    by = by and breakdown_named(by).name
+    is_chart = name.startswith(_CHART)
+    chart = chart_of(results, name.removeprefix(_CHART), by=by) if is_chart else None
+    if results.is_judged:
+        record_look_at(results, "results.exported", actor=actor, download=name, by=by)
+    if name == FULL_WORKBOOK:
+        for table in tables_on_offer(results, actor):
+            if table.shows == Shows.PEOPLE:
+                record("table.exported", actor=actor, study=results.study.pk, table=table.name)
+    file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+    if chart:
+        file.write(chart.picture(format))
+    else:
+        _WRITERS[name][1](results, actor, file)
+    file.seek(0)
+    parts = [slugify(results.study.name), name, by and f"by-{by}"]
+    stem = "-".join(filter(None, [*parts, "automated" if results.automated else ""]))
+    return Published(f"{stem}.{format}", _CONTENT_TYPES[format], file)
+
+
+def checked_format(name: str, format: str) -> str:
+    if name not in PUBLICATIONS:
+        raise Refusal(f"There is no download “{name}”. Choose from: {', '.join(PUBLICATIONS)}.")
+    formats = PUBLICATIONS[name]
+    if format and format not in formats:
+        raise Refusal(f"“{name}” comes as {' or '.join(formats)}, not as {format}.")
+    return format or formats[0]
+
+
+def _check(results: Results, name: str, by: str, actor: Person | None) -> None:
+    study, is_chart = results.study, name.startswith(_CHART)
+    if study.state == Study.State.DRAFT:
+        raise Refusal(f"The study “{study}” has not opened, so it has no results.")
+    if name == FULL_WORKBOOK and actor and not actor.is_administrator:
+        raise Refusal("Only an administrator can have the workbook with hours and the audit log.")
+    if name == FULL_WORKBOOK and results.automated:
+        raise Refusal("Hours and the audit log have no automated version. Export “workbook”.")
+    if by and not is_chart:
+        raise Refusal(f"“{name}” cannot be grouped. Of these downloads, only the heat map can.")
+    if results.automated and not results.is_judged:
+        raise Refusal(f"The study “{study}” has no automated judgments.")
+    if not (is_chart or results.is_judged):
+        raise Refusal(f"The study “{study}” has no judgments by people yet.")
+
+
+def _write_votes(results: Results, file: IO[bytes]) -> None:
+    # Line by line, since a spooled file looks at its size only after each call.
+    for line in arena_lines(results):
+        file.write(line.encode())

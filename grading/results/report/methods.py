@@ -1,0 +1,189 @@
+"""The methods section, from what the study stores.
+
+Nothing that a person typed freely is quoted, since it could name someone, and nothing is read that
+can change after the lock.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from grading.models import Study
+from grading.results.caveats import in_a_list
+from grading.results.loading import Results
+from grading.results.looks import interim_looks
+from grading.results.unblinding import excluded_graders
+from grading.studies.models import Acceptance
+from grading.studies.wording import counted
+
+_DESIGNS = {
+    "baseline": "Each system’s work on a task was compared with that of the baseline, {}.",
+    "all-pairs": "Systems were compared two at a time, with each other and with the baseline, {}.",
+    "ranking": "Graders ranked several systems’ work on a task at once, with {} as the baseline. "
+    "A ranking counts as a win, tie or loss for every two deliverables in it.",
+}
+_RUBRICS = {
+    "hidden": "Graders were not shown any rubric.",
+    "shown": "Where a task had a rubric, graders could read it, and did not score it.",
+    "scored": "Where a task had a rubric, graders marked each item for each deliverable. The "
+    "verdict was theirs, and not computed from the marks.",
+}
+_ESTIMATORS = (
+    "Grades are averaged within a sample, samples within a task, and then the tasks. A rate’s 95% "
+    "interval is Korn and Graubard’s, with the task as the unit, and is widened for differences in "
+    "leniency between graders unless one did nearly all the work. It needs two tasks. These "
+    "intervals are not corrected for the number of systems or groups. Ratings are Bradley–Terry "
+    "estimates by maximum likelihood, with each vote weighing 1, a tie as half a win and "
+    "task-clustered standard errors. Two systems are compared by a paired t test on their task "
+    "means against the baseline, at 5% after Holm’s correction over all pairs."
+)
+
+
+def methods_of(results: Results) -> dict[str, str]:
+    """A paragraph under each heading."""
+    paragraphs = {
+        "Design": _design(results),
+        "Graders": _graders(results),
+        "Blinding": _blinding(results),
+        "Rubric and questions": _questions(results),
+        "Exclusions": _exclusions(results),
+        "Interim looks": _looks(results.study),
+        "Estimators": iter([_ESTIMATORS]),
+    }
+    return {heading: text for heading, said in paragraphs.items() if (text := " ".join(said))}
+
+
+def _design(results: Results) -> Iterator[str]:
+    study, judgments = results.study, results.judgments
+    tasks = counted(len(np.unique(judgments.task_id[~judgments.is_excluded])), "task")
+    if study.is_imported:
+        yield (
+            "Votes between two systems at a time were imported from elsewhere, and "
+            f"{results.baseline} was chosen as the baseline. Those that count cover {tasks}. "
+            "How tasks and pairs were chosen is not known here."
+        )
+        return
+    yield _DESIGNS[study.design].format(results.baseline)
+    yield f"Ties were allowed. The verdicts that count cover {tasks} of the set “{study.task_set}”."
+    if study.task_set.synthetic:
+        yield "The tasks and the work are synthetic, and say nothing of any real system."
+    if not results.automated:
+        yield (
+            f"The plan was {counted(study.graders_per_comparison, 'grader')} for each of "
+            f"{counted(len(results.comparisons.ids), 'comparison')}."
+        )
+
+
+def _graders(results: Results) -> Iterator[str]:
+    study, judgments = results.study, results.judgments
+    counts = ~judgments.is_excluded
+    graders, given = np.unique(judgments.grader_id[counts], return_counts=True)
+    noun = "automated judge" if results.automated else "grader"
+    yield f"{counted(len(graders), noun)} gave {counted(int(given.sum()), 'judgment')} in all."
+    if len(graders) > 1:
+        yield f"The busiest gave {given.max():,}, and the median was {np.median(given):,g}."
+    if results.automated:
+        if names := [results.pseudonyms[pk] for pk in graders.tolist()]:
+            yield f"The judging was by {in_a_list(names, most=12)}."
+        yield "Automated judges can be biased, and their verdicts are never pooled with people’s."
+    elif study.is_imported:
+        yield "Their qualifications are not known here. A grader’s repeated votes all count."
+    else:
+        repeats = int((judgments.exposure[counts] > 1).sum())
+        yield (
+            "No grader was given a task twice."
+            if study.strict
+            else "A grader was given a task again only when no unseen one was left, as in "
+            f"{counted(repeats, 'judgment')}."
+        )
+        if words := len(study.instructions.split()):
+            yield f"They had the study’s own instructions, of {counted(words, 'word')}."
+        if corrected := results.standing.exclude(supersedes=None).count():
+            yield f"Graders corrected {counted(corrected, 'judgment')}; the last version stands."
+
+
+def _blinding(results: Results) -> Iterator[str]:
+    study = results.study
+    if not results.is_blinded_here:
+        some = "The" if study.is_imported else "Some or all of the"
+        yield (
+            f"{some} votes were cast elsewhere, and were not blinded here. Whether those who cast "
+            "them could tell who made what, and whether sides were drawn at random, is not known."
+        )
+        return
+    yield (
+        "Deliverables were labelled by letter. Files were renamed, scrubbed of metadata and "
+        "previewed in the same way for every system. Content was not rewritten, so style could "
+        "still give a maker away."
+    )
+    yield (
+        "A deliverable’s closing text was shown beside its files."
+        if study.show_closing_text
+        else "A deliverable’s text was shown only if it had no files."
+    )
+    if not results.automated:
+        downloads = "could" if study.allow_downloads else "could not"
+        yield f"Sides were drawn at random. Graders {downloads} download the scrubbed files."
+    yield (
+        "Work in which a scan found a sign of its maker was held until it was accepted or excluded."
+        if study.hold_flagged
+        else "Work in which a scan found a sign of its maker was graded unless it was excluded."
+    )
+    if accepted := Acceptance.objects.filter(study=study).count():
+        yield f"An administrator accepted {counted(accepted, 'flagged deliverable')}."
+    if passed_on := study.substitutes.count():
+        yield (
+            f"An administrator passed on {counted(passed_on, 'file')} that could not be prepared "
+            "in the usual way. A file of a type with no scrubber may have kept its metadata."
+        )
+
+
+def _questions(results: Results) -> Iterator[str]:
+    study = results.study
+    if study.is_imported or results.automated:
+        return
+    yield _RUBRICS[study.rubric]
+    questions = {
+        "for a written critique": True,
+        "how sure they were": study.ask_confidence,
+        f"why work lost ({'; '.join(study.loss_reasons)})": bool(study.loss_reasons),
+        "how bad the weaker work was": study.ask_severity,
+        "whether the task was well specified": study.ask_specification,
+        "after the verdict, which work a person had made": study.ask_guess,
+    }
+    asked = [question for question, is_asked in questions.items() if is_asked]
+    yield f"They were asked {in_a_list(asked, most=len(asked))}."
+
+
+def _exclusions(results: Results) -> Iterator[str]:
+    judgments = results.judgments
+    graders = set(excluded_graders(results.study)) & set(judgments.grader_id.tolist())
+    comparisons = int(results.comparisons.is_excluded.sum())
+    if not graders and not comparisons:
+        yield "No comparison was excluded, and no grader who had given a verdict."
+        return
+    yield (
+        f"An administrator excluded {counted(len(graders), 'grader')} and "
+        f"{counted(comparisons, 'comparison')}, which took "
+        f"{counted(int(judgments.is_excluded.sum()), 'judgment')} out of the results."
+    )
+    if judgments.is_excluded.any():
+        yield "That can be done after verdicts are known, so the rates with them are given too."
+
+
+def _looks(study: Study) -> Iterator[str]:
+    sizes = [
+        look.get("judgments") for look in interim_looks(study).values_list("details", flat=True)
+    ]
+    looks, is_locked = counted(len(sizes), "look"), study.locked_at is not None
+    if study.locked_at:
+        yield f"The study was locked on {study.locked_at:%Y-%m-%d}."
+        yield f"The audit log shows {looks if sizes else 'no look'} at its results before then."
+    else:
+        yield f"The study is not locked. The audit log shows {looks} at its results so far."
+    if len(sizes) > 1 and None not in sizes and len(set(sizes)) > 1:
+        yield f"They were taken at {len(set(sizes)):,} different numbers of judgments."
+    if sizes or not is_locked:
+        yield "Intervals and tests are not adjusted for a choice of when to stop."
+    if study.is_imported:
+        yield "Any look before the votes were imported is not known here."
