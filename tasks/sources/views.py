@@ -17,6 +17,8 @@ from tasks.models import TaskSet
 from tasks.sources.catalogue import catalogue_of, task_set_named
 from tasks.sources.forms import SubmissionForm, TaskSetForm
 from tasks.sources.importing import ImportReport, import_deliverables, import_tasks
+from tasks.sources.models import Generation, System
+from tasks.sources.pages.batch_lists import page_of_batches
 
 TASKS_A_PAGE = 50
 
@@ -45,9 +47,11 @@ def task_set_page(request: SignedInRequest, set_id: int) -> HttpResponse:
             _show(request, report)
             return redirect("task-set", task_set.pk)
     catalogue = catalogue_of(task_set)
+    system_ids = dict(System.objects.values_list("name", "pk"))
     context = {
         "task_set": task_set,
-        "systems": catalogue.systems,
+        "systems": [(row, system_ids[row.name]) for row in catalogue.systems],
+        "batches": page_of_batches(request, Generation.objects.filter(task_set=task_set)),
         "page": Paginator(catalogue.tasks, TASKS_A_PAGE).get_page(request.GET.get("page")),
         "form": form,
     }

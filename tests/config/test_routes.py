@@ -18,6 +18,7 @@ from grading.studies.practice.offering import set_offered, write_feedback
 from grading.studies.trial import draw_trial_token
 from grading.workspace.leases import claim_next, hand_back
 from tests import cast
+from tests.generation import run_with_a_file
 from tests.previewing import png
 
 ROLES = ("nobody", "grader", "other", "viewer", "admin")
@@ -66,6 +67,7 @@ def world(db, tmp_path):
         "viewer": person_for(email="viewer@example.org", role=Role.VIEWER),
         "admin": cast.administrator().person,
     }
+    run, file = run_with_a_file(study.task_set)
     invited = person_for(email="invited@example.org", role=Role.GRADER)
     tokens = {
         "invite": send_link(person=invited, actor=None).url.split("/")[-2],
@@ -84,7 +86,10 @@ def world(db, tmp_path):
             "pair_id": pair.pk,
             "assignment_id": (handed_back if "handed-back" in route else in_hand).pk,
             "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
-            "file_id": 1,
+            "system_id": run.system_id,
+            "batch_id": run.generation_id,
+            "run_id": run.pk,
+            "file_id": file.pk,
             "table": "judgments",
             "label": "A",
             "number": 1,
