@@ -24,6 +24,8 @@ from tasks.models import Blob
 
 MOST_CHARACTERS = 2_000_000
 _WITHOUT_WORDS = (Family.IMAGE, Family.AUDIO, Family.VIDEO)
+_NOT_CONTENT = re.compile(r"^(slide|notes|handout) master|name of a shape$")
+_TOO_FINE = re.compile(r"(^|, )(line|paragraph) \d+( under “.*”)?$")
 _reading = threading.Semaphore(2)  # each may hold a LibreOffice
 
 
@@ -85,9 +87,9 @@ def _passages(file: ScrubbedFile, folder: Path) -> Iterator[str]:
     heading = ""
     with written.open(encoding="utf-8") as lines:
         for place, text in map(json.loads, lines):
-            if text is None:
+            if text is None or _NOT_CONTENT.search(place):
                 continue
-            place = re.sub(r"(^|, )line \d+$", "", place)
+            place = _TOO_FINE.sub("", place)
             if place and place != heading:
                 yield f"[{place}]"
             heading = place

@@ -59,7 +59,7 @@ def test_a_batchs_cap_holds_when_workers_race_and_can_be_raised(tmp_path, server
     assert "cap of $3.50 leaves $0.50" in progress_of(generation.pk).cause
     generated(task_set, system)
     assert len(server.requests) == 3
-    controls.resume(generation=generation, caps=Caps(Decimal(8)))
+    controls.resume(generation=generation, caps=Caps(Decimal("8.5")))
     run_in_threads(generation)
     assert (standing(generation)[0], len(server.requests)) == ("finished", 8)
     assert spend(generation).cost == 8
@@ -96,11 +96,11 @@ def test_a_runs_cap_stops_that_run_alone_and_raising_it_pays_only_for_the_rest(t
     server.script = script
     system = model_system(server, scaffold=Scaffold(), model=PRICED)
     task_set = task_set_of(tmp_path, "long", "short")
-    generation = generated(task_set, system, caps=Caps(item_cost_cap=Decimal(2)))
+    generation = generated(task_set, system, caps=Caps(item_cost_cap=Decimal("2.5")))
     long, short = rows_of(generation.runs.all())
     assert (long.state, long.run.origin, long.spend.cost) == ("stopped", None, 2)
-    assert ("run’s cap of $2.00" in long.cause, short.state) == (True, "done")
-    generated(task_set, system, caps=Caps(item_cost_cap=Decimal(3)))
+    assert ("run’s cap of $2.50" in long.cause, short.state) == (True, "done")
+    generated(task_set, system, caps=Caps(item_cost_cap=Decimal("3.5")))
     assert (standing(generation)[0], len(server.requests)) == ("finished", 4)
 
 
@@ -128,7 +128,7 @@ def test_a_request_that_broke_off_makes_the_total_partial_and_counts_against_the
 ):
     server.script = [error(429), say("Half of it", cut="drop"), say("The work.")]
     task_set, system = task_set_of(tmp_path, *"abcd"), model_system(server, model=PRICED)
-    generation = generated(task_set, system, caps=Caps(Decimal(2)))
+    generation = generated(task_set, system, caps=Caps(Decimal("2.5")))
     assert standing(generation) == ("stopped", {"failed": 2, "done": 1, "stopped": 1})
     total = spend(generation)
     assert (total.cost, total.cost_in_words) == (None, "at least $1.00")
