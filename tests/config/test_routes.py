@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver
 from accounts.invitations import send_link
 from accounts.models import Person, Role
 from accounts.people import person_for
+from grading.models import Grader, Judgment
 from grading.studies.opening import open_study
 from grading.studies.practice.choosing import add_practice_pair
 from grading.studies.practice.offering import set_offered, write_feedback
@@ -60,6 +61,12 @@ def world(db, tmp_path):
     handed_back = claim_next(person=grader.person)
     hand_back(assignment=handed_back, person=grader.person, reason="wont-open")
     in_hand = claim_next(person=grader.person)
+    judgment = Judgment.objects.create(
+        comparison=in_hand.comparison,
+        grader=Grader.objects.create(study=study, name="judge", is_automated=True),
+        ranks=[1, 2],
+        display_order=[0, 1],
+    )
     people = {
         "nobody": None,
         "grader": grader.person,
@@ -89,6 +96,7 @@ def world(db, tmp_path):
             "system_id": run.system_id,
             "batch_id": run.generation_id,
             "run_id": run.pk,
+            "judgment_id": judgment.pk,
             "file_id": file.pk,
             "table": "judgments",
             "label": "A",
