@@ -99,6 +99,7 @@ def world(db, tmp_path):
             "judgment_id": judgment.pk,
             "file_id": file.pk,
             "table": "judgments",
+            "chart": "win-rates",
             "label": "A",
             "number": 1,
             "index": 0,

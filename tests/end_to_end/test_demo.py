@@ -18,7 +18,7 @@ def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path
         page.goto(links[1])
         page.get_by_role("link", name="Results").click()
         expect(page.locator(".banner")).to_contain_text("synthetic")
-        expect(page.locator(".chart-track .interval")).to_have_count(2)
+        expect(page.locator(".picture img")).not_to_have_js_property("naturalWidth", 0)
 
         page.get_by_role("link", name="Blinding").click()
         eventually(lambda: page.reload() and not page.get_by_text("not scanned yet").count())

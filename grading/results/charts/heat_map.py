@@ -19,8 +19,8 @@ from grading.results.win_rates import win_rates
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
 
-FEWEST_TASKS = 3
-"""With fewer, the interval covers nearly the whole scale."""
+FEWEST_TASKS = 5
+"""An occupation's in GDPval's open set. With fewer, an interval covers nearly the whole scale."""
 _SIZE = 7.5
 _NARROWEST, _WIDEST, _WIDEST_GROUP = 26, 90, 215
 
@@ -67,12 +67,13 @@ def heat_map_chart(results: Results, by: str = "") -> Chart[Column]:
     known = [cell for one in columns for cell in one.cells.values() if cell and _is_known(cell)]
     if known:
         width = median((cell.high or 0) - (cell.low or 0) for cell in known)
-        notes.append(
-            f"A coloured cell’s 95% interval is typically {100 * width:.0f} points wide. "
-            "* Its interval leaves out 50%; among many cells, some do so by chance."
-        )
+        notes.append(f"A coloured cell’s 95% interval is typically {100 * width:.0f} points wide.")
+    if any(map(_is_off_parity, known)):
+        notes.append("* The interval leaves out 50%. Among many cells, some do so by chance.")
     if alone := sum(not cell.allows_for_graders for cell in known):
-        notes.append(f"One grader did nearly all the work in {alone} of {len(known)} such cells.")
+        notes.append(
+            f"One grader did nearly all the work in {alone} of {len(known)} coloured cells."
+        )
     return Chart(
         title,
         "The percentage of comparisons in which a system’s work was judged better or as good.",
@@ -86,6 +87,10 @@ def heat_map_chart(results: Results, by: str = "") -> Chart[Column]:
 
 def _is_known(cell: Estimate) -> bool:
     return cell.tasks >= FEWEST_TASKS
+
+
+def _is_off_parity(cell: Estimate) -> bool:
+    return not (cell.low or 0) <= 0.5 <= (cell.high or 0)
 
 
 def _in_words(column: Column) -> str:
@@ -117,8 +122,7 @@ def _plot(groups: Sequence[str], canvas: "Canvas", columns: Sequence[Column]) ->
             else:
                 fill, ink = canvas.shade(cell.rate)
                 canvas.box(*box, fill)
-                is_clear = not (cell.low or 0) <= 0.5 <= (cell.high or 0)
-                label = f"{100 * cell.rate:.0f}{'*' if is_clear else ''}"
+                label = f"{100 * cell.rate:.0f}{'*' if _is_off_parity(cell) else ''}"
                 canvas.text(x, y - 0.5, label, size=_SIZE, align="center", colour=ink)
     canvas.y += 10
 

@@ -14,6 +14,7 @@ from grading.results.loading import Results
 from grading.results.savings import SystemSavings, savings_of
 from grading.results.savings.figures import Measure, baseline_caveat
 from grading.results.savings.values import ACCEPTS
+from grading.results.savings.wording import bounds, times, try_n
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
@@ -67,18 +68,7 @@ def savings_chart(results: Results) -> Chart[SystemSavings]:
 def ratio_in_words(ratio: Ratio) -> str:
     if ratio.value is None:
         return "no limit" if "no limit" in (ratio.reason or "") else "not known"
-    if ratio.low is None:
-        return f"{_digits(ratio.value)}×"
-    high = "or more" if ratio.high is None else f"to {_digits(ratio.high)}"
-    return f"{_digits(ratio.value)}× ({_digits(ratio.low)} {high})"
-
-
-def tries_in_words(row: SystemSavings) -> str:
-    return "Try until it is accepted" if math.isinf(row.tries) else f"Try up to {row.tries:.0f}×"
-
-
-def _digits(value: float) -> str:
-    return f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}"
+    return times(ratio.value) + (f" ({between})" if (between := bounds(ratio)) else "")
 
 
 def _drawn(measure: Measure) -> Iterator[float]:
@@ -98,7 +88,7 @@ def _sources(name: str, known: Sequence[Measure]) -> str:
 def _in_words(row: SystemSavings) -> str:
     said = (
         f"{one.name}: try once {ratio_in_words(one.ratios.try_once)}, "
-        f"{tries_in_words(row).lower()} {ratio_in_words(one.ratios.try_n)}, "
+        f"{try_n(row.tries).lower()} {ratio_in_words(one.ratios.try_n)}, "
         f"naive {ratio_in_words(one.ratios.naive)}"
         for one in row.measures
     )
@@ -110,7 +100,7 @@ def _plot(largest: Mapping[str, float], canvas: "Canvas", rows: Sequence[SystemS
         canvas,
         {
             "Try once": lambda x, y: canvas.marker(x, y),
-            tries_in_words(rows[0]): lambda x, y: canvas.marker(x, y, "s", hollow=True, size=5),
+            try_n(rows[0].tries): lambda x, y: canvas.marker(x, y, "s", hollow=True, size=5),
             "95% interval": lambda x, y: whisker(canvas, x - 6, x + 6, y),
             "No saving": lambda x, y: upright_dashes(canvas, x, y - 5, y + 5),
         },
@@ -131,7 +121,7 @@ def _panel(canvas: "Canvas", found: Sequence[SystemSavings], name: str, most: fl
 
     rows = named_rows(canvas, [row.system for row in found], height=26, widest=130)
     top = max(most, 1.2) * (1.05 if is_linear else 1.3)
-    scale = Scale(along(0), along(top), rows.left + 4, canvas.right - 162)
+    scale = Scale(along(0), along(top), rows.left + 4, canvas.right - 180)
     powers = range(-1, int(along(top)) + 1, 1 + int(along(top)) // 5)
     ticks = canvas.ticks(0, top) if is_linear else [10.0**power for power in powers]
     title = _AXES[name] + ("" if is_linear else " (log scale)")

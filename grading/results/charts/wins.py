@@ -43,7 +43,7 @@ def wins_chart(results: Results) -> Chart[Record]:
     if any(row.rates.win.tasks == 1 for row in records):
         notes.append("A rate from one task has no interval.")
     about = "How often each system’s work was judged better (a win) or as good (a tie)."
-    return Chart(title, about, records, _plot, _in_words, notes, rows_a_page=20)
+    return Chart(title, about, records, _plot, _in_words, notes, rows_a_page=17)
 
 
 def _in_words(row: Record) -> str:
@@ -76,7 +76,7 @@ def _plot(canvas: "Canvas", records: Sequence[Record]) -> None:
     for x, heading in zip(columns, (["", "Wins"], ["Wins", "or ties"], ["", "Tasks"]), strict=True):
         canvas.lines(x, canvas.y + 6, heading, size=7.5, align="right", colour=palette.muted)
     canvas.y += 17
-    rows = named_rows(canvas, [row.system for row in records], height=27)
+    rows = named_rows(canvas, [row.system for row in records], height=30)
     scale = Scale(0, 1, rows.left, canvas.right - 118)
     axis(canvas, rows, scale, QUARTERS, "Share of comparisons")
     for row, y in zip(records, rows.middles, strict=True):
@@ -86,7 +86,7 @@ def _plot(canvas: "Canvas", records: Sequence[Record]) -> None:
             continue
         for rate, colour in ((either.rate, palette.soft), (win.rate, palette.strong)):
             canvas.box(scale(0), y - 10.5, scale(rate) - scale(0), 11, colour)
-        for rate, one, below in ((win.rate, win, 4), (either.rate, either, 8.5)):
+        for rate, one, below in ((win.rate, win, 3.6), (either.rate, either, 7.6)):
             if one.low is not None and one.high is not None:
                 places = scale(one.low), scale(rate), scale(one.high)
                 interval(*places, y + below, hollow=one is either)

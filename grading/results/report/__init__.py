@@ -15,7 +15,7 @@ from grading.results.charts.chart import Chart
 from grading.results.charts.heat_map import Column, heat_map_chart
 from grading.results.charts.ratings import rating_in_words, ratings_chart
 from grading.results.charts.release_dates import release_chart
-from grading.results.charts.savings import ratio_in_words, savings_chart, tries_in_words
+from grading.results.charts.savings import ratio_in_words, savings_chart
 from grading.results.charts.wins import best_first, wins_chart
 from grading.results.figures.agreement import agreement
 from grading.results.figures.blinding import blinding, why_no_blinding_test
@@ -27,6 +27,8 @@ from grading.results.loading import Results
 from grading.results.report.findings import ahead_first, differences_in_words, finding_on
 from grading.results.report.methods import methods_of
 from grading.results.report.systems import release_dates_in, system_in_words
+from grading.results.savings import SystemSavings
+from grading.results.savings.wording import amount, try_n
 from grading.results.win_rates import head_to_head
 
 _MOST_PAIRS = 66
@@ -100,18 +102,27 @@ def _tables_by_group(columns: Sequence[Column]) -> list[dict[str, Any]]:
     ]
 
 
-def _savings(chart: Chart[Any]) -> dict[str, Any]:
-    rows = [
-        (row.system, one, [ratio_in_words(one.ratios.try_once), ratio_in_words(one.ratios.try_n)])
+def _savings(chart: Chart[SystemSavings]) -> dict[str, Any]:
+    known = [
+        (row.system, one)
         for row in chart.rows
         for one in row.measures
         if one.ratios.try_once.value is not None
     ]
-    bases = ((given.quantity.title, given.basis) for _, one, _ in rows for given in one.inputs)
+    rows = [
+        {
+            "system": system,
+            "measure": one.name,
+            "inputs": [(amount(given), given.source) for given in one.inputs],
+            "ratios": [ratio_in_words(one.ratios.try_once), ratio_in_words(one.ratios.try_n)],
+        }
+        for system, one in known
+    ]
+    inputs = (given for _, one in known for given in one.inputs)
     return {
         "rows": rows,
-        "tries": tries_in_words(chart.rows[0]) if rows else "",
-        "bases": list(dict.fromkeys(bases)),
+        "tries": try_n(chart.rows[0].tries) if rows else "",
+        "bases": list(dict.fromkeys((given.quantity.title, given.basis) for given in inputs)),
     }
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from scipy import stats
 
@@ -125,8 +127,8 @@ def test_results_are_provisional_until_the_study_is_locked(study):
 
 def test_the_page_charts_the_same_figures_and_says_what_limits_them(study):
     response = cast.administrator().get(f"/studies/{study.pk}/results/")
-    chart = cast.page(response).select_one(".chart-track")
-    assert chart["aria-label"] == "Wins 25.0%, wins or ties 50.0%"
+    chart = cast.administrator().get(cast.page(response).select_one(".picture img")["src"])
+    assert re.search(r"wins 25.0% \(.*\), wins or ties 50.0% ", chart.content.decode())
     assert "holds for that grader only. This applies to: model." in cast.words(response)
     by_occupation = cast.administrator().get(f"/studies/{study.pk}/results/breakdowns/")
     assert "one task only" in cast.words(by_occupation)
