@@ -1,7 +1,7 @@
 """The time and memory of a batch of runs, through the real command and worker.
 
 Run it as `python -m benchmarks.generation`, on Linux. A scripted model on loopback takes a second
-a turn, and has two trivial commands run in the sandbox. It prints the table in docs/generating.md.
+a turn, and has two trivial commands run in the sandbox.
 """
 
 import argparse
@@ -78,14 +78,16 @@ def main() -> None:
             stack.enter_context(site.start("worker")).wait_for("The worker is ready")
         load, started = os.getloadavg()[0], time.monotonic()
         watcher.start()
-        site.run("generate", "--set", "s", "--system", "m")
+        with site.start("generate", "--set", "s", "--system", "m") as command:
+            if command.process.wait():
+                sys.exit(command.output())
         seconds = time.monotonic() - started
         watcher.stopped.set()
         stack.close()
         cpu = _cpu_of_ended_children() - cpu_before
         # The files of deliverables, which only a command in the sandbox can have made.
         ((files,),) = site.query("SELECT count(DISTINCT blob_id) FROM tasks_deliverablefile")
-    print("| Runs | Requests | Most at once | Wall time | CPU time | Peak memory |")
+    print("| Runs | Requests | Most at once | Wall time | CPU time outside sandboxes | Peak memory |")
     print("|---|---|---|---|---|---|")
     print(
         f"| {files} | {len(server.requests)} | {server.most_at_once} | {seconds:.1f} s "
