@@ -95,7 +95,8 @@ def _file_types(results: Results) -> dict[int, str]:
     early = origins.filter(created_at__lte=results.study.opened_at or results.study.created_at)
     in_time = set(early.values_list("deliverable", flat=True))
     files = DeliverableFile.objects.filter(deliverable__in=origins.values("deliverable"))
-    extensions, of_version = defaultdict(set), defaultdict(set)
+    extensions: dict[int, set[str]] = defaultdict(set)
+    of_version: dict[int, set[str]] = defaultdict(set)
     for deliverable, extension in fetch(files, "deliverable", "extension").rows:
         extensions[deliverable].add(extension)
     for version, deliverable in fetch(origins, "version", "deliverable").rows:

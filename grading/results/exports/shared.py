@@ -38,7 +38,7 @@ def caveats(study: Study) -> Columns[Judged]:
 
 def provenance(results: Results) -> Columns[Any]:
     return {
-        "blinded_here": lambda row: not results.study.is_imported,
+        "blinded_here": lambda row: results.is_blinded_here,
         "automated": lambda row: results.automated,
     }
 

@@ -87,15 +87,18 @@ def blinding(results: Results) -> list[Guessed]:
         guessed = among & (right | wrong)
         return Guessed(
             name,
-            *(int((among & one).sum()) for one in (right, wrong, said_none, could_not_tell)),
-            stats.blinding_test(
+            right=int((among & right).sum()),
+            wrong=int((among & wrong).sum()),
+            said_none=int((among & said_none).sum()),
+            could_not_tell=int((among & could_not_tell).sum()),
+            test=stats.blinding_test(
                 right[guessed].astype(np.float64),
                 candidates=sides[guessed],
                 tasks=judgments.task_id[guessed],
                 graders=judgments.grader_id[guessed],
             ),
-            pairs,
-            (right, wrong, said_none | could_not_tell),
+            pairs=pairs,
+            guessed=(right, wrong, said_none | could_not_tell),
         )
 
     pairs = _against(person, results)

@@ -10,6 +10,8 @@ from grading.results.loading import Results
 from grading.results.loading.pairs import Pairs
 from grading.results.unblinding import excluded_graders
 
+_IMPORTED_SIDES = "Imported sides show a bias only if they are as shown, in a random order."
+
 
 @dataclass(frozen=True)
 class GraderRow:
@@ -17,11 +19,14 @@ class GraderRow:
     judgments: int
     profile: stats.GraderProfile
     is_excluded: bool
+    is_blinded_here: bool
 
     @property
     def note(self) -> str:
         figures = (self.profile.side_bias, self.profile.tie_rate, self.profile.agreement)
         reasons = [*(one.reason for one in figures), self.profile.reason]
+        if not self.is_blinded_here:
+            reasons.append(_IMPORTED_SIDES)
         return " ".join(dict.fromkeys(filter(None, reasons)))
 
 
@@ -36,7 +41,7 @@ def graders(results: Results) -> list[GraderRow]:
     given = judgments.grader_id[~results.comparisons.is_excluded[judgments.comparison]]
     ids, counts = np.unique(given, return_counts=True)
     return [
-        GraderRow(results.pseudonyms[pk], count, profiles[pk], pk in out)
+        GraderRow(results.pseudonyms[pk], count, profiles[pk], pk in out, results.is_blinded_here)
         for pk, count in zip(ids.tolist(), counts.tolist(), strict=True)
     ]
 

@@ -31,6 +31,12 @@ class Results:
         return self.study.state != Study.State.LOCKED
 
     @cached_property
+    def is_blinded_here(self) -> bool:
+        """A study that is blinded here can still take automated votes from elsewhere."""
+        imports = self.study.vote_imports.filter(is_automated=self.automated)
+        return not self.study.is_imported and not imports.exists()
+
+    @cached_property
     def is_judged(self) -> bool:
         return self.standing.exists()
 

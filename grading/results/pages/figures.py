@@ -1,9 +1,11 @@
 """The pages of figures other than win rates."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
 from accounts.access import SignedInRequest
+from blindgrade.stats import Difference, Interval, Rating
 from grading.models import Judgment, Study
 from grading.results.figures.agreement import agreement
 from grading.results.figures.blinding import blinding, why_no_blinding_test
@@ -23,12 +25,11 @@ def ratings_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     order = [str(one.system) for one in rated if one.system != results.baseline.name]
     ahead_first = [one.reversed() if (one.difference or 0) < 0 else one for one in found]
     ahead_first.sort(key=lambda one: (order.index(str(one.system)), order.index(str(one.other))))
-    with_bounds = [one for one in (*rated, *found) if one.low is not None or one.high is not None]
     return {
         "ratings": rated,
         "matrix": matrix_of_differences(order, found) if len(order) > 2 else None,
         "page": paged(request, ahead_first),
-        "for_these_graders": not all(one.allows_for_graders for one in with_bounds),
+        "for_these_graders": _rest_on_one_grader([*rated, *found]),
     }
 
 
@@ -47,13 +48,22 @@ def graders_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
 @results_page("results/blinding.html")
 def blinding_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     together, *systems = blinding(results)
-    return {"why_not": why_no_blinding_test(results), "together": together, "systems": systems}
+    return {
+        "why_not": why_no_blinding_test(results),
+        "together": together,
+        "systems": systems,
+        "for_these_graders": _rest_on_one_grader(row.test.correct for row in systems),
+    }
 
 
 @results_page("results/rubric.html")
 def rubric_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     scores = rubric_scores(results) if results.study.rubric == Study.Rubric.SCORED else []
-    return {"scores": scores, "has_faults": any(row.faults_judged for row in scores)}
+    return {
+        "scores": scores,
+        "has_faults": any(row.faults_judged for row in scores),
+        "for_these_graders": _rest_on_one_grader(row.score for row in scores),
+    }
 
 
 @results_page("results/failures.html")
@@ -65,4 +75,10 @@ def failures_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
             for kind, rows in groupby(found, key=lambda row: row.kind)
         },
         "severities": Judgment.Severity.labels,
+        "for_these_graders": _rest_on_one_grader(row.of_losses for row in found),
     }
+
+
+def _rest_on_one_grader(figures: Iterable[Interval | Rating | Difference]) -> bool:
+    bounded = (one for one in figures if one.low is not None or one.high is not None)
+    return not all(one.allows_for_graders for one in bounded)

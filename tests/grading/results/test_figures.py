@@ -8,6 +8,10 @@ from django.core.management import call_command
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Guess
 from grading.results.exports import TABLES, export_table
+from grading.results.grades import grades_in
+from grading.results.left_out import count_left_out
+from grading.results.win_rates import records_of
+from grading.studies.contents import contents_of
 from grading.studies.exclusions import set_excluded
 from grading.studies.opening import open_study
 from tests import cast
@@ -200,14 +204,39 @@ def test_automated_judges_have_tables_of_their_own(tmp_path):
         typed(study, "win-rates", automated=True)
     bring_automated(study, tmp_path, "a,x,expert,model_a,bot", "b,expert,x,model_a,bot")
 
-    columns = ("grades", "win_rate", "automated")
-    assert typed(study, "win-rates", *columns) == [(2, 0, False)]
-    assert typed(study, "win-rates", *columns, automated=True) == [(2, 0.5, True)]
+    columns = ("grades", "win_rate", "automated", "blinded_here")
+    assert typed(study, "win-rates", *columns) == [(2, 0, False, True)]
+    assert typed(study, "win-rates", *columns, automated=True) == [(2, 0.5, True, False)]
     assert typed(study, "judgments", "grader", automated=True) == [("bot",)] * 2
     assert typed(study, "agreement", "graders", "pairs") == [("people", 0)]
     assert typed(study, "agreement", "graders", "exact", automated=True) == [("bot", 0.5)]
     with pytest.raises(Refusal, match="about people only"):
         typed(study, "hours", automated=True)
+
+
+def test_a_study_with_only_automated_votes_has_no_results_by_people(tmp_path):
+    study = bring_votes("votes", tmp_path, "1,x,y,model_a,bot", baseline_name="y", automated=True)
+    tables = {name: typed(study, name) for name in TABLES}
+    assert tables["win-rates"] == tables["judgments"] == typed(study, "win-rates", by="task") == []
+    assert typed(study, "agreement", "exact", "note", automated=True) == [
+        (None, "No item has been scored by both groups yet.")
+    ]
+
+
+def test_the_first_releases_functions_give_the_same_figures(tmp_path):
+    study = open_study(
+        study=cast.draft_study(tmp_path, [task(name) for name in "abc"], {"x": work_by("x", *"ab")})
+    )
+    for task_id, ranks in zip("ab", (WON, LOST), strict=True):
+        judge(on(study, task_id), "grader", ranks)
+    contents = contents_of(study)
+    grades = list(grades_in(study, contents.lineup))
+    assert [records_of(contents, some)[0].rates.win.rate for some in (grades, grades[:1])] == [
+        0.5,
+        1,
+    ]
+    (left_out,) = count_left_out(contents, lambda version: version.sector).values()
+    assert (left_out.comparisons, left_out.missing_tasks) == (2, 1)
 
 
 def test_too_little_data_gives_a_sentence_and_never_nan_or_an_interval_of_no_width(tmp_path):

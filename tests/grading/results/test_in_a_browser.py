@@ -22,9 +22,14 @@ def test_from_the_results_to_those_who_looked_at_them(browse, tmp_path):
     page.set_viewport_size({"width": 500, "height": 900})
     assert accessibility_faults(page) == []
 
+    for tab in ("Ratings", "Head to head", "Agreement"):
+        page.get_by_role("navigation", name="Results").get_by_role("link", name=tab).click()
+        expect(page.locator(".result-tabs [aria-current]")).to_have_text(tab)
+        assert accessibility_faults(page) == []
+
     page.emulate_media(color_scheme="light")
     page.get_by_role("link", name="See who looked").click()
-    expect(page.locator(".sentence")).to_have_count(1)
+    expect(page.locator(".sentence").first).to_contain_text("looked at the results")
     page.get_by_label("Kind").select_option(label="Imports")
     page.get_by_label("Study").select_option(label="Every study")
     page.get_by_role("button", name="Filter").click()
