@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from grading.models import Judgment
+from grading.models import Guess, Judgment
 from tests import cast
 from tests.grading.workspace.frame.desks import EVERY_OPTION, open_pair, pane, text_study
 
@@ -80,7 +80,9 @@ def test_a_pair_is_graded_with_the_keyboard_alone(browse, tmp_path):
     ]
     assert judgment.reasons[b] == ["Accuracy"]
 
-    keys(page, "Tab")
-    tab_to(page, page.get_by_role("link", name="Skip to your verdict"))
-    keys(page, "Enter")
-    expect(page.locator(".desk-bar :focus")).to_have_count(1)
+    expect(page.locator("#guess-question")).to_be_focused()
+    keys(page, "Tab", "Space")
+    tab_to(page, page.get_by_role("button", name="Record my guess"))
+    with page.expect_navigation():
+        keys(page, "Enter")
+    assert Guess.objects.get().position == a
