@@ -22,9 +22,8 @@ def printable(text: str) -> str:
 def font_for(text: str, size: float, *, bold: bool = False) -> FontProperties:
     is_covered = text.isascii() or _covered().issuperset(map(ord, text))
     families = [_FAMILY, *(() if is_covered else _installed_fallbacks())]
-    return FontProperties(
-        families, "normal", "normal", "bold" if bold else "normal", "normal", size
-    )
+    weight = "bold" if bold else "normal"
+    return FontProperties(family=families, style="normal", weight=weight, size=size)
 
 
 def width_of(text: str, size: float, *, bold: bool = False) -> float:
@@ -56,7 +55,7 @@ def _advance(letter: str, bold: bool) -> float:
 
 @cache
 def _covered() -> frozenset[int]:
-    return frozenset(get_font(findfont(FontProperties([_FAMILY]))).get_charmap())
+    return frozenset(get_font(findfont(font_for("", 10))).get_charmap())
 
 
 @cache
