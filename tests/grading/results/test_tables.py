@@ -250,7 +250,7 @@ def test_the_page_offers_each_role_the_tables_that_have_data(study, meeting):
     judge(meeting, "second", {"expert": 1, "x": 1, "y": 1})
     assert offered(viewer()) == [
         *("win-rates", "head-to-head", "ratings", "differences", "agreement", "graders"),
-        *("judgments", "rankings", "exits"),
+        *("savings", "judgments", "rankings", "exits"),
     ]
     judge_fully(meeting)
     Study.objects.update(ask_guess=True, ask_severity=True)
@@ -260,7 +260,7 @@ def test_the_page_offers_each_role_the_tables_that_have_data(study, meeting):
 def test_every_column_is_in_the_manual(study, settings):
     manual = "".join(
         (settings.TEMPLATES[0]["DIRS"][0].parent / "docs" / name).read_text()
-        for name in ("results.md", "audit.md")
+        for name in ("results.md", "audit.md", "savings.md")
     )
     families = ("tasks_only_", "first_exposure_", "with_excluded_", "if_losses_", "when_")
     for table in TABLES.values():
