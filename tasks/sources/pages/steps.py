@@ -67,7 +67,7 @@ def _parts_of(event: events.Event, turn: int) -> tuple[str, str, list[str], list
             _, subject = _read(event.call)
             first_line = subject.strip().partition("\n")[0][:60]
             figures = [_fate(event), f"{event.seconds:.1f} s", storable(first_line)]
-            kind = "output failed" if event.failed else "output"
+            kind = "failed-output" if event.failed else "output"
             return kind, "Output", list(filter(None, figures)), [Passage("code", event.output)]
         case events.AttemptFailed():
             wait = event.wait_seconds
