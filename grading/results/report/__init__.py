@@ -78,6 +78,7 @@ def report_of(results: Results) -> str:
         "savings": _savings(saved),
         "baseline_missing_tasks": max(row.left_out.baseline_missing_tasks for row in records),
         "practice_tasks": max(row.left_out.practice_tasks for row in records),
+        "has_models": any(one.configuration_id for one in results.systems),
         "methods": methods_of(results),
         "systems": [(one.name, system_in_words(one)) for one in results.systems],
     }

@@ -88,10 +88,9 @@ def differences_in_words(found: Sequence[Difference], baseline: str) -> list[str
         for system, others in behind.items()
     ]
     if unclear := sum(not one.significant for one in tested):
-        sentences.append(
-            f"In {unclear:,} of {counted(len(tested), 'pair')} of systems tested, the gap could be "
-            "chance. That does not show that the two are alike."
-        )
+        some = f"In {unclear:,} of the {len(tested):,} pairs of systems tested, the gap"
+        gap = "The gap between the two systems tested" if len(tested) == 1 else some
+        sentences.append(f"{gap} could be chance. That does not show that they are alike.")
     if any(one.significant and not one.allows_for_graders for one in tested):
         sentences.append("Where one grader did nearly all the work, a gap holds for them only.")
     return sentences

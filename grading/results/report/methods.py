@@ -1,7 +1,7 @@
 """The methods section, from what the study stores.
 
-Nothing that a person typed freely is quoted, since it could name someone, and nothing is read that
-can change after the lock.
+Instructions and reasons for exclusions are not quoted, since they could name someone. Nothing is
+read that can change after the lock.
 """
 
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def _design(results: Results) -> Iterator[str]:
     yield _DESIGNS[study.design].format(results.baseline)
     yield f"Ties were allowed. The verdicts that count cover {tasks} of the set “{study.task_set}”."
     if study.task_set.synthetic:
-        yield "The tasks and the work are synthetic, and say nothing of any real system."
+        yield "This is synthetic sample data, which says nothing of any real system or person."
     if not results.automated:
         yield (
             f"The plan was {counted(study.graders_per_comparison, 'grader')} for each of "
@@ -93,9 +93,10 @@ def _graders(results: Results) -> Iterator[str]:
         yield (
             "No grader was given a task twice."
             if study.strict
-            else "A grader was given a task again only when no unseen one was left, as in "
-            f"{counted(repeats, 'judgment')}."
+            else "A grader could be given a task again, but only when no unseen one was left."
         )
+        if repeats:
+            yield f"In {counted(repeats, 'judgment')}, the grader had seen the task before."
         if words := len(study.instructions.split()):
             yield f"They had the study’s own instructions, of {counted(words, 'word')}."
         if corrected := results.standing.exclude(supersedes=None).count():

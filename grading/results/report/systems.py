@@ -13,7 +13,7 @@ from grading.studies.wording import counted
 from tasks.sources.models import System
 
 _NOT_MADE_HERE = {
-    "expert": "Imported as a professional’s work.",
+    "expert": "Imported with the tasks, as the expert’s work.",
     "imported": "Imported. How its work was made is not known here.",
 }
 

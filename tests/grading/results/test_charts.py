@@ -210,7 +210,7 @@ def test_colours_can_be_told_apart_in_grey():
 
 def test_only_drawing_needs_matplotlib():
     """As if it were not installed, with the package's modules run afresh."""
-    absent = {name: None for name in sys.modules if name.startswith("matplotlib")}
+    absent = {name: None for name in ["matplotlib", *sys.modules] if name.startswith("matplotlib")}
     absent["grading.results.charts.canvas"] = absent["grading.results.charts.lettering"] = None
     modules = [one.name for one in pkgutil.iter_modules(charts.__path__)] + ["__init__"]
     with mock.patch.dict(sys.modules, absent):
