@@ -41,6 +41,10 @@ PAGES = {
     "Guesses": "blinding/",
     "Rubric": "rubric/",
     "Failures": "failures/",
+    "Critiques": "critiques/",
+    "Critiques, by words and outcome": "critiques/?q=synthetic+long&outcome=loss",
+    "Savings": "savings/",
+    "Planner": "planner/",
     "Downloads": "downloads/",
 }
 
