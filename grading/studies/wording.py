@@ -5,6 +5,7 @@ import shlex
 from django.template.defaultfilters import pluralize
 
 from grading.models import Study
+from grading.workspace.nouns import noun_in
 
 
 def counted(number: int, noun: str) -> str:
@@ -23,4 +24,4 @@ def does_not_apply(study: Study) -> str:
 
 
 def comparison_noun(study: Study) -> str:
-    return "ranking" if study.design == Study.Design.RANKING else "pair"
+    return noun_in([study])

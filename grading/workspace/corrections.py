@@ -7,6 +7,7 @@ from blindgrade.errors import Refusal
 from grading.models import Assignment, Judgment
 from grading.workspace import drafts, submitting
 from grading.workspace.desk import Desk
+from grading.workspace.eligibility import other_sightings
 from grading.workspace.stages import why_final
 
 
@@ -38,6 +39,10 @@ def correct_judgment(*, assignment: Assignment, draft: drafts.Draft) -> Judgment
         raise Refusal(obstacle)
     if not submitting.says_the_same(standing, assignment, draft):
         fields = submitting.read_judgment(assignment, draft)
+        if fields["ranks"] != standing.ranks:
+            # If they have met the task again meanwhile, this verdict is not from a first look.
+            exposure = other_sightings(assignment) + 1
+            Assignment.objects.filter(pk=current.pk).update(exposure=exposure)
         standing = submitting.new_judgment(assignment, fields, supersedes=standing)
         audit.record(
             "judgment.corrected",

@@ -8,6 +8,7 @@ from django.http import Http404
 from django.utils.safestring import SafeString, mark_safe
 
 from grading.models import Assignment, Study
+from grading.workspace.nouns import noun_for
 from grading.workspace.typed_lists import request_to_html
 from grading.workspace.verdicts import LABELS
 from tasks.models import Packet, Rendition, TaskVersion
@@ -43,6 +44,10 @@ class Pair:
     references: Pane
     sides: tuple[Pane, ...]
     synthetic: bool
+
+    @property
+    def noun(self) -> str:
+        return noun_for(len(self.sides))
 
     @property
     def title(self) -> str:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, View
 from grading.workspace.desk import Desk
+from grading.workspace.nouns import noun_for
 from tasks.packets.streaming import stream_blob
 
 
@@ -18,7 +19,12 @@ def file_page(request: SignedInRequest, desk: Desk, label: str, number: int) -> 
     pane = desk.pane(label, number, request.GET.dict(), in_place=bool(request.htmx))
     if request.htmx:
         return HttpResponse(pane.preview)
-    context = {"pane": pane, "pair_url": desk.url, "synthetic": desk.study.task_set.synthetic}
+    context = {
+        "pane": pane,
+        "pair_url": desk.url,
+        "noun": noun_for(desk.sides),
+        "synthetic": desk.study.task_set.synthetic,
+    }
     return render(request, "workspace/file.html", context)
 
 

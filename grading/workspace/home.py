@@ -12,6 +12,7 @@ from grading.models import Assignment, Enrollment, PracticeAttempt, Study
 from grading.workspace import leases
 from grading.workspace.eligibility import is_barred
 from grading.workspace.history import History, Listed, correctable, history_of, listed
+from grading.workspace.nouns import noun_in
 from grading.workspace.practice.attempts import Practice, practice_of
 from grading.workspace.typed_lists import request_to_html
 
@@ -45,6 +46,7 @@ class Home:
     open_corrections: tuple[Listed, ...] = ()
     guesses_owed: tuple[Listed, ...] = ()
     history: History | None = None
+    noun: str = "pair"
 
 
 def home_of(person: Person, *, page: str = "") -> Home:
@@ -79,6 +81,7 @@ def home_of(person: Person, *, page: str = "") -> Home:
             listed(still_open.filter(correcting=0, seat__study__ask_guess=True)).values()
         ),
         history=history,
+        noun=noun_in(studies),
     )
 
 

@@ -7,7 +7,7 @@ take. So none of those can come between a check here and the write that follows 
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -21,6 +21,7 @@ from grading.workspace.eligibility import open_enrollments as open_enrollments
 from grading.workspace.eligibility import overdue_assignments as overdue_assignments
 from grading.workspace.eligibility import seats_open_to as seats_open_to
 from grading.workspace.eligibility import why_barred as why_barred
+from grading.workspace.nouns import said_of
 from grading.workspace.prospects import Prospects as Prospects
 from grading.workspace.prospects import prospects_of as prospects_of
 from tasks.models import Conflict
@@ -132,7 +133,7 @@ def why_lapsed(assignment: Assignment) -> str:
 def hand_back(*, assignment: Assignment, person: Person, reason: str, details: str = "") -> None:
     """Free the seat with no verdict. The draft is kept."""
     if reason not in Assignment.Exit.values:
-        raise Refusal("Choose why you cannot grade this pair.")
+        raise Refusal(said_of(assignment, "Choose why you cannot grade this pair."))
     details = details.replace("\r\n", "\n").replace("\x00", "").strip()
     if len(details) > LONGEST_EXIT_DETAILS:
         raise Refusal(
@@ -144,9 +145,11 @@ def hand_back(*, assignment: Assignment, person: Person, reason: str, details: s
     if current.state == Assignment.State.HANDED_BACK:
         return
     if current.state == Assignment.State.SUBMITTED:
-        raise Refusal("This pair is no longer in your hands, so it cannot be handed back.")
+        cause = "This pair is no longer in your hands, so it cannot be handed back."
+        raise Refusal(said_of(assignment, cause))
     if study.state != Study.State.OPEN:
-        raise Refusal("This study has closed, so there is no need to hand the pair back.")
+        cause = "This study has closed, so there is no need to hand the pair back."
+        raise Refusal(said_of(assignment, cause))
     # A lapsed pair's seat may be another's by now, but the grader's reason still binds.
     if current.state == Assignment.State.ACTIVE:
         Seat.objects.filter(pk=assignment.seat_id).update(state=Seat.State.FREE)
@@ -221,7 +224,15 @@ def _take_overdue_seat(seats: QuerySet[Seat]) -> Seat | None:
 
 def _assign(seat: Seat, enrollment: Enrollment) -> Assignment:
     _give_up_withdrawn_pairs(enrollment)
-    seen = eligibility.sightings(enrollment.grader_id, seat.comparison.version.task.identity)
+    task = seat.comparison.version.task.identity
+    if seen := eligibility.sightings(enrollment.grader_id, task):
+        # A withdrawn pair on this task can come back, and would then be no first look.
+        Assignment.objects.filter(
+            grader_id=enrollment.grader_id,
+            state=Assignment.State.ACTIVE,
+            seat__study__state=Study.State.OPEN,
+            **{eligibility.TASK: task},
+        ).update(exposure=F("exposure") + 1)
     return Assignment.objects.create(
         seat=seat,
         comparison=seat.comparison,

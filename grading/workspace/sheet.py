@@ -9,6 +9,7 @@ from grading.workspace.desk import Desk
 from grading.workspace.drafts import Draft, texts_in, texts_missing_from
 from grading.workspace.guesses import choice_in, guess_choices
 from grading.workspace.notes import Note, notes_of
+from grading.workspace.nouns import said_of
 from grading.workspace.stages import RECORDED, why_closed, why_final, why_stop
 from grading.workspace.submitting import questionnaire_of, values_in
 from grading.workspace.verdicts import VERDICTS
@@ -81,7 +82,7 @@ class Sheet:
         return replace(
             cls._showing(desk, values_in(assignment.judgment, desk), unsent),
             revision=assignment.draft_revision,
-            closed=f"{RECORDED} {final}".strip(),
+            closed=f"{said_of(assignment, RECORDED)} {final}".strip(),
             submitted=True,
             error=error,
             can_correct=not final,

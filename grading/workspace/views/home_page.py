@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 from accounts.access import SignedInRequest, graders_only
 from grading.workspace import leases
 from grading.workspace.home import home_of
+from grading.workspace.nouns import said_of
 from grading.workspace.practice.attempts import next_practice_url
 
 
@@ -31,5 +32,6 @@ def next_pair(request: SignedInRequest) -> HttpResponse:
     if assignment is None:
         return redirect("grade")
     if was_withdrawn:
-        messages.warning(request, "Your last pair was withdrawn. This is another one.")
+        notice = "Your last pair was withdrawn. This is another one."
+        messages.warning(request, said_of(assignment, notice))
     return redirect("pair", assignment.token)

@@ -11,6 +11,7 @@ from grading.workspace import leases
 from grading.workspace.activity import note_activity
 from grading.workspace.corrections import correct_judgment
 from grading.workspace.desk import Desk
+from grading.workspace.nouns import said_of
 from grading.workspace.sheet import Sheet
 from grading.workspace.stages import owes_guess, why_stop
 from grading.workspace.submitting import says_the_same, submit_judgment
@@ -58,7 +59,8 @@ def hand_back(request: SignedInRequest, token: str) -> HttpResponse:
         leases.hand_back(assignment=assignment, person=request.user, reason=reason, details=details)
     except Refusal as refusal:
         return _page(request, assignment, error=str(refusal))
-    messages.success(request, "Thank you for saying so. The pair goes to someone else.")
+    thanks = "Thank you for saying so. The pair goes to someone else."
+    messages.success(request, said_of(assignment, thanks))
     return redirect("grade")
 
 
@@ -88,9 +90,8 @@ def _submit(request: SignedInRequest, assignment: Assignment) -> HttpResponse:
         return _page(request, leases.own_assignment(request.user, assignment.token), str(refusal))
     if not says_the_same(judgment, assignment, draft):
         which = "latest" if judgment.supersedes_id else "first"
-        messages.warning(
-            request, f"You had already submitted this pair. Your {which} verdict stands."
-        )
+        stands = f"You had already submitted this pair. Your {which} verdict stands."
+        messages.warning(request, said_of(assignment, stands))
         return redirect("pair", assignment.token)
     if owes_guess(leases.own_assignment(request.user, assignment.token)):
         return redirect("pair", assignment.token)
