@@ -1,3 +1,5 @@
+from collections.abc import Set
+
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 
@@ -12,3 +14,12 @@ def end_sessions(person: Person) -> None:
         if session.get_decoded().get(SESSION_KEY) == str(person.pk)
     ]
     Session.objects.filter(pk__in=own).delete()
+
+
+def forget_in_sessions(keys: Set[str]) -> None:
+    """Only these values go, since people share computers."""
+    for session in Session.objects.iterator():
+        values = session.get_decoded()
+        if keys & values.keys():
+            kept = Session.objects.encode({key: values[key] for key in values.keys() - keys})
+            Session.objects.filter(pk=session.pk).update(session_data=kept)

@@ -10,6 +10,7 @@ from accounts.models import Person
 from accounts.people import locked_to_shut_out, require_not_erased
 from grading.models import Assignment, Judgment, PracticeAttempt, Study
 from grading.studies.roster.members import pseudonym_of
+from grading.workspace.held_forms import forget_forms_of
 from grading.workspace.leases import free_abandoned_seats, lock_open_studies_of
 
 
@@ -63,5 +64,6 @@ def erase(*, person: Person, actor: Person | None) -> None:
     # A locked study's exports hold these words, and must not change.
     assignments.exclude(seat__study__state=Study.State.LOCKED).update(exit_details="")
     PracticeAttempt.objects.filter(grader__person=person).update(**blank)
+    forget_forms_of(person)
     anonymize(person=person, actor=actor)
     free_abandoned_seats(person=person)

@@ -11,10 +11,9 @@ from django.urls import reverse
 
 from accounts.access import SignedInRequest, View
 from blindgrade.errors import Refusal
-from grading.models import Assignment, PracticeAttempt, Worksheet
+from grading.models import Worksheet
 from grading.workspace import drafts
-
-MOST_UNSENT_FORMS = 5
+from grading.workspace.held_forms import hold_form, take_forms
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,7 @@ def keeps_unsent(view: View) -> View:
             return view(request, token)
         if not (unsent := unsent_in(request)):
             return redirect_to_login(_pair_url(request, token))
-        # The session outlives signing in, and only the pair's own page reads this.
-        if any(kind.objects.filter(token=token).exists() for kind in (Assignment, PracticeAttempt)):
-            forms = [*request.session.get(_key(token), []), dict(unsent.fields)]
-            request.session[_key(token)] = forms[-MOST_UNSENT_FORMS:]
+        hold_form(request.session, token, dict(unsent.fields))
         return render(request, "workspace/signed_out.html", {"unsent": unsent}, status=401)
 
     return guarded
@@ -63,7 +59,7 @@ def keeps_unsent(view: View) -> View:
 
 def save_unsent(request: SignedInRequest, worksheet: Worksheet) -> None:
     """Save what was sent while signed out, if anything was."""
-    forms = request.session.pop(_key(worksheet.token), None)
+    forms = take_forms(request.session, worksheet.token)
     if not forms:
         return
     try:
@@ -87,7 +83,3 @@ def _posted(request: HttpRequest) -> dict[str, str]:
 
 def _pair_url(request: HttpRequest, token: str) -> str:
     return f"{request.path.rpartition(f'/{token}/')[0]}/{token}/"
-
-
-def _key(token: str) -> str:
-    return f"unsent {token}"

@@ -100,6 +100,17 @@ def test_erasing_leaves_no_trace_of_who_it_was_and_changes_no_result(study, grad
         assert "was erased, and that cannot be undone" in words(response)
 
 
+def test_a_form_sent_while_signed_out_is_erased_too_and_none_is_kept_afterwards(grader):
+    Client().post(grader.pair, {"critique": "Sent while signed out."})
+    assert "sent while signed out" in whole_database()
+
+    erase(person=grader.person, actor=None)
+
+    assert "sent while signed out" not in whole_database()
+    Client().post(grader.pair, {"critique": "Sent while signed out."})
+    assert "sent while signed out" not in whole_database()
+
+
 def test_an_erased_persons_seat_is_freed_and_their_address_can_return_as_someone_new(study, grader):
     erase(person=grader.person, actor=None)
     assert not Assignment.objects.filter(state="active").exists()
