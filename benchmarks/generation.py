@@ -87,7 +87,9 @@ def main() -> None:
         cpu = _cpu_of_ended_children() - cpu_before
         # The files of deliverables, which only a command in the sandbox can have made.
         ((files,),) = site.query("SELECT count(DISTINCT blob_id) FROM tasks_deliverablefile")
-    print("| Runs | Requests | Most at once | Wall time | CPU time outside sandboxes | Peak memory |")
+    print(
+        "| Runs | Requests | Most at once | Wall time | CPU time outside sandboxes | Peak memory |"
+    )
     print("|---|---|---|---|---|---|")
     print(
         f"| {files} | {len(server.requests)} | {server.most_at_once} | {seconds:.1f} s "

@@ -81,12 +81,11 @@ class Ledger:
                 self._settle(call, event, row)
 
     def why_not_pay(self, at_most: Decimal | None) -> str | None:
-        worst = self._worst(at_most)
         while True:
             if reason := self._why_leave():
                 return reason
             with database_turn(), transaction.atomic():
-                obstacle = self._reserve(worst)
+                obstacle = self._reserve(at_most)
             if obstacle is None:
                 return None
             if obstacle.cause:
@@ -107,13 +106,15 @@ class Ledger:
             return "The worker was stopped."
         return "The run was cancelled." if self.attempt.interrupted.is_set() else None
 
-    def _reserve(self, worst: Worst) -> Obstacle | None:
+    def _reserve(self, at_most: Decimal | None) -> Obstacle | None:
         batch = batches.locked(self.batch_id)
         if not self.attempt.own_job().exists():
             raise Superseded
         if batch.stop:
             return Obstacle(batch.cause)
-        if worst.cost is None and (batch.cost_cap or batch.item_cost_cap):
+        has_cost_cap = bool(batch.cost_cap or batch.item_cost_cap)
+        worst = self._worst(at_most, at_todays_price=has_cost_cap)
+        if worst.cost is None and has_cost_cap:
             obstacle: Obstacle | None = Obstacle(
                 why_no_cost_cap(self.conversation.configuration), stops_batch=True
             )
@@ -134,13 +135,12 @@ class Ledger:
             self.kept_back = worst
         return obstacle
 
-    def _worst(self, at_most: Decimal | None) -> Worst:
+    def _worst(self, at_most: Decimal | None, *, at_todays_price: bool) -> Worst:
         tokens_out = self.configuration.max_output_tokens or min(
             ASSUMED_OUTPUT_TOKENS, self.configuration.context_tokens or ASSUMED_OUTPUT_TOKENS
         )
         context = self._context_tokens()
-        with database_turn():
-            now = priced(self.conversation.configuration)
+        now = priced(self.conversation.configuration) if at_todays_price else self.configuration
         if now.prices != self.configuration.prices:  # set since this attempt began
             at_most = cost_of(now, 2 * context, tokens_out)
         return Worst(at_most, context + tokens_out)

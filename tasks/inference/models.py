@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 from django.utils import timezone
 
@@ -14,7 +16,7 @@ class Configuration(Evidence):
     settings = models.JSONField()
     throttle = models.ForeignKey(Throttle, models.PROTECT, related_name="+")
 
-    @property
+    @cached_property
     def unpriced(self) -> ModelConfiguration:
         return ModelConfiguration.from_json(self.settings)
 
