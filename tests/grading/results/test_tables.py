@@ -1,6 +1,7 @@
 """The tidy tables, cell by cell."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -262,8 +263,9 @@ def test_every_column_is_in_the_manual(study, settings):
         (settings.TEMPLATES[0]["DIRS"][0].parent / "docs" / name).read_text()
         for name in ("results.md", "audit.md", "savings.md")
     )
+    endings = "|".join(re.findall(r"`…(_\w+)`", manual))
     families = ("tasks_only_", "first_exposure_", "with_excluded_", "if_losses_", "when_")
     for table in TABLES.values():
         header = next(table(study, "")).strip().split(",")
-        columns = [column.removesuffix("_low").removesuffix("_high") for column in header]
+        columns = [re.sub(f"({endings})$", "", column) for column in header]
         assert [c for c in columns if f"`{c}`" not in manual and not c.startswith(families)] == []
