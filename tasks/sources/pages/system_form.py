@@ -183,12 +183,13 @@ class SystemForm(forms.Form):
 
     def recipe(self) -> Recipe:
         chosen = self.cleaned_data
-        scaffold = self._given(Scaffold) | {
+        scaffold: dict[str, Any] = self._given(Scaffold) | {
             "system_prompt": chosen["system_prompt"].replace("\r\n", "\n"),
             "tools": not chosen["text_only"],
             "self_check_prompt": SELF_CHECK_PROMPT if chosen["self_check"] else "",
         }
-        model = self._given(ModelConfiguration) | {"sees_images": not chosen["no_images"]}
+        model = self._given(ModelConfiguration)
+        model["sees_images"] = not chosen["no_images"]
         return Recipe(ModelConfiguration(**model), Scaffold(**scaffold), **self._given(Recipe))
 
     def _given(self, kind: Any) -> dict[str, Any]:
