@@ -6,7 +6,7 @@ from blindgrade.documents.pipeline import PIPELINE_VERSION, preview_file, scrub_
 from blindgrade.documents.previews.markdown import markdown_to_html
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.scrubbing.record import ScrubRecord
-from blindgrade.documents.scrubbing.whole_file import ScrubbedFile
+from blindgrade.documents.scrubbing.scrubbed_file import ScrubbedFile
 
 __all__ = [
     "PIPELINE_VERSION",

@@ -11,7 +11,7 @@ from blindgrade.documents.formats import check_size
 from blindgrade.documents.known_formats import BY_EXTENSION
 from blindgrade.documents.previews.result import Part, Preview
 from blindgrade.documents.scrubbing.record import ScrubRecord
-from blindgrade.documents.scrubbing.whole_file import ScrubbedFile
+from blindgrade.documents.scrubbing.scrubbed_file import ScrubbedFile
 from blindgrade.documents.workshop import Tray, run_step
 
 PIPELINE_VERSION = 1

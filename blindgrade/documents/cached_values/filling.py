@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from blindgrade.documents.formats import identify
-from blindgrade.documents.scrubbing import scrub
+from blindgrade.documents.scrubbing.dispatch import scrub
 from blindgrade.documents.spreadsheetml.cells import (
     CellReader,
     ErrorValue,

@@ -1,7 +1,7 @@
 """All that happens to a file before a grader may download it."""
 
 import tempfile
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from blindgrade.documents.cached_values import fill_cached_values
@@ -10,14 +10,7 @@ from blindgrade.documents.formats import Family, Format, identify
 from blindgrade.documents.scrubbing.dispatch import naming_the_cause, scrub
 from blindgrade.documents.scrubbing.legacy_office import CARRIED_OVER, modernize
 from blindgrade.documents.scrubbing.nesting import Nesting
-from blindgrade.documents.scrubbing.record import ScrubRecord
-
-
-@dataclass(frozen=True)
-class ScrubbedFile:
-    path: Path
-    format: Format
-    record: ScrubRecord = field(default_factory=ScrubRecord)
+from blindgrade.documents.scrubbing.scrubbed_file import ScrubbedFile
 
 
 def scrub_whole_file(source: Path, folder: Path, *, extension: str) -> ScrubbedFile:

@@ -8,10 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_flow
-
 from grading.models import Assignment, Enrollment, PracticeAttempt, Seat, Study
+from grading.studies.flows import greatest_flow
 from grading.workspace.eligibility import TASK
 from tasks.models import Conflict
 
@@ -116,15 +114,4 @@ def _unfilled(
             if strict:
                 edges[node, (node, need.task)] = 1
             edges[(node, need.task) if strict else node, need.comparison_id] = 1
-    return wanted - _greatest_flow(edges, "graders", "seats")
-
-
-def _greatest_flow(
-    edges: Mapping[tuple[Hashable, Hashable], int], source: Hashable, sink: Hashable
-) -> int:
-    index = {source: 0, sink: 1}
-    tails = [index.setdefault(tail, len(index)) for tail, _ in edges]
-    heads = [index.setdefault(head, len(index)) for _, head in edges]
-    shape = (len(index), len(index))
-    graph = csr_array((list(edges.values()), (tails, heads)), shape=shape, dtype="int32")
-    return int(maximum_flow(graph, 0, 1).flow_value)
+    return wanted - greatest_flow(edges, "graders", "seats")

@@ -8,11 +8,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 
-import scipy  # which loads its parts on first use, so that other commands start no slower
-
 from accounts.models import Occupation
 from grading.models import Study
 from grading.studies.contents import Entry
+from grading.studies.flows import greatest_flow
 from grading.studies.readiness.graders import AvailableGrader
 from tasks.models import TaskVersion
 
@@ -110,14 +109,4 @@ def _unfilled(tasks: Sequence[_Task], graders: Sequence[AvailableGrader], *, rep
     if not edges or not any(wanted):
         return sum(wanted)
     edges |= {(at, "sink"): seats for at, seats in enumerate(wanted)}
-    return sum(wanted) - _maximum_flow(edges)
-
-
-def _maximum_flow(edges: dict[tuple[Hashable, Hashable], int]) -> int:
-    nodes: dict[Hashable, int] = {"source": 0, "sink": 1}
-    starts = [nodes.setdefault(start, len(nodes)) for start, _ in edges]
-    ends = [nodes.setdefault(end, len(nodes)) for _, end in edges]
-    graph = scipy.sparse.csr_matrix(
-        (list(edges.values()), (starts, ends)), shape=(len(nodes), len(nodes)), dtype="int32"
-    )
-    return int(scipy.sparse.csgraph.maximum_flow(graph, 0, 1).flow_value)
+    return sum(wanted) - greatest_flow(edges, "source", "sink")
