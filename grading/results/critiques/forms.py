@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+from django.db.models import Exists, OuterRef, Q
 
 from accounts.models import Occupation
 from grading.models import Grader, Judgment
@@ -36,7 +37,10 @@ class SearchForm(forms.Form):
             pk__in=study.comparisons.values("version__occupation")
         )
         self._choice("occupation", occupations.values_list("pk", "title"))
-        graders = Grader.objects.filter(pk__in=results.standing.values("grader"))
+        has_judged = Exists(Judgment.objects.filter(grader=OuterRef("pk"), comparison__study=study))
+        graders = Grader.objects.filter(
+            Q(study=study) | Q(study=None), has_judged, is_automated=results.automated
+        )
         self._graders = {one.pseudonym: one.pk for one in graders.order_by("name", "pk")}
         self._choice("grader", [(name, name) for name in self._graders])
         if len(self._graders) > LONGEST_LIST:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from blindgrade.stats.clusters import Integers, Mask
-from grading.results.critiques.words import with_term
+from grading.results.critiques.words import with_terms
 from grading.results.grades import LOSS, TIE, WIN
 from grading.results.loading import Results
 from grading.results.loading.reading import NONE, gather
@@ -35,14 +35,13 @@ def find(results: Results, search: Search) -> list[int]:
         "grader": search.grader_id,
     }
     judgments = results.standing.filter(**{name: one for name, one in wanted.items() if one})
-    found = [with_term(judgments, term) for term in search.terms]
-    found = found or [gather(judgments, "pk").integers(0)]
-    if search.system or search.outcome or search.reason or search.severity:
-        found.append(_by_deliverable(results, search))
-    ids = np.sort(found[0])[::-1]
-    for others in found[1:]:
-        ids = ids[np.isin(ids, others)]
-    return list(ids.tolist())
+    if search.terms:
+        ids = with_terms(judgments, search.terms)
+    else:
+        ids = gather(judgments, "pk").integers(0)
+    if ids.size and (search.system or search.outcome or search.reason or search.severity):
+        ids = ids[np.isin(ids, _by_deliverable(results, search))]
+    return list(np.sort(ids)[::-1].tolist())
 
 
 def _by_deliverable(results: Results, search: Search) -> Integers:

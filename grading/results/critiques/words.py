@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from blindgrade.stats.clusters import Integers
 from grading.models import Judgment
-from grading.results.loading.reading import fetch, gather
 
 MOST_TERMS = 8
 EXCERPT, LEAD = 400, 120
@@ -25,24 +24,24 @@ def terms_in(query: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (phrase.strip() or word for phrase, word in found))))
 
 
-def with_term(judgments: QuerySet[Judgment], term: str) -> Integers:
-    """The ids of those that have it in their critique or in a note, in any case."""
-    # SQLite's LIKE knows the case of ASCII letters only.
-    has_it = Q(critique__icontains=term) if term.isascii() else Q(critique__iregex=re.escape(term))
-    noted = (
-        judgments.annotate(written=Cast("notes", TextField())).exclude(written="[]").exclude(has_it)
-    )
-    if json.dumps(term) == f'"{term}"':
-        noted = noted.filter(written__icontains=term)
-    # The JSON also has keys and addresses, in which nothing is to be found.
-    marker = Marker([term])
-    in_notes = [
-        pk
-        for pk, notes in fetch(noted, "pk", "written").rows
-        if any(marker.finds(note["text"], note["place"]) for note in json.loads(notes))
-    ]
-    in_critiques = gather(judgments.filter(has_it), "pk").integers(0)
-    return np.concatenate([in_critiques, np.array(in_notes, np.intp)])
+def with_terms(judgments: QuerySet[Judgment], terms: Sequence[str]) -> Integers:
+    """The ids of those that have each term in their critique or in a note, in any case.
+
+    It is one pass here, since SQLite knows the case of ASCII letters only, and keeps a note's
+    other letters escaped among keys that must not match.
+    """
+    wanted, found = [term.casefold() for term in terms], []
+    rows = judgments.order_by().values_list("pk", "critique", Cast("notes", TextField()))
+    for pk, critique, notes in rows.iterator(chunk_size=2000):
+        text = critique.casefold()
+        missing = [term for term in wanted if term not in text]
+        if missing and notes != "[]":
+            written = (f"{note['place']}\n{note['text']}" for note in json.loads(notes))
+            text = "\n".join(written).casefold()
+            missing = [term for term in missing if term not in text]
+        if not missing:
+            found.append(pk)
+    return np.array(found, np.intp)
 
 
 @dataclass

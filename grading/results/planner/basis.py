@@ -63,7 +63,7 @@ def variance_for(results: Results, *, own: bool) -> Variance:
     )
     if assumed:
         parts = ", ".join(words for part, words in _PARTS.items() if part in assumed)
-        basis += f" Too few grades overlap to show some parts, which follow GDPval’s: {parts}."
+        basis += f" The grades cannot show every part alone, so these are partly assumed: {parts}."
     mean = VarianceShares(*np.average(shares, axis=0, weights=grades).tolist())
     return Variance(mean, basis, is_measured=True, is_look=True)
 

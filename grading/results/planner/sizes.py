@@ -76,10 +76,15 @@ def _size(
         return None
     tasks, which = np.unique((system << 32) + task, return_inverse=True)
     samples = len(np.unique((which << 32) + sample))
-    graders = round(seats * len(system) / samples, 2)
+    graders = _mean(seats * len(system), samples)
     return Size(
         tasks=round(len(tasks) / len(np.unique(system))),
-        samples=round(samples / len(tasks), 2),
+        samples=_mean(samples, len(tasks)),
         graders_per_sample=min(graders, pool or graders),
         pool=pool,
     )
+
+
+def _mean(total: int, count: int) -> float:
+    """A whole one stays whole, so that the form shows 3 and not 3.0."""
+    return round(total / count, 2) if total % count else total // count

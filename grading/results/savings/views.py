@@ -62,5 +62,7 @@ def _page(
         for key in inputs.measured.keys() & form.fields.keys():
             form.fields[key].help_text = "It is measured, so a value here is not used."
         context |= {"form": form, "from_paper": from_paper}
+    if refused:
+        context["has_automated"] = False  # the switch would lead to an address that takes no GET
     template = "results/savings/page.html"
     return render_results(request, results, template, context, is_look=results.is_judged)
