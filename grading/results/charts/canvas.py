@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from io import BytesIO
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib import colormaps
 from matplotlib.artist import Artist
@@ -41,7 +41,7 @@ class Canvas:
         """A plot that needs more room moves `right`."""
         self.y = self.MARGIN
         """Where the next thing goes."""
-        self.figure = Figure(facecolor=palette.paper, layout="none")
+        self.figure = Figure(facecolor=palette.paper)
         self._inches = Affine2D()
         self._transform = self._inches + self.figure.dpi_scale_trans
 
@@ -56,7 +56,8 @@ class Canvas:
         """Centred on `y` or, if they are turned, on `x`."""
         for number, line in enumerate(lines):
             shift = (number - (len(lines) - 1) / 2) * style.get("size", self.SIZE) * self.LEADING
-            self.text(*((x + shift, y) if style.get("turned") else (x, y + shift)), line, **style)
+            across, down = (shift, 0) if style.get("turned") else (0, shift)
+            self.text(x + across, y + down, line, **style)
 
     def text(
         self,
@@ -67,7 +68,7 @@ class Canvas:
         size: float = SIZE,
         colour: str = "",
         bold: bool = False,
-        align: str = "left",
+        align: Literal["left", "center", "right"] = "left",
         turned: bool = False,
     ) -> None:
         """`y` is the middle of the line. Turned, it reads upwards and `x` is its middle."""

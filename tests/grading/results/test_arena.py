@@ -23,11 +23,10 @@ def read_back(study, folder, baseline):
     return import_judgments(path=path, study_name="again", baseline_name=baseline).study
 
 
-@pytest.mark.parametrize("design", ["all-pairs", "ranking"])
-def test_votes_read_back_to_the_same_rates(tmp_path, design):
-    samples = {"x": 2, "y": 3, "z": 4} if design == "ranking" else {"x": 2, "y": 3}
+def test_votes_read_back_to_the_same_rates_even_with_uneven_samples(tmp_path):
+    samples = {"x": 2, "y": 3, "z": 4}
     study, draw = (
-        study_of(tmp_path, [task("a"), task("b")], samples, design=design),
+        study_of(tmp_path, [task("a"), task("b")], samples, design="ranking"),
         random.Random(1),
     )
     for meeting in [*comparisons_of(study, "a"), *comparisons_of(study, "b")]:

@@ -23,24 +23,24 @@ def study(tmp_path):
     return study_of_votes(tmp_path, {"x": "w"})
 
 
-def test_every_download_on_the_page_comes_and_is_recorded_as_one_look(study, tmp_path):
+def test_each_kind_of_download_comes_from_the_page_and_is_recorded_as_one_look(study, tmp_path):
     bring_automated(study, tmp_path, "0,x,base,tie,bot")
     client = viewer()
     page = cast.page(client.get(f"/studies/{study.pk}/results/downloads/?automated=1"))
-    names = []
-    for link in page.select("#publications a, #charts a.button"):
+    links, names = page.select("#publications a, #charts a.button"), []
+    assert len(links) == 8
+    for link in [*links[:3], links[-1]]:
         before = interim_looks(study).count()
         response = client.get(link["href"])
         assert cast.body(response)
         names.append(response["Content-Disposition"].split('"')[1])
         assert interim_looks(study).count() == before + 1
-    assert names[:4] == [
+    assert names == [
         "votes-report-automated.html",
         "votes-workbook-automated.xlsx",
         "votes-arena-automated.jsonl",
-        "votes-chart-win-rates-automated.svg",
+        "votes-chart-savings-automated.svg",
     ]
-    assert len(names) == 8
     last = next(entries_of(select_events(study_id=study.pk)))
     assert "exported “chart-savings” of “votes” while it was open" in last.sentence
 

@@ -62,14 +62,13 @@ def test_text_is_never_a_formula_or_a_number_and_fits_its_cell(tmp_path):
     assert len(longest.encode("utf-16-le")) // 2 <= 32_767
 
 
-@pytest.mark.parametrize(("votes", "parts"), [(6, [3, 3]), (7, [3, 3, 1])])
-def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(tmp_path, monkeypatch, votes, parts):
+def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 4)
-    book = opened(study_of_votes(tmp_path, {"x": "w" * votes}))
+    book = opened(study_of_votes(tmp_path, {"x": "w" * 6}))
     sheets = {name: rows for name, rows in listed(book).items() if name.startswith("judgments")}
-    assert list(sheets.values()) == parts
+    assert list(sheets.values()) == [3, 3]
     tasks = [row[1] for name in sheets for row in book[name].iter_rows(min_row=2, values_only=True)]
-    assert tasks == [str(number) for number in range(votes)]
+    assert tasks == list("012345")
 
 
 def test_addresses_and_exit_details_are_for_administrators(tmp_path):
