@@ -40,7 +40,7 @@ def _described(outlook: Outlook) -> str:
     lines = [
         f"Tasks × samples × graders: {plan.tasks:,} × {plan.samples:g} × "
         f"{plan.graders_per_sample:g}, from {pool}.",
-        " ".join(filter(None, [plan.half_width is not None and interval, plan.reason])),
+        " ".join(filter(None, [None if plan.half_width is None else interval, plan.reason])),
         f"Judgments: {outlook.judgments:,}. Expert hours: about {outlook.hours:,.0f}.",
         f"\nWhat {outlook.more_hours:,g} more hours of grading would buy, the best first:",
         outlook.why_no_use or table(["Use", "Hours", "Interval", "Change"], uses),

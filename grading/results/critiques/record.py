@@ -73,7 +73,7 @@ def desk_of(study: Study, judgment: Judgment) -> Desk | None:
     """As the grader had it, at the addresses of "View as a grader". None if it has no files."""
     comparison = judgment.comparison
     packet_at = dict(comparison.candidates.values_list("position", "packet"))
-    sides = [packet_at[position] for position in judgment.display_order]
+    sides: list[int | None] = [packet_at[position] for position in judgment.display_order]
     # An imported vote can be on a comparison that nobody here could be given yet.
     unprepared = unprepared_files(study.pk).filter(packet__in=[*sides, comparison.references_id])
     if None in sides or unprepared.exists():

@@ -60,7 +60,7 @@ def _by_deliverable(results: Results, search: Search) -> Integers:
         sides &= _answered(results, "reasons", search.reason)
     if search.severity:
         sides &= _answered(results, "severities", search.severity)
-    return judgments.ids[sides.any(axis=1)]
+    return np.asarray(judgments.ids[sides.any(axis=1)])
 
 
 def _answered(results: Results, field: str, answer: str) -> Mask:

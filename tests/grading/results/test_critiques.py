@@ -8,7 +8,10 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent, Occupation
 from grading.models import Enrollment
+from grading.results.critiques.forms import SearchForm
+from grading.results.critiques.search import find
 from grading.results.critiques.words import Marker
+from grading.results.loading import Results
 from grading.results.pages import frame
 from tests import cast
 from tests.browser import accessibility_faults
@@ -64,7 +67,7 @@ def searched(tmp_path):
 
 
 def test_words_and_filters_find_the_judgments_that_stand_newest_first(searched):
-    (study, judgments), client = searched, viewer()
+    results, judgments = Results(searched[0]), searched[1]
     expected = [
         ({}, [3, 2, 1, 0]),
         ({"q": "total"}, [2, 1, 0]),
@@ -88,7 +91,9 @@ def test_words_and_filters_find_the_judgments_that_stand_newest_first(searched):
         ({"task": "b", "system": "x"}, [2]),
     ]
     for query, places in expected:
-        assert found(client, study, **query) == [judgments[at].pk for at in places], query
+        form = SearchForm(results, query)
+        assert form.is_valid(), form.errors
+        assert find(results, form.search) == [judgments[at].pk for at in places], query
 
 
 def test_matches_are_marked_in_text_that_stays_text_and_the_look_is_recorded(searched):
@@ -104,15 +109,19 @@ def test_matches_are_marked_in_text_that_stays_text_and_the_look_is_recorded(sea
 def test_a_long_text_is_cut_around_each_word():
     text = f"{'a ' * 500}first & {'b ' * 500}second {'c ' * 500}"
     shown = Marker(["second", "first", "amp"]).excerpt(text)
-    assert shown.startswith("…") and shown.endswith("…") and len(shown) < 900
-    assert "<mark>first</mark> &amp; b" in shown and "<mark>second</mark>" in shown
+    assert shown.startswith("…")
+    assert shown.endswith("…")
+    assert len(shown) < 900
+    assert "<mark>first</mark> &amp; b" in shown
+    assert "<mark>second</mark>" in shown
 
 
 def test_a_filter_that_cannot_apply_is_named_and_not_ignored(searched):
     study, client = searched[0], viewer()
     for query in ({"system": "z"}, {"grader": "z"}, {"q": "\0"}, {"q": "1 2 3 4 5 6 7 8 9"}):
         shown = cast.page(client.get(address(study), query))
-        assert shown.select(".field-error") and not shown.select(".critiques"), query
+        assert shown.select(".field-error"), query
+        assert not shown.select(".critiques")
 
 
 def test_pages_keep_the_search_and_take_the_same_queries_whatever_their_size(searched, monkeypatch):
@@ -127,7 +136,8 @@ def test_pages_keep_the_search_and_take_the_same_queries_whatever_their_size(sea
         counts.add(len(made))
     assert len(counts) == 1
     assert shown.select_one(".result-pages a")["href"] == "?q=total&page=2"
-    assert "excluded with its grader" in shown.text and "sister" not in shown.text
+    assert "excluded with its grader" in shown.text
+    assert "sister" not in shown.text
     assert found(client, study, q="total", page=3) == [judgments[0].pk]
 
 
@@ -168,13 +178,16 @@ def test_an_administrator_sees_the_work_as_shown_and_a_viewer_all_but_the_work(c
         shown = cast.words(client.get(address(study, last)))
         for words in ("B (expert) beat A (x)", "A is x, sample 1. Rubric: 0 of 2.", "2 versions"):
             assert words in shown
-        assert "No total here" in shown and "Has a total" in shown and "ann@" not in shown
+        assert "No total here" in shown
+        assert "Has a total" in shown
+        assert "ann@" not in shown
         assert ("Work by x" in shown) == (client is administrator)
         looks = AuditEvent.objects.filter(actor=client.person)
         assert looks.get(action="origins.viewed").details["judgment"] == last.pk
         assert looks.get(action="results.viewed").details["study_state"] == "open"
         earlier = cast.words(client.get(address(study, first)))
-        assert "Hasty." in earlier and "was corrected, and does not count" in earlier
+        assert "Hasty." in earlier
+        assert "was corrected, and does not count" in earlier
 
 
 @pytest.mark.django_db(transaction=True)

@@ -14,6 +14,7 @@ from grading.models import Enrollment
 from grading.results.loading import Results
 from grading.results.savings import savings_of
 from grading.results.savings.entering import enter_values
+from grading.results.savings.forms import ValuesForm
 from grading.results.savings.values import PAPER, entered_for
 from grading.studies.drafting import discard_study
 from grading.studies.opening import lock_study
@@ -160,11 +161,12 @@ def test_an_administrator_enters_values_and_a_measurement_outranks_them(study):
 
 
 def test_a_bad_value_is_named_and_nothing_is_saved_or_lost(study):
-    client = cast.administrator()
     for bad in ("0", "-1", "nan", "inf", "1e-320", "1e99", "ten"):
-        shown = cast.page(client.post(address(study, "enter/"), {"wage": bad, "tries": 3}))
-        assert shown.select_one("#id_wage_error"), bad
-        assert shown.select_one("#id_tries")["value"] == "3"
+        assert list(ValuesForm(study, {"wage": bad}).errors) == ["wage"], bad
+    client = cast.administrator()
+    shown = cast.page(client.post(address(study, "enter/"), {"wage": 0, "tries": 3}))
+    assert "Leave it empty if it is not known" in shown.select_one("#id_wage_error").text
+    assert shown.select_one("#id_tries")["value"] == "3"
     assert entered_for(study) == {}
     assert "was not applied" in cast.words(client.get(address(study, "?tries=0&wage=9")))
 
