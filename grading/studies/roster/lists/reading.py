@@ -15,6 +15,7 @@ MOST_PEOPLE = 1000
 MOST_BYTES = 1024**2
 # Soft hyphens, zero-width spaces and direction marks, which come along from mail and web pages.
 _UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)  # around a list copied from a chat
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -58,7 +59,7 @@ def _text_of(file: bytes, findings: Findings) -> str:
 
 
 def _read(text: str, titles: Titles, findings: Findings, *, of: str) -> None:
-    lines = _UNSEEN.sub("", text).split("\n")
+    lines = _FENCE.sub("", _UNSEEN.sub("", text)).split("\n")
     if text.count("@") > 10 * MOST_PEOPLE or sum(map(bool, lines)) > 10 * MOST_PEOPLE:
         raise Refusal(f"The list is too long. Invite at most {MOST_PEOPLE:,} people at once.")
     if header := find_header(lines):

@@ -32,6 +32,8 @@ def people(text="", file=None):
         f"{A}\r\n\r\n {B} \r\n",
         f"{A}, {B},",
         f"{A};{B}",
+        f"```\n{A}\n{B}\n```",
+        f"```csv\nemail,name\n{A},One\n{B},Two\n```\n",
         f"{A} {B}",
         f"{A}\t{B}",
         f"To: One <{A}>; Two, Second <{B}>;",
