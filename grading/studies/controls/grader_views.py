@@ -1,17 +1,19 @@
 """The page of controls for one grader in one study."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from accounts.access import SignedInRequest, administrators_only
+from accounts.models import Person
 from blindgrade.errors import Refusal
-from grading.models import Enrollment
+from grading.models import Enrollment, Study
 from grading.studies.controls import conflicts, excluding, graders, quotas, wording
 from grading.studies.controls.access import name_of, person_of
 from grading.studies.controls.progress import NO_OCCUPATION
@@ -35,7 +37,7 @@ def grader_controls(request: SignedInRequest, study_id: int, grader_id: int) -> 
         "study": study,
         "enrollment": enrollment,
         "grader": graders.grader_rows(study, [enrollment], in_hand=[])[0],
-        "conflicts": conflicts.conflicts_in(study, person) if person else [],
+        "conflicts": _conflicts_with_tasks(study, person) if person else [],
         "tasks": _tasks_to_choose_from(enrollment) if person else [],
         "error": error,
         "reason": request.POST.get("reason", "").replace("\x00", ""),
@@ -89,15 +91,35 @@ _ACTIONS: dict[str, Callable[[SignedInRequest, Enrollment], str]] = {
 }
 
 
-def _tasks_to_choose_from(enrollment: Enrollment) -> list[tuple[str, str, str]]:
-    """The occupation, id and opening words of each task in the grader's field."""
+class _TaskRow(NamedTuple):
+    occupation: str
+    id: str
+    opening: str
+
+
+def _conflicts_with_tasks(
+    study: Study, person: Person
+) -> list[tuple[conflicts.ConflictRow, _TaskRow]]:
+    rows = {row.task_id: row for row in conflicts.conflicts_in(study, person)}
+    versions = TaskVersion.objects.filter(
+        task__task_set=study.task_set_id, task__external_id__in=rows
+    )
+    return [(rows[task.id], task) for task in _described(versions)]
+
+
+def _tasks_to_choose_from(enrollment: Enrollment) -> list[_TaskRow]:
+    """Those in the grader's field."""
     versions = TaskVersion.objects.filter(task__task_set=enrollment.study.task_set_id)
     if not enrollment.any_occupation:
         versions = versions.filter(
             Q(occupation__in=enrollment.occupations.all()) | Q(occupation=None)
         )
+    return _described(versions)
+
+
+def _described(versions: QuerySet[TaskVersion]) -> list[_TaskRow]:
     rows = versions.order_by("number").values_list(
         "occupation__title", "task__external_id", Left("prompt", 200)
     )
-    latest = {task: (title or NO_OCCUPATION, task, prompt) for title, task, prompt in rows}
+    latest = {task: _TaskRow(title or NO_OCCUPATION, task, prompt) for title, task, prompt in rows}
     return sorted(latest.values())

@@ -206,3 +206,14 @@ def test_an_exclusion_needs_a_reason_and_an_open_study(tmp_path):
     with pytest.raises(Refusal, match="is locked"):
         exclude(y)
     assert (Judgment.objects.count(), Seat.objects.count()) == (1, 2)
+
+
+def test_the_page_lists_a_conflict_by_its_request_even_outside_the_graders_field(tmp_path):
+    brief = cast.task("b", cast.LAWYERS, prompt="Draft a brief.")
+    study = cast.running_study(tmp_path, [cast.task("a"), brief])
+    x = enrolled(study, "x", cast.NURSES)
+    declare_conflict(**on_task(x, "b"))
+
+    shown = cast.administrator().get(f"/studies/{study.pk}/progress/graders/{x.grader_id}/")
+
+    assert "Draft a brief. Lawyers · b Lift" in cast.words(shown)
