@@ -17,8 +17,6 @@ from tasks.packets.assembly import packet_ids
 @dataclass(frozen=True)
 class Entry:
     version: TaskVersion
-    system_ids: tuple[int, ...]
-    """Of every side, the baseline included, in the order of `side_ids`."""
     system_id: int
     """One that is not the baseline. Only in a pair with the baseline is it the only one."""
     references_id: int | None
@@ -26,6 +24,8 @@ class Entry:
     """Packet ids. None in a draft whose files are not yet queued."""
     deliverable_ids: tuple[int, ...]
     comparison_id: int | None = None
+    system_ids: tuple[int, ...] = ()
+    """Of every side, the baseline included, in the order of `side_ids`."""
 
     @property
     def packet_ids(self) -> set[int | None]:

@@ -12,6 +12,7 @@ from accounts.people import person_for, require_active, require_not_erased, set_
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Grader, Study
 from grading.studies.contents import contents_of
+from grading.studies.controls.access import hold_unlocked
 from grading.studies.wording import does_not_apply
 from tasks.models import TaskVersion
 
@@ -96,13 +97,9 @@ def set_occupations(
 
 def hold_unless_locked(study: Study, *, so: str = "it takes no more graders") -> None:
     """Keeps the study from being locked or discarded until the transaction ends."""
-    current = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
-    if current is None:
-        raise Refusal(f"The study “{study}” was discarded.")
-    if current.is_imported:
+    if study.is_imported:
         raise Refusal(does_not_apply(study))
-    if current.state == Study.State.LOCKED:
-        raise Refusal(f"The study “{study}” is locked, so {so}.")
+    hold_unlocked(study, so=so)
 
 
 def chosen_occupations(

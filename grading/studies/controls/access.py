@@ -5,13 +5,13 @@ from blindgrade.errors import Refusal
 from grading.models import Enrollment, Study
 
 
-def hold_unlocked(study: Study) -> Study:
+def hold_unlocked(study: Study, *, so: str = "it cannot be changed") -> Study:
     """Take the study's row lock to the end of the transaction, and return it as it now is."""
     current = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
     if current is None:
         raise Refusal(f"The draft “{study}” has been discarded.")
     if current.state == Study.State.LOCKED:
-        raise Refusal(f"The study “{study}” is locked, so it cannot be changed.")
+        raise Refusal(f"The study “{study}” is locked, so {so}.")
     return current
 
 

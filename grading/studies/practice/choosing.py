@@ -11,6 +11,7 @@ from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import PracticePair, Study
+from grading.studies.controls.access import hold_unlocked
 from tasks.models import TaskVersion
 from tasks.packets.assembly import assemble_packets
 from tasks.sources.models import Origin
@@ -66,13 +67,6 @@ def remove_practice_pair(*, pair: PracticePair, actor: Person | None = None) -> 
     PracticePair.objects.filter(pk=pair.pk).delete()
 
 
-def hold_unlocked(study: Study) -> Study:
-    """Take the study's row lock, to the end of the transaction."""
-    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-    _check_unlocked(study)
-    return study
-
-
 def _hold_untried(pair: PracticePair, *, to: str) -> None:
     hold_unlocked(pair.study)
     # Waits for a grader who is being given it now.
@@ -81,13 +75,9 @@ def _hold_untried(pair: PracticePair, *, to: str) -> None:
         raise Refusal(f"Graders have had this pair, so it cannot be {to}. Stop offering it.")
 
 
-def _check_unlocked(study: Study) -> None:
-    if study.state == Study.State.LOCKED:
-        raise Refusal(f"The study “{study}” is locked, so its practice pairs cannot change.")
-
-
 def _check_can_add(study: Study, version: TaskVersion) -> None:
-    _check_unlocked(study)
+    if study.state == Study.State.LOCKED:
+        raise Refusal(f"The study “{study}” is locked, so it takes no more practice pairs.")
     task = version.task
     if study.practice_pairs.filter(version__task__identity=task.identity).exists():
         raise Refusal(f"The task “{task.external_id}” already has a practice pair.")

@@ -10,8 +10,8 @@ from blindgrade.errors import Refusal
 from grading.models import PracticePair
 from grading.models.readiness import unprepared_files
 from grading.studies.blinding.standing import UNDECIDED, Status, standings_in
+from grading.studies.controls.access import hold_unlocked
 from grading.studies.lineup import systems_in
-from grading.studies.practice.choosing import hold_unlocked
 from grading.studies.readiness.naming import named_in
 from grading.workspace.verdicts import VERDICTS
 from tasks.models import Job
