@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 
 from blindgrade.stats.clusters import Labels, Numbers
-from blindgrade.stats.intervals import NO_GRADES, ONE_TASK
+from blindgrade.stats.intervals import NO_GRADES, NO_VARIANCE, ONE_TASK
+from blindgrade.stats.leniency import SMALLEST_POOL
 from blindgrade.stats.means import share
+
+# Released programs find the two constants here.
+__all__ = ["NO_VARIANCE", "SMALLEST_POOL", "Estimate", "win_rate"]
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,8 @@ def limits_of(records: Sequence[Record]) -> list[str]:
         "The interval rests on one grader, and holds only for them, for {}.": [
             row for row in records if row.rests_on_one_grader
         ],
-        "Missing, excluded or unopened work is not counted as lost, for {}.": [
-            row for row in records if has_gaps(row)
+        "Missing, excluded, held or unopened work is not counted as lost, for {}.": [
+            row for row in records if row.has_gaps
         ],
         "Some verdicts were excluded, for {}.": [row for row in records if row.excluded.grades],
     }
@@ -39,9 +39,7 @@ def limits_of(records: Sequence[Record]) -> list[str]:
 
 
 def has_gaps(record: Record) -> bool:
-    """Whether counting what is left out as losses would add any."""
-    left_out = record.left_out
-    return bool(left_out.missing_samples or left_out.excluded or left_out.wont_open)
+    return record.has_gaps
 
 
 def in_a_list(names: Sequence[str], *, most: int = _MOST_NAMED) -> str:

@@ -55,6 +55,11 @@ class Breakdown:
     labels: Callable[[Results], Mapping[int, str]]
     order: Callable[[str], Any] = str.casefold
 
+    def is_known(self, results: Results) -> bool:
+        """For any task in these results. The other kind of judge may have brought more tasks."""
+        ours = np.unique(results.comparisons.version_id).tolist()
+        return any(map(self.labels(results).get, ours))
+
     def groups(self, results: Results) -> Groups:
         return Groups.of(self.labels(results), self.order)
 

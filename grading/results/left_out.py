@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from blindgrade.stats.clusters import Integers
+from blindgrade.stats.clusters import Integers, Mask
 from grading.results.groups import Groups, versions_in
 from grading.results.loading import Results
 from grading.results.loading.gaps import Absence
@@ -97,14 +97,22 @@ class Matchups:
             missing_samples=sum(map(samples_missed, absences)),
         )
 
+    @cached_property
+    def _is_lost(self) -> Mask:
+        """For each comparison. A file that cannot be prepared is held, which is no way out."""
+        results = self.results
+        is_held = results.gaps.is_held.copy()
+        is_held[results.counted.comparison] = False
+        return results.comparisons.is_excluded | is_held
+
     def as_losses(self, key: int) -> tuple[Integers, Integers]:
-        """The task and sample of one lost grade for each missing sample, excluded comparison and
-        "won't open" exit from a comparison that was not excluded."""
+        """The task and sample of one lost grade for each missing sample, each comparison that is
+        excluded or is held with no verdict, and each "won't open" exit from any other."""
         comparisons = self.results.comparisons
         met, rows = comparisons.meetings, self.meetings.get(key, NO_ROWS)
         comparison = met.comparison[rows]
-        excluded = comparisons.is_excluded[comparison]
-        rows = np.repeat(rows, np.where(excluded, 1, self.results.gaps.wont_open[comparison]))
+        exits = self.results.gaps.wont_open[comparison]
+        rows = np.repeat(rows, np.where(self._is_lost[comparison], 1, exits))
         absences = self.absences.get(key, [])
         missed = [one.task_id for one in absences for _ in range(samples_missed(one))]
         if not missed and not rows.size:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from blindgrade.stats import Estimate
+from blindgrade.stats.clusters import Integers
 from grading.results.figures.rates import Rates, Tally
 from grading.results.grades import Grade
 from grading.results.groups import groups_by
@@ -51,7 +52,7 @@ class Record:
 
     @cached_property
     def tally(self) -> Tally:
-        return Tally.of(self.pairs.score)
+        return Tally.of_scores(self.pairs.score)
 
     @property
     def wins(self) -> int:
@@ -92,7 +93,7 @@ class Record:
     @cached_property
     def excluded(self) -> Tally:
         """Judgments whose comparison or grader was excluded afterwards."""
-        return Tally.of(self._given.score[self._given.is_excluded])
+        return Tally.of_scores(self._given.score[self._given.is_excluded])
 
     @cached_property
     def with_excluded(self) -> Rates:
@@ -100,19 +101,30 @@ class Record:
         return Rates.of(self._given) if self.excluded.grades else self.rates
 
     @cached_property
+    def _losses(self) -> tuple[Integers, Integers]:
+        return self._matchups.as_losses(self._key)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether counting what is left out as losses would add any."""
+        return bool(self._losses[0].size)
+
+    @cached_property
     def if_losses(self) -> Rates:
-        """If missing samples, excluded comparisons and "won't open" exits were lost grades."""
-        tasks, samples = self._matchups.as_losses(self._key)
-        if not tasks.size:
+        """If missing, excluded and held work and "won't open" exits were lost grades."""
+        if not self.has_gaps:
             return self.rates
+        tasks, samples = self._losses
         # No grader's leniency is in these losses, so each is given a grader of its own.
         graders = np.concatenate([self.pairs.grader_id, -1 - np.arange(len(tasks))])
-        return Rates.of_scores(
+        with_losses = Rates.of_scores(
             np.concatenate([self.pairs.score, np.zeros(len(tasks))]),
             np.concatenate([self.pairs.task_id, tasks]),
             np.concatenate([self.pairs.sample, samples]),
             graders if self.rates.win.allows_for_graders else None,
         )
+        # A loss can narrow an interval, as after a clean sweep, but must never raise a bound.
+        return with_losses.at_most(self.rates)
 
     @property
     def note(self) -> str:

@@ -1,5 +1,7 @@
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -44,26 +46,35 @@ class Command(DataCommand):
     def handle(self, *, table: str, by: str, out: Path | None, **options: Any) -> None:
         study = study_named(options["study"])
         automated = options["automated"]
+        results = Results(study, automated=automated)
         if table in PUBLICATIONS or table.startswith("chart"):
-            results = Results(study, automated=automated)
             write_publication(results, name=table, format=options["format"] or "", by=by, out=out)
             return
         format = options["format"] or ("json" if out and out.suffix.lower() == ".json" else "csv")
-        lines = export_table(
-            study=study, table=table, by=by, actor=None, automated=automated, format=format
+        encoded = (
+            line.encode()
+            for line in export_table(
+                study=study, table=table, by=by, actor=None, automated=automated, format=format
+            )
         )
-        if out is None:
-            sys.stdout.buffer.writelines(line.encode() for line in lines)
-            sys.stdout.buffer.flush()
-        else:
-            try:
-                with out.open("w", encoding="utf-8", newline="") as file:
-                    file.write(FORMATS[format].file_starts_with)
-                    file.writelines(lines)
-            except OSError as error:
-                raise Refusal(f"{out} cannot be written: {error.strerror}.") from error
-            say(f"Wrote {out}.")
+        # If writing stops early, the rows' cursor must close before Django closes its connection.
+        with closing(encoded):
+            _write(encoded, out, FORMATS[format].file_starts_with)
         if study.state != Study.State.LOCKED and TABLES[table].shows != Shows.PEOPLE:
             say("These results are provisional until the study is locked.")
-        if study.is_imported and TABLES[table].shows != Shows.PEOPLE:
+        if not results.is_blinded_here and TABLES[table].shows != Shows.PEOPLE:
             say("These votes were imported, and not blinded here.")
+
+
+def _write(lines: Iterable[bytes], out: Path | None, file_starts_with: str) -> None:
+    if out is None:
+        sys.stdout.buffer.writelines(lines)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        with out.open("wb") as file:
+            file.write(file_starts_with.encode())
+            file.writelines(lines)
+    except OSError as error:
+        raise Refusal(f"{out} cannot be written: {error.strerror}.") from error
+    say(f"Wrote {out}.")

@@ -110,7 +110,6 @@ def blinding_table(results: Results, by: str) -> Sheet:
         **with_bounds("right_rate", lambda row: row.test.correct),
         "chance": lambda row: row.test.chance,
         "p": lambda row: probability(row.test.p),
-        "interval_allows_for_graders": lambda row: row.test.correct.allows_for_graders,
         **with_rates("when_right_", lambda row: row.when_right),
         **with_rates("when_wrong_", lambda row: row.when_wrong),
         **with_rates("when_unsure_", lambda row: row.when_unsure),

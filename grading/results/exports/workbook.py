@@ -48,7 +48,7 @@ def write_workbook(results: Results, tables: Sequence[Table], file: IO[bytes]) -
 
 
 def _sheets(results: Results, tables: Sequence[Table]) -> Iterator[tuple[str, str, Sheet]]:
-    known = [by for by in BREAKDOWNS.values() if any(by.labels(results).values())]
+    known = [by for by in BREAKDOWNS.values() if by.is_known(results)]
     for table in tables:
         yield table.name, table.about, table.build(results, "")
         for by in known if table.can_be_grouped else ():

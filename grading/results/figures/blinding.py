@@ -26,7 +26,8 @@ class Guessed:
     said_none: int
     could_not_tell: int
     test: stats.Blinding
-    """Of the guesses that named a deliverable."""
+    """Of the guesses that named a deliverable. The verdicts are these graders', so the test is of
+    them: allowing for others who might have graded would hide a tell behind a wide interval."""
     pairs: Pairs
     """The system's against the person."""
     guessed: tuple[Mask, ...]
@@ -95,7 +96,6 @@ def blinding(results: Results) -> list[Guessed]:
                 right[guessed].astype(np.float64),
                 candidates=sides[guessed],
                 tasks=judgments.task_id[guessed],
-                graders=judgments.grader_id[guessed],
             ),
             pairs=pairs,
             guessed=(right, wrong, said_none | could_not_tell),

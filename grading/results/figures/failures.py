@@ -1,6 +1,6 @@
 """Why each system's deliverables lost, and how badly."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -40,9 +40,10 @@ class Failure:
 
     @cached_property
     def of_losses(self) -> stats.Interval:
-        if self.judgments and not self.losses:
-            return replace(self._share(self._lost), reason="It has not lost yet.")
-        return self._share(self._lost)
+        if self.losses:
+            return self._share(self._lost)
+        why = "It has not lost yet." if self.judgments else "No judgment of it answers this yet."
+        return stats.Interval(None, reason=why)
 
     @cached_property
     def of_judgments(self) -> stats.Interval:
@@ -82,7 +83,7 @@ def failures(results: Results) -> list[Failure]:
         counts, lost = is_own[own] & ~judgments.is_excluded, judgments.rank[own] > best
         for kind, choice, given in answers:
             # A judge that was not asked gives no answers at all, which is not "none of these".
-            shown = counts & ((given[own] >= 0) | ~lost)
+            shown = counts & (given[own] >= 0)
             row = Failure(system.name, kind, choice, judgments, shown, shown & lost, given[own] > 0)
             table.append(row)
     return table

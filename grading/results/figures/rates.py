@@ -1,11 +1,13 @@
 """Wins, and wins or ties, among some pairs."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from blindgrade.stats import Estimate, win_rate
 from blindgrade.stats.clusters import Floats, Integers
+from grading.results.grades import LOSS, TIE, WIN, Grade
 from grading.results.loading.pairs import Pairs
 
 _NO_GRADES = Estimate(None, None, None, tasks=0, grades=0)
@@ -33,6 +35,16 @@ class Rates:
         )
         return cls(win, win_or_tie)
 
+    def at_most(self, other: "Rates") -> "Rates":
+        """With no bound above the other's, for rates that cannot truly be higher."""
+        return Rates(_at_most(self.win, other.win), _at_most(self.win_or_tie, other.win_or_tie))
+
+
+def _at_most(ours: Estimate, theirs: Estimate) -> Estimate:
+    if ours.low is None or ours.high is None or theirs.low is None or theirs.high is None:
+        return ours
+    return replace(ours, low=min(ours.low, theirs.low), high=min(ours.high, theirs.high))
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -41,7 +53,12 @@ class Tally:
     losses: int
 
     @classmethod
-    def of(cls, scores: Floats) -> "Tally":
+    def of(cls, grades: Iterable[Grade]) -> "Tally":
+        outcomes = [grade.outcome for grade in grades]
+        return cls(*map(outcomes.count, (WIN, TIE, LOSS)))
+
+    @classmethod
+    def of_scores(cls, scores: Floats) -> "Tally":
         losses, ties, wins = np.bincount((2 * scores).astype(np.intp), minlength=3).tolist()
         return cls(wins, ties, losses)
 

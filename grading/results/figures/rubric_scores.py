@@ -53,8 +53,10 @@ def _score(results: Results, marks: Marks, system: int) -> RubricScore:
             else "No rubric is marked yet."
         )
         score = replace(score, reason=why)
-    elif score.high is not None:
-        score = replace(score, high=min(score.high, 1.0))
+    elif score.low is not None and score.high is not None:
+        # Only a negative item can take a score below 0.
+        low = score.low if has_faults.any() else max(score.low, 0.0)
+        score = replace(score, low=low, high=min(score.high, 1.0))
     tasks, samples, graders = (column[has_faults] for column in by.values())
     return RubricScore(
         system=results.systems[system].name,

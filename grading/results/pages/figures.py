@@ -52,7 +52,6 @@ def blinding_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
         "why_not": why_no_blinding_test(results),
         "together": together,
         "systems": systems,
-        "for_these_graders": _rest_on_one_grader(row.test.correct for row in systems),
     }
 
 

@@ -47,11 +47,13 @@ def breakdown(request: SignedInRequest, results: Results) -> dict[str, Any]:
         raise Http404
     records = [row for row in win_rates(results, chosen.name) if row.has_pairs]
     records.sort(key=lambda row: row.group_number)
+    page = paged(request, records)
     return {
         "breakdown": chosen,
         "breakdowns": BREAKDOWNS.values(),
         "is_known": any(row.group for row in records),
-        "page": paged(request, records),
+        "page": page,
+        "for_these_graders": any(row.rests_on_one_grader for row in page),
     }
 
 

@@ -80,6 +80,7 @@ def doubts(
     yield from _labels_left_out(file, stored)
     if not automated:
         yield from _graders_like_models(file, stored)
+        yield from _graders_by_address(file, stored)
     yield from _systems_apart(file, stored)
 
 
@@ -127,6 +128,15 @@ def _graders_like_models(file: VoteFile, stored: Stored) -> Iterator[str]:
             f"The votes of {some_of(names)} count as a person’s, though the name is like a "
             "model’s. If a model cast them, import the file under a new study name, marked as "
             "automated (--automated), and exclude this grader here."
+        )
+
+
+def _graders_by_address(file: VoteFile, stored: Stored) -> Iterator[str]:
+    new = (name for key, name in file.graders.items() if key not in stored.graders)
+    if names := [quoted(name) for name in new if "@" in name]:
+        yield (
+            "Results and exports show graders as the file names them, to the read-only role too: "
+            f"{some_of(names)}. To keep addresses private, use pseudonyms in the file."
         )
 
 

@@ -1,16 +1,17 @@
 """The tables of figures, against cases worked by hand."""
 
 import json
+from itertools import product
 
 import pytest
 from django.core.management import call_command
 
 from blindgrade.errors import Refusal
-from grading.models import Enrollment, Guess
+from grading.models import Enrollment, Guess, Withheld
 from grading.results.exports import TABLES, export_table
 from grading.results.grades import grades_in
 from grading.results.left_out import count_left_out
-from grading.results.win_rates import records_of
+from grading.results.win_rates import Tally, records_of
 from grading.studies.contents import contents_of
 from grading.studies.exclusions import set_excluded
 from grading.studies.opening import open_study
@@ -86,6 +87,22 @@ def test_what_is_missing_excluded_or_would_not_open_is_also_counted_as_lost(tmp_
     assert "20.8%" in shown.select_one("#left-out").text
 
 
+def test_a_loss_raises_no_bound_and_held_work_with_no_verdict_is_one(tmp_path):
+    study = study_of(tmp_path, [task(name) for name in "abc"], {"x": 1})
+    for task_id, name in product("ab", "12345"):
+        judge(on(study, task_id), name, WON)
+    seat(on(study, "a"), "6", state="handed-back", exit_reason="wont-open")
+    (row,) = typed(study, "win-rates")
+    assert row["if_losses_win_rate"] < row["win_rate"]
+    assert row["if_losses_win_rate_low"] == row["win_rate_low"]
+
+    for task_id in "bc":
+        Withheld.objects.create(study=study, packet=on(study, task_id)[0].candidates.first().packet)
+    assert typed(study, "win-rates", "held_comparisons", "if_losses_win_rate") == [
+        (2, pytest.approx((5 / 6 + 1 + 0) / 3, abs=1e-6))
+    ]
+
+
 def test_graders_have_their_side_ties_agreement_and_time(tmp_path):
     study = study_of(tmp_path, [task("a"), task("b")], {"x": 1})
     judge(on(study, "a"), "one", WON, shown=["x", "expert"], seconds=60)
@@ -133,6 +150,18 @@ def test_guesses_are_tested_against_chance_and_split_the_rates(tmp_path):
     assert typed(study, "blinding", "system", *counts, "right_rate", "chance", *rates) == [
         (system, 2, 1, 1, 1, 0.666667, 0.5, 0, 1, 0.5) for system in ("", "x")
     ]
+
+
+def test_having_few_graders_does_not_hide_that_they_could_tell(tmp_path):
+    study = study_of(tmp_path, [task(str(n)) for n in range(12)], {"x": 1}, ask_guess=True)
+    for number in range(12):
+        meeting = on(study, str(number))
+        for name in ("sharp", "fair"):
+            named = position_of(meeting, "x" if name == "fair" and number < 5 else "expert")
+            given = judge(meeting, name, LOST).assignment
+            Guess.objects.create(assignment=given, answer="one", position=named)
+    rate, low, p = typed(study, "blinding", "right_rate", "right_rate_low", "p")[0]
+    assert (rate, low > 0.5, p < 0.05) == (0.791667, True, True)
 
 
 def test_there_is_no_blinding_test_where_no_person_made_a_side(tmp_path):
@@ -197,7 +226,7 @@ def test_rubric_scores_and_failures_follow_each_deliverable_of_a_ranking(tmp_pat
 
 
 def test_automated_judges_have_tables_of_their_own(tmp_path):
-    study = study_of(tmp_path, [task("a"), task("b")], {"x": 1})
+    study = study_of(tmp_path, [task("a"), task("b")], {"x": 1}, ask_severity=True)
     for task_id in "ab":
         judge(on(study, task_id), "grader", LOST)
     with pytest.raises(Refusal, match="has no automated judgments"):
@@ -210,6 +239,9 @@ def test_automated_judges_have_tables_of_their_own(tmp_path):
     assert typed(study, "judgments", "grader", automated=True) == [("bot",)] * 2
     assert typed(study, "agreement", "graders", "pairs") == [("people", 0)]
     assert typed(study, "agreement", "graders", "exact", automated=True) == [("bot", 0.5)]
+    assert set(typed(study, "failures", "share_of_judgments", "note", automated=True)) == {
+        (None, "No judgment of it answers this yet.")
+    }
     with pytest.raises(Refusal, match="about people only"):
         typed(study, "hours", automated=True)
 
@@ -235,6 +267,7 @@ def test_the_first_releases_functions_give_the_same_figures(tmp_path):
         0.5,
         1,
     ]
+    assert Tally.of(grades) == Tally(wins=1, ties=0, losses=1)
     (left_out,) = count_left_out(contents, lambda version: version.sector).values()
     assert (left_out.comparisons, left_out.missing_tasks) == (2, 1)
 

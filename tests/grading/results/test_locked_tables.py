@@ -13,6 +13,7 @@ from grading.studies.controls.excluding import exclude_grader
 from grading.studies.drafting import create_study
 from grading.studies.opening import lock_study, open_study
 from grading.studies.roster.leaving import erase
+from grading.studies.votes import import_judgments
 from tasks.sources.models import Origin
 from tests import cast
 from tests.cast import task, work_by
@@ -25,6 +26,7 @@ from tests.grading.results.judging import (
     typed,
     want,
 )
+from tests.grading.results.publishing import published
 
 pytestmark = pytest.mark.django_db
 
@@ -128,7 +130,9 @@ def test_nothing_that_happens_later_changes_a_locked_studys_tables(tmp_path):
 def test_automated_votes_on_new_tasks_change_no_table_of_an_imported_study(tmp_path):
     votes = ("1,x,y,model_a,ann", "2,z,y,tie,ann", "2,y,z,model_a,bob")
     study = lock_study(study=bring_votes("votes", tmp_path, *votes, baseline_name="y"))
-    locked = results_of(study)
-    bring_automated(study, tmp_path, "0,x,z,model_a,bot", "1,y,x,tie,bot")
-    assert results_of(study) == locked
+    locked = results_of(study), published(study, "workbook")
+    path = tmp_path / "automated.csv"
+    path.write_text("task_id,model_a,model_b,winner,judge,sector\n0,x,z,a,bot,Law\n1,y,x,tie,bot,")
+    import_judgments(path=path, study_name="votes", automated=True)
+    assert (results_of(study), published(study, "workbook")) == locked
     assert typed(study, "ratings", "grades", automated=True) != typed(study, "ratings", "grades")
