@@ -13,7 +13,7 @@ from tasks.inference import batches
 from tasks.inference.caps import Caps
 from tasks.inference.models import Batch
 from tasks.inference.progress import ItemState, progress_of
-from tasks.jobs.workers import workers_up
+from tasks.jobs.workers import a_worker_is_up, workers_up
 from tasks.models import Lane, TaskSet
 from tasks.sources.generating.planning import plan_generation
 from tasks.sources.generating.systems import configuration_of
@@ -36,7 +36,6 @@ def generate(
 
     An unfinished batch goes on, with its failed runs too. It keeps its caps unless `caps` is given.
     """
-    no_sandbox = why_cannot_run(system)  # slow, so before the lock
     with transaction.atomic():
         System.objects.select_for_update(no_key=True).get(pk=system.pk)
         plan = plan_generation(
@@ -44,8 +43,7 @@ def generate(
         )
         if not plan.to_make:
             return None
-        if no_sandbox:
-            raise Refusal(no_sandbox)
+        _refuse_without_sandbox(system)
         if generation := plan.continues:
             item_ids = [run.item_id for run in plan.unfinished]
             batches.resume_batch(
@@ -71,13 +69,19 @@ def _steps(system: System) -> list[batches.Step]:
     return steps
 
 
-def why_cannot_run(system: System) -> str | None:
-    """Asks the workers that are up, and otherwise this machine, where one would start."""
+def why_workers_cannot_run(system: System) -> str | None:
+    """With no worker up nothing is known: this process may be a web server that has no sandbox."""
     if not system.scaffold.tools:
         return None
-    faults = list(workers_up(Lane.MODELS).values_list("why_no_sandbox", flat=True))
-    fault = max(faults) if faults else why_no_sandbox()
+    fault = max(workers_up(Lane.MODELS).values_list("why_no_sandbox", flat=True), default="")
     return no_sandbox_for(system, fault) if fault else None
+
+
+def why_cannot_run(system: System) -> str | None:
+    """For a command, which does the work on this machine if no worker is up."""
+    if system.scaffold.tools and not a_worker_is_up(Lane.MODELS) and (fault := why_no_sandbox()):
+        return no_sandbox_for(system, fault)
+    return why_workers_cannot_run(system)
 
 
 def no_sandbox_for(system: System, fault: str) -> str:
@@ -124,7 +128,7 @@ def retry_failed(
 
 
 def _refuse_without_sandbox(system: System) -> None:
-    if cause := why_cannot_run(system):
+    if cause := why_workers_cannot_run(system):
         raise Refusal(cause)
 
 

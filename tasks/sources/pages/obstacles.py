@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tasks.jobs.workers import a_worker_is_up
 from tasks.models import Lane
-from tasks.sources.generating.controls import why_cannot_run
+from tasks.sources.generating.controls import why_workers_cannot_run
 from tasks.sources.models import System
 
 
@@ -18,4 +18,4 @@ def obstacles_to(system: System) -> Obstacles:
     """The sandbox is never tried here: that is slow, and the worker may run elsewhere."""
     if not a_worker_is_up(Lane.MODELS):
         return Obstacles(no_worker=True)
-    return Obstacles(no_worker=False, no_sandbox=why_cannot_run(system) or "")
+    return Obstacles(no_worker=False, no_sandbox=why_workers_cannot_run(system) or "")

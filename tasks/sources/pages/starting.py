@@ -65,7 +65,6 @@ def _ask(request: SignedInRequest, form: WantedForm) -> HttpResponse:
 
 def _start(request: SignedInRequest, wanted: WantedForm, caps: Caps) -> Generation | None:
     system = wanted.cleaned_data["system"]
-    controls.why_cannot_run(system)  # slow the first time, so before the lock
     with transaction.atomic():
         System.objects.select_for_update(no_key=True).get(pk=system.pk)
         plan = plan_generation(**wanted.cleaned_data)

@@ -9,7 +9,7 @@ from tasks.inference.caps import Caps
 from tasks.inference.models import Batch
 from tasks.jobs.attempts import run_job
 from tasks.models import Job
-from tasks.sources.generating.controls import generate
+from tasks.sources.generating.controls import generate, why_cannot_run
 from tasks.sources.models import Generation, Run
 from tests import cast
 from tests.cast import page, words
@@ -90,6 +90,19 @@ def test_a_broken_sandbox_is_named_with_its_mend(admin, server, tmp_path, worker
     assert not Batch.objects.exists()
     text_only = model_system(server, "text")
     assert "bubblewrap" not in words(admin.get(estimate_url(task_set, text_only)))
+
+
+def test_with_no_worker_up_the_web_servers_own_sandbox_stops_nothing(
+    admin, server, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tasks.sources.generating.controls.why_no_sandbox", lambda: "No bwrap.")
+    task_set, system = task_set_of(tmp_path, "a"), model_system(server, scaffold=Scaffold())
+    batch = admin.post(estimate_url(task_set, system), {"new_runs": 1}).url
+    for action in ("cancel", "retry", "resume"):
+        admin.post(batch, {"action": action})
+    assert "No bwrap" not in words(admin.get(batch))
+    assert standing(Generation.objects.get()) == ("running", {"queued": 1})
+    assert "No bwrap" in why_cannot_run(system)  # a command would do the work here
 
 
 def test_going_on_with_an_unfinished_batch_offers_its_caps(admin, server, tmp_path):
