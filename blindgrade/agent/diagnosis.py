@@ -12,7 +12,8 @@ from blindgrade.agent.failures import FatalCause
 
 Kind = (
     FatalCause
-    | Literal["passing", "lasting", "too_long", "too_large", "policy", "no_images", "moved"]
+    | Literal["passing", "lasting", "too_long", "too_large", "no_images", "moved"]
+    | Literal["policy", "malformed"]  # these two are the model's own doing
 )
 
 LONGEST_WAIT_SECONDS = 900
@@ -28,6 +29,8 @@ _POLICY = re.compile(
     r"|limited access to this content|input was flagged",
     re.IGNORECASE,
 )
+# As Ollama, Groq and llama.cpp say that the model wrote a tool call which they cannot read.
+_MALFORMED = re.compile(r"error parsing tool call|tool_use_failed|Failed to parse input at pos")
 _NO_IMAGES = re.compile(
     r"image(s| input|_url)?\S* (is |are )?(not|only) supported|support (image|vision|multimodal)"
     r"|not a multimodal model|unknown variant .image_url",
@@ -75,6 +78,8 @@ def _kind(error: Exception, status: int | None, retry_after: float) -> Kind:
     said = f"{error} {getattr(error, 'body', '')}"
     if status and 300 <= status < 400:
         return "moved"
+    if _MALFORMED.search(said):  # early, since the model's own words follow
+        return "malformed"
     if isinstance(error, errors.ModelQuotaExceededError):
         return "quota"
     if isinstance(error, errors.ModelRateLimitError):
@@ -132,6 +137,8 @@ def _advice(kind: Kind, error: Exception, configuration: ModelConfiguration) -> 
             return f"The request does not fit the context of {model}."
         case "too_large":
             return f"The request has more bytes than {host} takes."
+        case "malformed":
+            return f"{host} could not read the tool call that {model} wrote."
         case "policy":
             return f"The content filter of {host} blocked the request."
     if isinstance(error, errors.ModelRateLimitError):

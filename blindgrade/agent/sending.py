@@ -15,7 +15,7 @@ from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from blindgrade.agent import failures, network, providers
 from blindgrade.agent.configuration import ModelConfiguration
 from blindgrade.agent.diagnosis import BrokenResponse, Diagnosis, diagnose
-from blindgrade.agent.events import AttemptFailed, Noted, Responded
+from blindgrade.agent.events import AttemptFailed, Noted, Responded, Usage
 from blindgrade.agent.journal import Journal, stop_if_told
 from blindgrade.agent.prices import cost_of_usage, most_it_may_cost
 from blindgrade.agent.responses import as_event, usage_of
@@ -56,6 +56,8 @@ def send(request: Request, configuration: ModelConfiguration, journal: Journal) 
         if isinstance(result, Diagnosis) and result.kind == "policy":
             journal.record(Noted(result.message))
             result = Responded(finish="refusal", cost=attempt.cost(billed=result.may_be_billed))
+        if isinstance(result, Diagnosis) and result.kind == "malformed":
+            result = _malformed(result, attempt, journal)
         if isinstance(result, Responded):
             result = dataclasses.replace(result, seconds=attempt.seconds, question=request.question)
             journal.record(result)
@@ -68,6 +70,18 @@ def send(request: Request, configuration: ModelConfiguration, journal: Journal) 
             # Not raised from the SDK's own error, which holds the request and so the key.
             raise _failure(result, number, request, configuration)
         _sleep(wait, journal)
+
+
+def _malformed(
+    diagnosis: Diagnosis, attempt: "_Attempt", journal: Journal
+) -> Responded | Diagnosis:
+    """A bad call costs the model a turn. Sending again would give it free tries, or excuse it."""
+    if not attempt.request.parameters.function_tools:
+        return dataclasses.replace(diagnosis, kind="passing")
+    journal.record(Noted(diagnosis.message))
+    return Responded(
+        finish="malformed", usage=attempt.usage(), usage_is_estimated=True, cost=attempt.cost()
+    )
 
 
 def wait_before_retry(attempt: int, retry_after: float | None) -> float:
@@ -140,11 +154,13 @@ class _Attempt:
         except Exception as error:  # a server can make an SDK raise anything
             return self._diagnose(error)
 
-    def cost(self, *, billed: bool = True) -> Decimal | None:
+    def usage(self, *, billed: bool = True) -> Usage:
         """Of what had arrived when the response broke off."""
         partial = self.stream.get() if self.stream else None
-        usage, _ = usage_of(partial, self.request.input_tokens if billed else 0)
-        return cost_of_usage(self.configuration, usage)
+        return usage_of(partial, self.request.input_tokens if billed else 0)[0]
+
+    def cost(self, *, billed: bool = True) -> Decimal | None:
+        return cost_of_usage(self.configuration, self.usage(billed=billed))
 
     async def _receive(self) -> ModelResponse:
         # Writing a cache costs extra, and pays only if the conversation goes on.

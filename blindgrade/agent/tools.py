@@ -86,6 +86,9 @@ class Tools:
             event, picture = self._shell(call, subject, seconds)
         else:
             event, picture = self._look(call, subject, int(page))
+        if event.failed and self._stop_reason is None:
+            # A service manager that stops the worker kills its commands too.
+            self._stop_reason = self._journal.why_stop()
         if self._stop_reason is not None:  # half a command is not recorded, so it runs again
             raise Stopped(self._stop_reason)
         return dataclasses.replace(event, seconds=round(time.monotonic() - started, 3)), picture

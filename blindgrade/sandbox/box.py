@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,7 @@ from blindgrade.sandbox.usage import DiskUse, disk_use
 from blindgrade.sandbox.watchdog import watch
 
 SECONDS_TO_TIDY = 20
+LEAST_FREE_BYTES = 4 << 20
 _BAD_NAME = {errno.ENOENT, errno.ENAMETOOLONG, errno.EISDIR, errno.EILSEQ}
 
 
@@ -155,6 +157,9 @@ class Sandbox:
             self._used = disk_use(premises.writable)
             if self._used.exceeds(self._allowed):
                 ending = ending or "disk"
+            elif shutil.disk_usage(premises.writable).free < LEAST_FREE_BYTES:
+                # The model would hand in broken files, and be blamed for them.
+                raise SandboxFault(f"The disk that holds {premises.root.parent} is full.")
         output = printed.output(command.exit_code, ending)
         if not command.began and ending not in ("time", "stopped"):
             raise SandboxFault(f"The sandbox did not start: {output.text.strip() or 'no reason'}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
+from blindgrade.agent.failures import InfrastructureFailure
 from blindgrade.documents import (
     DocumentError,
     NoScrubber,
@@ -15,6 +16,7 @@ from blindgrade.documents import (
     scrub_file,
     write_passages,
 )
+from blindgrade.documents.errors import MachineFault
 from blindgrade.documents.formats import Family
 from blindgrade.documents.known_formats import BY_EXTENSION
 from blindgrade.documents.previews.workbook import StoredSheet
@@ -30,14 +32,19 @@ _reading = threading.Semaphore(2)  # each may hold a LibreOffice
 
 
 def text_of(blob: Blob, name: str) -> str | None:
-    """None for a file that has no words, or is damaged."""
+    """None for a file that has no words, or is damaged.
+
+    A fault of this machine's raises InfrastructureFailure, or the model would be blamed for it.
+    """
     extension = PurePosixPath(name.strip()).suffix.lower()
     if extension in BY_EXTENSION and BY_EXTENSION[extension].family in _WITHOUT_WORDS:
         return None
     with _reading:
         try:
             return _read(blob, extension) or None
-        except DocumentError:
+        except DocumentError as error:
+            if isinstance(error, MachineFault) or isinstance(error.__cause__, OSError):
+                raise InfrastructureFailure(f"{name} could not be read. {error}") from error
             return None
 
 

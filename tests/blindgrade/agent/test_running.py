@@ -10,8 +10,9 @@ from blindgrade.agent.events import ContextShortened, Noted, Responded, ToolRan,
 from blindgrade.agent.failures import FatalFailure, InfrastructureFailure, Stopped
 from blindgrade.agent.outcome import Ending
 from blindgrade.agent.prices import cost_of
+from blindgrade.agent.prompts import MALFORMED_CALL
 from blindgrade.agent.scaffold import SELF_CHECK_PROMPT
-from blindgrade.sandbox import Sandbox, SandboxFault
+from blindgrade.sandbox import Output, Sandbox, SandboxFault, why_no_sandbox
 from tests.blindgrade.agent.runs import Ledger, png, reference, run
 from tests.model_server import Reply, by_turn, call, error, say, shell
 
@@ -309,3 +310,33 @@ def test_without_tools_long_files_are_cut_until_they_fit(serve):
     assert "characters left out" in server.requests[-1].prompts[0]
     assert "Keep me." in server.requests[-1].prompts[0]
     assert run(serve(TOO_LONG).configuration(), tools=False).outcome.ending == Ending.CONTEXT_FULL
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        error(500, "error parsing tool call: raw='the prompt is too long', err=invalid character"),
+        error(400, body={"error": {"message": "Failed to call it.", "code": "tool_use_failed"}}),
+        say("<tool", stream_error={"code": 500, "message": "Failed to parse input at pos 5"}),
+    ],
+)
+def test_a_call_that_the_server_cannot_read_costs_the_model_a_turn(serve, trouble):
+    server = serve(trouble)
+    done = run(server.configuration("openai-chat", prices=Prices(1, 1)), max_turns=2)
+    assert (done.outcome.ending, len(server.requests)) == (Ending.TURN_LIMIT, 2)
+    assert MALFORMED_CALL in server.requests[1].text
+    assert done.outcome.cost > 0
+
+
+def test_a_command_that_dies_with_its_worker_is_not_held_against_the_model(serve, monkeypatch):
+    journal = Ledger()
+    assert why_no_sandbox() is None  # tried now, while commands still run
+
+    def killed(*_):
+        journal.stop = "The worker was stopped."
+        return Output("", 143)
+
+    monkeypatch.setattr(Sandbox, "run", killed)
+    with pytest.raises(Stopped):
+        run(serve(shell("sleep 60")).configuration(), journal=journal)
+    assert journal.of(ToolRan) == []

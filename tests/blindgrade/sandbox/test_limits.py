@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from blindgrade.sandbox import Output, watchdog
+from blindgrade.sandbox import Output, SandboxFault, watchdog
 
 MIB = 1 << 20
 
@@ -94,3 +94,9 @@ def test_files_handed_in_do_not_count_against_the_disk_limit(open_box):
     box = open_box(disk_bytes=MIB)
     box.write("reference_files/big", io.BytesIO(b"x" * 2 * MIB))
     assert box.run("head -c 500K reference_files/big >part") == Output("", 0)
+
+
+def test_a_machine_with_a_full_disk_is_not_the_models_fault(box, monkeypatch):
+    monkeypatch.setattr("blindgrade.sandbox.box.LEAST_FREE_BYTES", 1 << 70)
+    with pytest.raises(SandboxFault, match="is full"):
+        box.run("echo work >deliverable_files/a")
