@@ -52,12 +52,22 @@ def cost_of_usage(configuration: ModelConfiguration, usage: Usage) -> Decimal | 
     return cost_of(configuration, **usage.to_json())
 
 
-def most_it_may_cost(configuration: ModelConfiguration, input_guess: int) -> Decimal | None:
-    """Allows for dense text, a cold cache, and a response that runs to its limit."""
-    input_tokens = input_guess * 2
-    output_tokens = configuration.max_output_tokens or min(
+def output_allowed_for(configuration: ModelConfiguration) -> int:
+    """The tokens of a response that a cap keeps room for."""
+    return configuration.max_output_tokens or min(
         ASSUMED_OUTPUT_TOKENS, configuration.context_tokens or ASSUMED_OUTPUT_TOKENS
     )
+
+
+def may_write_more(configuration: ModelConfiguration) -> bool:
+    """Than `output_allowed_for`."""
+    limit = configuration.max_output_tokens or configuration.context_tokens
+    return limit is None or limit > output_allowed_for(configuration)
+
+
+def most_it_may_cost(configuration: ModelConfiguration, input_guess: int) -> Decimal | None:
+    """Allows for dense text, a cold cache, and a response that runs to its limit."""
+    input_tokens, output_tokens = input_guess * 2, output_allowed_for(configuration)
     plain = cost_of(configuration, input_tokens, output_tokens)
     cached = cost_of(configuration, input_tokens, output_tokens, cache_write_tokens=input_tokens)
     return None if plain is None or cached is None else max(plain, cached)

@@ -7,14 +7,16 @@ from typing import Self
 
 from django.db.models import Count, Q, QuerySet, Sum
 
+from blindgrade.agent.prices import cost_of, may_write_more, output_allowed_for
 from blindgrade.errors import Refusal
 from tasks.inference.models import Batch, Call, Configuration
-from tasks.inference.pricing import has_price
+from tasks.inference.pricing import has_price, priced
 from tasks.inference.spend import UNDER_WAY, dollars
 from tasks.models import Job
 
 _LOWEST_COST, _HIGHEST_COST = Decimal("0.000001"), 100_000_000
 _MOST_TOKENS = 10**15
+_TOKENS_PRICED = 10_000
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,25 @@ def why_no_cost_cap(configuration: Configuration) -> str:
     )
 
 
+def how_caps_can_be_passed(configuration: Configuration) -> str | None:
+    """A limit is never sent for a cap's sake: a response that it cut would count as the model's."""
+    model = priced(configuration)
+    if not may_write_more(model):
+        return None
+    price = cost_of(model, 0, _TOKENS_PRICED)
+    return (
+        f"{model.model} has no limit on output tokens, so a cap keeps room for "
+        f"{output_allowed_for(model):,} a response. It can be passed by what the last responses, "
+        f"up to {configuration.throttle.limit:,} at once, write beyond that"
+        + (f", at {dollars(price)} for {_TOKENS_PRICED:,} tokens" if price else "")
+        + ". A system with such a limit has no such gap."
+    )
+
+
 def obstacle_to(worst: Worst, *, batch: Batch, item_id: int) -> Obstacle | None:
     """The caller holds the batch's lock, and writes the call before letting go of it."""
+    if Caps.of(batch) == Caps():
+        return None
     of_batch = Call.objects.filter(batch=batch)
     of_item = Call.objects.filter(conversation__item=item_id)
     must_wait = False

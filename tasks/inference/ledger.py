@@ -8,7 +8,7 @@ from decimal import Decimal
 from django.db import OperationalError, transaction
 
 from blindgrade.agent import events
-from blindgrade.agent.prices import ASSUMED_OUTPUT_TOKENS, cost_of
+from blindgrade.agent.prices import most_it_may_cost, output_allowed_for
 from blindgrade.agent.tokens import PICTURE_TOKENS, tokens_in
 from tasks.inference import batches
 from tasks.inference.caps import Obstacle, Worst, obstacle_to, why_no_cost_cap
@@ -136,14 +136,11 @@ class Ledger:
         return obstacle
 
     def _worst(self, at_most: Decimal | None, *, at_todays_price: bool) -> Worst:
-        tokens_out = self.configuration.max_output_tokens or min(
-            ASSUMED_OUTPUT_TOKENS, self.configuration.context_tokens or ASSUMED_OUTPUT_TOKENS
-        )
         context = self._context_tokens()
         now = priced(self.conversation.configuration) if at_todays_price else self.configuration
         if now.prices != self.configuration.prices:  # set since this attempt began
-            at_most = cost_of(now, 2 * context, tokens_out)
-        return Worst(at_most, context + tokens_out)
+            at_most = most_it_may_cost(now, context)
+        return Worst(at_most, context + output_allowed_for(now))
 
     def _context_tokens(self) -> int:
         """The server's last count, and twice a guess at what has been added since."""

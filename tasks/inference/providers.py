@@ -8,7 +8,7 @@ from blindgrade.agent.checks import check_number
 from tasks.jobs.queueing import wake_workers
 from tasks.models import Throttle
 
-DEFAULT_LIMIT = 20  # fewer than a worker's threads, so that one provider cannot take them all
+DEFAULT_LIMIT = 24  # fewer than a worker's threads, so that one provider cannot take them all
 HIGHEST_LIMIT = 1000
 
 

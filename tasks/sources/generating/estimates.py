@@ -3,16 +3,17 @@
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from blindgrade.agent.prices import cost_of
 from blindgrade.tables.problems import counted
+from tasks.inference.caps import how_caps_can_be_passed
 from tasks.inference.models import Call, Configuration
 from tasks.inference.pricing import priced
 from tasks.inference.spend import Spend, dollars, spend_by
 from tasks.sources.generating.planning import Plan
-from tasks.sources.generating.systems import configuration_of
+from tasks.sources.generating.systems import configuration_of, configurations_used_by
 from tasks.sources.models import Run, System
 
 _ENOUGH_RUNS = 5
@@ -36,6 +37,7 @@ class Estimate:
     cost: tuple[Decimal, Decimal] | None
     """In US dollars. None if a price is unknown."""
     basis: str
+    """What it rests on, and how far a cap can be passed."""
 
     @property
     def in_words(self) -> str:
@@ -50,7 +52,9 @@ def estimate_of(plan: Plan) -> Estimate:
     finished = Run.objects.filter(system=plan.system).exclude(origin=None).values("item")
     calls = Call.objects.filter(conversation__item__in=finished)
     earlier = list(spend_by("conversation__item", calls).values())
-    return _from_runs(earlier, plan.to_make) if earlier else _assumed(plan.system, plan.to_make)
+    found = _from_runs(earlier, plan.to_make) if earlier else _assumed(plan.system, plan.to_make)
+    gaps = dict.fromkeys(map(how_caps_can_be_passed, configurations_used_by(plan.system)))
+    return replace(found, basis=" ".join(filter(None, [found.basis, *gaps])))
 
 
 def _from_runs(earlier: list[Spend], runs: int) -> Estimate:
@@ -83,7 +87,8 @@ def _assumed(system: System, runs: int) -> Estimate:
         _sum([(configuration, times, ends[end]) for configuration, times, ends in parts])
         for end in (0, 1)
     )
-    requests = "1 request" if high.requests == 1 else f"{low.requests} to {high.requests} requests"
+    fewer = f"{low.requests} to " if low.requests < high.requests else ""
+    requests = f"{fewer}{counted(high.requests, 'request')}"
     basis = (
         f"This system has no finished run, so it assumes {requests} a "
         f"{'take' if system.judge else 'run'}, each of {low.tokens_in:,} to {high.tokens_in:,} "

@@ -77,7 +77,11 @@ def add_system(
 
 def _refuse_a_change(system: System, recipe: Recipe) -> None:
     if system.kind != System.Kind.MODEL:
-        raise Refusal(f"“{system}” is the name of imported deliverables. Choose another.")
+        raise Refusal(
+            f"“{system}” is the name that imported deliverables or votes gave a system. Nothing "
+            "says that their work was made with these settings, so the two cannot share results. "
+            f"Choose another name, such as “{system}-agent”: the model’s own name can stay."
+        )
     known = recipe_of(system)
     changed = [
         part.name.replace("_", " ")

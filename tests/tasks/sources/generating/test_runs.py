@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from accounts.models import AuditEvent
 from blindgrade.agent.scaffold import Scaffold
+from blindgrade.documents.errors import MachineFault
 from blindgrade.errors import Refusal
 from grading.studies.drafting import Options, create_study
 from grading.studies.opening import open_study
@@ -80,6 +81,19 @@ def test_a_text_only_system_reads_the_references_with_their_numbers(tmp_path, se
     for shown in ("A1: Beds | B1: 4217", "Ward nine.", "scan.png"):
         assert shown in request.text
     assert not re.search("Secret item|Work by expert", request.text)
+
+
+def test_a_reference_that_this_machine_fails_to_read_makes_a_missing_sample(
+    tmp_path, server, monkeypatch
+):
+    def broken(*_, **__):
+        raise MachineFault("The converters could not be started.")
+
+    monkeypatch.setattr("tasks.sources.generating.file_texts.scrub_file", broken)
+    task_set = task_set_of(tmp_path, "a", reference_files={"note.txt": "Never read."})
+    (row,) = rows_of(generated(task_set, model_system(server)).runs.all())
+    assert (row.state, server.requests) == ("failed", [])
+    assert row.cause == "note.txt could not be read. The converters could not be started."
 
 
 def test_a_short_prompt_goes_to_the_model_alone_and_a_task_without_one_is_named(tmp_path, server):
@@ -244,6 +258,21 @@ def test_an_estimate_states_its_assumption_until_runs_replace_it(tmp_path, serve
     assert (measured.runs, measured.cost) == (10, (Decimal(9), Decimal(11)))
     unpriced = model_system(server, "other", model={"model": "other"})
     assert estimate_of(plan_generation(task_set=task_set, system=unpriced)).cost is None
+
+
+def test_an_estimate_says_how_far_a_cap_can_be_passed_without_a_limit_on_output(tmp_path, server):
+    task_set = task_set_of(tmp_path, "a")
+
+    def basis(name, **model):
+        system = model_system(server, name, model=PRICED | model)
+        return estimate_of(plan_generation(task_set=task_set, system=system)).basis
+
+    assert re.search(
+        r"room for 32,000 a response.* up to 24 at once.* \$500\.00 for 10,000 tokens",
+        basis("open", max_output_tokens=None, context_tokens=200_000),
+    )
+    assert "cap" not in basis("limited", max_output_tokens=64_000)
+    assert "cap" not in basis("small", max_output_tokens=None, context_tokens=4096)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tasks.inference.pricing import prices_set_for
 from tasks.sources.generating.reference_names import names_in_sandbox
 from tasks.sources.generating.systems import Recipe, add_system, recipe_of
 from tasks.sources.importing import import_deliverables
+from tasks.sources.importing.saving import save_system
 from tasks.sources.models import System
 from tests import cast
 from tests.gdpval_layout import write_submission
@@ -53,6 +54,10 @@ def test_imported_and_generated_work_never_share_a_name(tmp_path):
     for taken in ("Theirs", "Expert"):
         with pytest.raises(Refusal, match="Choose another"):
             add_system(name=taken, recipe=Recipe(LOCAL))
+    voted_on = save_system("gpt-4")
+    with pytest.raises(Refusal, match=r"or votes gave a system.* such as “gpt-4-agent”"):
+        add_system(name="GPT-4", recipe=Recipe(LOCAL))
+    assert System.objects.get(pk=voted_on.pk).configuration is None
     add_system(name="ours", recipe=Recipe(LOCAL))
     path = write_submission(tmp_path / "run", cast.work_by("ours", "a"))
     with pytest.raises(Refusal, match="are generated here"):
