@@ -24,6 +24,10 @@ _MALFORMED = {"MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_
 # A server that gives one of these as its reason broke off by itself.
 _BROKEN = {"error", "abort", "aborted", "cancelled", "insufficient_system_resource", "OTHER"}
 
+# Its schema is built on first use, with no lock. A batch's threads would all build it at once, with
+# responses in hand that have been paid for.
+ModelMessagesTypeAdapter.dump_json([])
+
 
 def as_event(
     response: ModelResponse, configuration: ModelConfiguration, key: str | None, input_guess: int

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from django.db import Error
 from django.db.models import Q
@@ -26,6 +26,9 @@ from tasks.models import Lane
 
 logger = logging.getLogger(__name__)
 
+REST_PER_WORK = 50
+LONGEST_REST_SECONDS = 1.0
+
 
 def check_keys_at_hand(configurations: Iterable[Configuration]) -> None:
     """A worker that is up uses its own variables, and says so itself if it lacks one."""
@@ -44,13 +47,12 @@ def attend(
     keys, and nobody asked it to spend on anything else."""
     stand_in: Child | None = None
     try:
-        while not until():
+        for _ in _looks_until(until):
             if stand_in:
                 stand_in.restart_if_ended()
             if not a_worker_is_up(Lane.MODELS):
                 recover_abandoned_jobs()
                 stand_in = stand_in or Child("model-stand-in", kind, str(pk))
-            time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         if on_interrupt:
             on_interrupt()
@@ -58,6 +60,17 @@ def attend(
     finally:
         if stand_in:
             stand_in.stop()
+
+
+def _looks_until(has_ended: Callable[[], bool]) -> Iterator[None]:
+    """A large batch is looked at less often, since watching it must not slow it."""
+    while True:
+        before = time.thread_time()
+        if has_ended():
+            return
+        yield
+        rest = REST_PER_WORK * (time.thread_time() - before)
+        time.sleep(min(max(rest, POLL_SECONDS), LONGEST_REST_SECONDS))
 
 
 def stand_in_for_a_model_worker(kind: str, pk: str) -> None:

@@ -24,7 +24,6 @@ from tasks.jobs.attempts import Attempt
 from tasks.jobs.turns import database_turn
 from tasks.models import Blob, ReferenceFile
 from tasks.sources.generating.controls import no_sandbox_for
-from tasks.sources.generating.file_texts import text_of
 from tasks.sources.generating.reference_names import names_in_sandbox
 from tasks.sources.generating.saving import Work, deliver, save_take
 from tasks.sources.models import Run
@@ -84,7 +83,7 @@ def _in_text(run: Run, references: Sequence[ReferenceFile], ledger: Ledger) -> W
         request=_request(run),
         references=[
             materials.ReferenceFile(
-                file.name, partial(_opened, file.blob), text_of(file.blob, file.name)
+                file.name, partial(_opened, file.blob), _text_of(file.blob, file.name)
             )
             for file in references
         ],
@@ -107,7 +106,7 @@ def _pick_take(ledger: Ledger) -> None:
     samples = [
         materials.Sample(
             take.text,
-            tuple(materials.FileText(f.name, text_of(f.blob, f.name)) for f in take.files.all()),
+            tuple(materials.FileText(f.name, _text_of(f.blob, f.name)) for f in take.files.all()),
         )
         for take in takes
     ]
@@ -133,6 +132,13 @@ def _run_of(ledger: Ledger) -> Run:
 
 def _request(run: Run) -> str:
     return run.version.short_prompt if run.system.uses_short_prompt else run.version.prompt
+
+
+def _text_of(blob: Blob, name: str) -> str | None:
+    # The readers of documents are slow to load, and a model with tools needs none.
+    from tasks.sources.generating.file_texts import text_of  # noqa: PLC0415
+
+    return text_of(blob, name)
 
 
 @contextmanager
