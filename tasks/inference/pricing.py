@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from blindgrade.agent.configuration import ModelConfiguration, Prices
-from blindgrade.agent.prices import cost_of
+from blindgrade.agent.prices import cost_of, output_allowed_for
 from blindgrade.errors import Refusal
 from tasks.inference.models import Call, Configuration, Price
 
@@ -53,7 +53,14 @@ def set_prices(
     changed = list(answered.filter(cost=None) if keep_earlier_costs else answered)
     for call in changed:
         call.cost = call.held_cost = cost_of_call(call, model)
+    # These may have been billed, so they take their place under a cap in dollars.
+    unheld = list(calls.filter(held_cost=None).exclude(state=Call.State.ANSWERED))
+    for call in unheld:
+        its_own = call.conversation.configuration.unpriced
+        tokens_out = min(output_allowed_for(its_own), call.held_tokens)
+        call.held_cost = cost_of(model, call.held_tokens - tokens_out, tokens_out)
     Call.objects.bulk_update(changed, ["cost", "held_cost"], batch_size=200)
+    Call.objects.filter(held_cost=None).bulk_update(unheld, ["held_cost"], batch_size=200)
     audit.record("prices.set", actor=actor, **where, **prices.to_json())
 
 

@@ -135,6 +135,15 @@ def test_a_request_that_broke_off_makes_the_total_partial_and_counts_against_the
     assert total.caveats == ["1 request broke off, and may have been billed."]
 
 
+def test_a_request_that_broke_off_with_no_price_counts_once_there_is_one(tmp_path, server):
+    server.script = [say("Half of it", cut="drop"), say("The work.")]
+    task_set, system = task_set_of(tmp_path, "a"), model_system(server)
+    generated(task_set, system)
+    set_prices(configuration=system.configuration, prices=A_DOLLAR_A_REPLY)
+    generation = generated(task_set, system, caps=Caps(Decimal(2)))
+    assert "cap of $2.00 leaves $0.95" in progress_of(generation.pk).cause
+
+
 def test_an_attempt_given_up_for_dead_enters_what_it_paid_but_cannot_go_on(tmp_path, server):
     system = model_system(server, model=PRICED)
     generation = controls.generate(task_set=task_set_of(tmp_path, "a"), system=system)
