@@ -25,6 +25,7 @@ WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 def accessibility_faults(page):
     """What axe-core finds against WCAG 2.2 AA on the page as it now is."""
+    page.wait_for_load_state()  # text can show before the stylesheets have come
     # To preload, it would copy the stylesheets inline, which the page’s policy forbids.
     options = {"runOnly": WCAG_22_AA, "iframes": False, "preload": False}
     return [
