@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 
-from django.db.models import Max, Min
+from django.db.models import Sum
 
 from grading.models import Candidate, Study
 from grading.studies.models import RunsAtLock
@@ -18,7 +18,7 @@ class RunTotals:
 
     timed: int = 0
     seconds: float = 0
-    """From each run's first event to its last."""
+    """Spent on responses and commands. A batch can stand for days at a cap, which is no work."""
     priced: int = 0
     """Runs whose whole cost is known."""
     cost: float = 0
@@ -51,8 +51,7 @@ def _from_the_ledger(study: Study) -> dict[int, RunTotals]:
     theirs = {"conversation__item__in": runs.values("item")}
     spends = spend_by("conversation__item", Call.objects.filter(**theirs))
     events = Event.objects.filter(**theirs).order_by().values_list("conversation__item")
-    spans = events.annotate(Min("created_at"), Max("created_at"))
-    seconds = {item: (last - first).total_seconds() for item, first, last in spans}
+    seconds = dict(events.annotate(Sum("seconds")))
     found = defaultdict[int, RunTotals](RunTotals)
     for item, system in made:
         totals, spend = found[system], spends.get(item, Spend())

@@ -75,7 +75,7 @@ def _of_runs(results: Results) -> dict[str, Measured]:
             continue
         made = len(np.unique(comparisons.deliverable_id[comparisons.system == place]))
         if runs.timed:
-            remark = "It is wall time, with any waits and pauses."
+            remark = "It counts responses and commands, and no waits or pauses."
             found[values.model_minutes(system).key] = Measured(
                 runs.seconds / 60 / runs.timed, runs.timed, made, "deliverable", remark
             )

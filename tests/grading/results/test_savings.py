@@ -42,7 +42,7 @@ WON, TIED, LOST = ({"x": own, "expert": other} for own, other in [(1, 2), (1, 1)
 
 
 def generated(study, task_id, *, minutes, cost):
-    """Makes x's deliverable the work of a run."""
+    """Makes x's deliverable the work of a run that stood still for a day."""
     run = want(study, "x", task_id, 1)
     run.origin = Origin.objects.get(system=run.system, version=run.version)
     run.save()
@@ -53,8 +53,10 @@ def generated(study, task_id, *, minutes, cost):
         item=run.item, number=1, configuration=configuration, job=Job.objects.create()
     )
     start = timezone.now()
-    for position, time in enumerate([start, start + timedelta(minutes=minutes)]):
-        Event.objects.create(conversation=conversation, position=position, created_at=time)
+    for position, time in enumerate([start, start + timedelta(days=1)]):
+        Event.objects.create(
+            conversation=conversation, position=position, created_at=time, seconds=30 * minutes
+        )
     Call.objects.create(
         batch=run.item.batch, conversation=conversation, state="answered", cost=cost, held_tokens=0
     )
