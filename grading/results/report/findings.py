@@ -15,7 +15,7 @@ class Standing(Enum):
     BETTER = "was judged better than {baseline} more often than not"
     AS_GOOD = "was judged at least as good as {baseline} more often than not"
     WORSE = "was judged worse than {baseline} more often than not"
-    UNSETTLED = "cannot be placed above or below parity with {baseline} on this evidence"
+    UNSETTLED = "won or tied against {baseline} at a rate that this evidence cannot tell from 50%"
     ONE_TASK = "was graded against {baseline} on one task only, which supports no finding"
     UNGRADED = "has no verdict against {baseline} that counts"
 

@@ -43,7 +43,7 @@ def test_findings_claim_only_what_the_intervals_support(tmp_path):
         "once was graded against base on one task only, which supports no finding.",
         "<i>level</i> was judged at least as good as base more often than not.",
         "strong was judged better than base more often than not.",
-        "lucky cannot be placed above or below parity with base on this evidence.",
+        "lucky won or tied against base at a rate that this evidence cannot tell from 50%.",
         "weak was judged worse than base more often than not.",
     ]
     assert "strong did better against base than <i>level</i> and weak did." in found
