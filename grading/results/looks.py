@@ -1,5 +1,7 @@
 """Looks at a study's verdicts. Those taken while it was open matter to whoever defends it."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -45,3 +47,11 @@ def is_interim() -> Q:
 
 def interim_looks(study: Study) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(is_interim(), details__study=study.pk)
+
+
+def stages_of(looks: Sequence[Mapping[str, Any]]) -> int | None:
+    """At how many numbers of judgments these were taken. A switch of judges is no new stage."""
+    seen = {(look.get("automated", False), look.get("judgments")) for look in looks}
+    if any(size is None for _, size in seen):  # the first release did not record it
+        return None
+    return max(Counter(automated for automated, _ in seen).values(), default=0)

@@ -14,7 +14,7 @@ from accounts.access import SignedInRequest, View, administrators_and_viewers
 from grading.models import Grader, Judgment, Study
 from grading.results.exports import tables_on_offer
 from grading.results.loading import Results
-from grading.results.looks import interim_looks, record_look_at
+from grading.results.looks import interim_looks, record_look_at, stages_of
 
 ROWS_A_PAGE = 60
 _Row = TypeVar("_Row")
@@ -85,8 +85,5 @@ def paged(request: HttpRequest, rows: Sequence[_Row]) -> "Page[_Row]":
 
 
 def _looks(study: Study) -> dict[str, Any]:
-    details = interim_looks(study).values_list("details", flat=True)
-    seen = [(look.get("automated", False), look.get("judgments")) for look in details]
-    # The first release did not record how many judgments a look saw.
-    is_known = all(size is not None for _, size in seen)
-    return {"interim_looks": len(seen), "interim_stages": len(set(seen)) if is_known else None}
+    seen = list(interim_looks(study).values_list("details", flat=True))
+    return {"interim_looks": len(seen), "interim_stages": stages_of(seen)}

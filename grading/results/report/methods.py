@@ -11,7 +11,7 @@ import numpy as np
 from grading.models import Study
 from grading.results.caveats import in_a_list
 from grading.results.loading import Results
-from grading.results.looks import interim_looks
+from grading.results.looks import interim_looks, stages_of
 from grading.results.unblinding import excluded_graders
 from grading.studies.models import Acceptance
 from grading.studies.wording import counted
@@ -173,18 +173,16 @@ def _exclusions(results: Results) -> Iterator[str]:
 
 
 def _looks(study: Study) -> Iterator[str]:
-    sizes = [
-        look.get("judgments") for look in interim_looks(study).values_list("details", flat=True)
-    ]
-    looks, is_locked = counted(len(sizes), "look"), study.locked_at is not None
+    seen = list(interim_looks(study).values_list("details", flat=True))
+    looks, is_locked = counted(len(seen), "look"), study.locked_at is not None
     if study.locked_at:
         yield f"The study was locked on {study.locked_at:%Y-%m-%d}."
-        yield f"The audit log shows {looks if sizes else 'no look'} at its results before then."
+        yield f"The audit log shows {looks if seen else 'no look'} at its results before then."
     else:
         yield f"The study is not locked. The audit log shows {looks} at its results so far."
-    if len(sizes) > 1 and None not in sizes and len(set(sizes)) > 1:
-        yield f"They were taken at {len(set(sizes)):,} different numbers of judgments."
-    if sizes or not is_locked:
+    if (stages := stages_of(seen) or 0) > 1:
+        yield f"They were taken at {stages:,} different numbers of judgments."
+    if seen or not is_locked:
         yield "Intervals and tests are not adjusted for a choice of when to stop."
     if study.is_imported:
         yield "Any look before the votes were imported is not known here."

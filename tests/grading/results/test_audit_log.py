@@ -9,6 +9,7 @@ import accounts
 from accounts import audit
 from accounts.models import AuditEvent
 from grading.results.audit_log.wordings import WORDINGS
+from grading.results.looks import stages_of
 from grading.studies import deciding
 from grading.studies.blinding import choices
 from grading.studies.opening import lock_study
@@ -154,3 +155,8 @@ def test_every_action_that_the_code_records_has_a_wording():
             }
     assert "study.locked" in recorded
     assert recorded - WORDINGS.keys() == set()
+
+
+def test_a_look_at_the_automated_judges_is_no_new_stage():
+    looks = [{"judgments": 3355}, {"judgments": 2400, "automated": True}]
+    assert (stages_of(looks), stages_of([*looks, {"judgments": 3356}])) == (1, 2)
