@@ -68,6 +68,8 @@ def _plot(canvas: "Canvas", releases: Sequence[Release]) -> None:
 
     def interval(x: float, low: float, high: float) -> None:
         canvas.line((x, low), (x, high), colour=canvas.palette.muted, width=0.9)
+        for end in (low, high):  # or those of two systems of one day would read as one
+            canvas.line((x - 2, end), (x + 2, end), colour=canvas.palette.muted, width=0.9)
 
     legend(
         canvas,

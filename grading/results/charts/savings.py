@@ -79,7 +79,7 @@ def _drawn(measure: Measure) -> Iterator[float]:
 def _sources(name: str, known: Sequence[Measure]) -> str:
     by_part = zip(*(one.inputs for one in known if one.name == name), strict=True)
     said = [
-        f"{part} {' or '.join(sorted({str(one.source) for one in inputs}))}"
+        f"{part} is {' or '.join(sorted({str(one.source) for one in inputs}))}"
         for part, inputs in zip(("the expert’s", "a review’s", "a run’s"), by_part, strict=True)
     ]
     return f"{name.capitalize()}: {in_a_list(said)}."

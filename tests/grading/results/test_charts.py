@@ -120,7 +120,9 @@ def test_savings_say_what_was_measured_and_what_is_not_known(tmp_path):
     # 300 minutes by hand, against 20 + 60 + 40% of 300.
     assert "x, time: try once 1.50× (" in chart.in_words
     assert "y, time: try once not known" in chart.in_words
-    assert "the expert’s measured, a review’s measured and a run’s entered" in chart.in_words
+    assert (
+        "the expert’s is measured, a review’s is measured and a run’s is entered" in chart.in_words
+    )
     assert "The cost is not known." in chart.notes
     assert "15.00×" in written(drawn(chart))
 
