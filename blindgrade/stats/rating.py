@@ -153,7 +153,6 @@ def _fitted(
         _with_pseudo_ties(wins, anchor, finite), free=np.arange(len(wins)) != anchor
     )
     errors = errors_of(votes.among(finite), strengths[finite], anchor=int(np.sum(finite[:anchor])))
-    by_tasks = wins if finite.all() else _one_vote_a_task(votes)
 
     fitted = []
     for one, system in enumerate(systems):
@@ -165,6 +164,7 @@ def _fitted(
             flag: Flag = "never lost" if side > 0 else "never won"
             system = replace(system, flag=flag, reason=ONE_TASK)
             if min(system.tasks, systems[anchor].tasks) > 1:
+                by_tasks = _one_vote_a_task(votes, one)
                 least = bradley_terry.least_strength(
                     by_tasks if side > 0 else by_tasks.T,
                     one,
@@ -210,8 +210,13 @@ def _with_pseudo_ties(wins: Floats, anchor: int, finite: Mask) -> Floats:
     return padded
 
 
-def _one_vote_a_task(votes: Votes) -> Floats:
-    """The table of wins if no system's votes on a task were worth more than one in all."""
+def _one_vote_a_task(votes: Votes, system: int) -> Floats:
+    """The table of wins if a system's votes on a task were worth one in all, and others' no more.
+
+    Its own are not thinned by how many more its opponent had.
+    """
     counts, tasks = votes.per_task.counts, votes.by_task.of_grade
-    weights = 1 / np.maximum(counts[tasks, votes.first], counts[tasks, votes.second])
+    busier = np.maximum(counts[tasks, votes.first], counts[tasks, votes.second])
+    is_own = (votes.first == system) | (votes.second == system)
+    weights = 1 / np.where(is_own, counts[tasks, system], busier)
     return votes.table(weights * votes.scores) + votes.table(weights * (1 - votes.scores)).T

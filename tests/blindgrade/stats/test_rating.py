@@ -60,8 +60,7 @@ def test_a_clean_sweep_gets_a_pseudo_tie_and_the_exact_bound_for_its_tasks(per_t
     assert top.rating == points((10 * per_task + 0.5) / (10 * per_task + 1))
     assert (top.flag, top.high, bottom.flag, bottom.low) == ("never lost", None, "never won", None)
     assert top.low == pytest.approx(2000 - bottom.high)
-    # The baseline's votes on a task are shared between its two opponents.
-    assert top.low == points(edge**2)
+    assert top.low == points(edge)
     alone = rate(votes[::2], tasks=np.repeat(range(10), per_task))["top"]
     assert alone.low == points(edge)
 
