@@ -50,10 +50,9 @@ def notes(found: list[SystemSavings]) -> list[str]:
     about: dict[str, list[str]] = {}
     for one in found:
         for note in dict.fromkeys([*one.time.reasons, *one.cost.reasons, *one.caveats]):
-            about.setdefault(note, []).append(one.system)
+            shared = note.replace(f" a run of {one.system}.", " a run.")
+            about.setdefault(shared, []).append(one.system)
     return [
-        note
-        if len(names) == len(found) or note.endswith(f" {names[0]}.")
-        else f"{', '.join(names)}: {note}"
+        note if len(names) == len(found) else f"{', '.join(names)}: {note}"
         for note, names in about.items()
     ]
