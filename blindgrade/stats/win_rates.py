@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from blindgrade.stats.clusters import Labels, Numbers
-from blindgrade.stats.intervals import NO_GRADES, NO_VARIANCE, ONE_TASK
+from blindgrade.stats.intervals import NO_GRADES, NO_VARIANCE, ONE_TASK, Interval
 from blindgrade.stats.leniency import SMALLEST_POOL
 from blindgrade.stats.means import share
 
@@ -22,6 +22,10 @@ class Estimate:
     grades: int
     allows_for_graders: bool = False
     """If not, the interval holds only for those who graded."""
+
+    @classmethod
+    def of(cls, won: Interval) -> "Estimate":
+        return cls(won.value, won.low, won.high, won.tasks, won.count, won.allows_for_graders)
 
     @property
     def reason(self) -> str | None:
@@ -46,4 +50,4 @@ def win_rate(
     allows for their being a few of many who might have graded.
     """
     won = share(scores, tasks=tasks, samples=samples, graders=graders, confidence=confidence)
-    return Estimate(won.value, won.low, won.high, won.tasks, won.count, won.allows_for_graders)
+    return Estimate.of(won)

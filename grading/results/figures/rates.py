@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from blindgrade.stats import Estimate, win_rate
+from blindgrade.stats import Estimate
 from blindgrade.stats.clusters import Floats, Integers
+from blindgrade.stats.means import Rows
 from grading.results.grades import LOSS, TIE, WIN, Grade
 from grading.results.loading.pairs import Pairs
 
+_CONFIDENCE = 0.95
 _NO_GRADES = Estimate(None, None, None, tasks=0, grades=0)
 
 
@@ -29,8 +31,10 @@ class Rates:
     ) -> "Rates":
         if not scores.size:
             return cls(_NO_GRADES, _NO_GRADES)
+        # As `stats.win_rate`, with the rows weighed once for both. One task has no interval.
+        rows = Rows.of(tasks, samples, graders if np.ptp(tasks) else None, "tasks")
         win, win_or_tie = (
-            win_rate(counted.astype(np.float64), tasks=tasks, samples=samples, graders=graders)
+            Estimate.of(rows.share(counted.astype(np.float64), _CONFIDENCE))
             for counted in (scores == 1, scores > 0)
         )
         return cls(win, win_or_tie)

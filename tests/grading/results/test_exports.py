@@ -7,6 +7,7 @@ from accounts.models import AuditEvent
 from grading.studies.opening import lock_study
 from tests import cast
 from tests.cast import LAWYERS, NURSES, download, grade, next_pair, task, work_by
+from tests.grading.results.judging import bring_votes, comparisons_of, judge
 
 pytestmark = pytest.mark.django_db
 
@@ -56,10 +57,8 @@ def test_win_rates_match_the_verdicts_with_korn_graubard_intervals(study):
 
 
 def test_graders_who_lean_apart_widen_the_interval_and_the_page_says_so(tmp_path):
-    ids = [str(number) for number in range(12)]
-    study = cast.running_study(tmp_path, [task(task_id) for task_id in ids])
-    for name, outcome in [("kind", "win"), ("harsh", "loss")]:
-        vote(cast.grader(study, name), dict.fromkeys(ids, outcome))
+    votes = [f"{n},x,y,{vote}" for n in range(12) for vote in ("model_a,kind", "model_b,harsh")]
+    study = bring_votes("votes", tmp_path, *votes, baseline_name="y")
     (row,) = download(study, "win-rates")
     assert row["interval_allows_for_graders"] == "true"
     assert float(row["win_rate_low"]) < 0.05 < 0.15 < float(row["tasks_only_win_rate_low"])
@@ -69,7 +68,7 @@ def test_graders_who_lean_apart_widen_the_interval_and_the_page_says_so(tmp_path
 
 def test_each_task_weighs_the_same_however_many_grades_it_has(study):
     for name in ("second", "third"):
-        vote(cast.grader(study, name), {"a": "win"})
+        judge(comparisons_of(study, "a")[0], name, {"model": 1, "expert": 2})
     (row,) = download(study, "win-rates")
     assert pick(row, "grades", "wins", "win_rate") == ["6", "3", "0.25"]
 

@@ -67,7 +67,7 @@ def crawl(client):
     waiting, kinds = ["/"], set()
     while waiting:
         url = waiting.pop(0)
-        kind = re.sub(r"as-grader/[^/]+|=[^&]*|\d+", "", url)
+        kind = re.sub(r"as-grader/[^/]+|=[^&]*|\d+|\.(png|svg)", "", url)
         if kind in kinds:
             continue
         kinds.add(kind)
@@ -76,7 +76,7 @@ def crawl(client):
         yield url, response.status_code, text
         links = [response.url] if response.status_code == 302 else []
         if "html" in response["Content-Type"]:
-            tags = BeautifulSoup(text, "html.parser").select("a[href], [hx-get]")
+            tags = BeautifulSoup(text, "lxml").select("a[href], [hx-get]")
             links += [tag.get("hx-get") or tag["href"] for tag in tags]
         found = (urldefrag(urljoin(url, link)).url for link in links)
         waiting += [link for link in found if link.startswith("/") and link != url]
