@@ -38,10 +38,6 @@ def limits_of(records: Sequence[Record]) -> list[str]:
     ]
 
 
-def has_gaps(record: Record) -> bool:
-    return record.has_gaps
-
-
 def in_a_list(names: Sequence[str], *, most: int = _MOST_NAMED) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]

@@ -1,5 +1,6 @@
 """Whether one system does better against the baseline than another."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -25,3 +26,9 @@ def differences(results: Results, *, with_graders: bool = True) -> list[stats.Di
         replace(found.get((first, second), untested), system=system.name, other=other.name)
         for (first, system), (second, other) in combinations(enumerate(results.systems[:-1]), 2)
     ]
+
+
+def ahead_first(found: Sequence[stats.Difference], order: Sequence[str]) -> list[stats.Difference]:
+    places = {name: place for place, name in enumerate(order)}
+    turned = (one.reversed() if (one.difference or 0) < 0 else one for one in found)
+    return sorted(turned, key=lambda one: (places[str(one.system)], places[str(one.other)]))

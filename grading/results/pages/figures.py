@@ -9,7 +9,7 @@ from blindgrade.stats import Difference, Interval, Rating
 from grading.models import Judgment, Study
 from grading.results.figures.agreement import agreement
 from grading.results.figures.blinding import blinding, why_no_blinding_test
-from grading.results.figures.differences import differences
+from grading.results.figures.differences import ahead_first, differences
 from grading.results.figures.failures import failures
 from grading.results.figures.graders import graders, side_bias
 from grading.results.figures.matrix import matrix_of_differences
@@ -23,12 +23,10 @@ from grading.results.pages.frame import paged, results_page
 def ratings_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     rated, found = ratings(results), differences(results)
     order = [str(one.system) for one in rated if one.system != results.baseline.name]
-    ahead_first = [one.reversed() if (one.difference or 0) < 0 else one for one in found]
-    ahead_first.sort(key=lambda one: (order.index(str(one.system)), order.index(str(one.other))))
     return {
         "ratings": rated,
         "matrix": matrix_of_differences(order, found) if len(order) > 2 else None,
-        "page": paged(request, ahead_first),
+        "page": paged(request, ahead_first(found, order)),
         "for_these_graders": _rest_on_one_grader([*rated, *found]),
     }
 

@@ -19,12 +19,12 @@ from grading.results.charts.savings import ratio_in_words, savings_chart
 from grading.results.charts.wins import best_first, wins_chart
 from grading.results.figures.agreement import agreement
 from grading.results.figures.blinding import blinding, why_no_blinding_test
-from grading.results.figures.differences import differences
+from grading.results.figures.differences import ahead_first, differences
 from grading.results.figures.failures import failures
 from grading.results.figures.graders import side_bias
 from grading.results.figures.rubric_scores import rubric_scores
 from grading.results.loading import Results
-from grading.results.report.findings import ahead_first, differences_in_words, finding_on
+from grading.results.report.findings import differences_in_words, finding_on
 from grading.results.report.methods import methods_of
 from grading.results.report.systems import release_dates_in, system_in_words
 from grading.results.savings import SystemSavings

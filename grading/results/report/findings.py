@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from blindgrade.stats import Difference
-from grading.results.caveats import has_gaps, in_a_list, with_interval
+from grading.results.caveats import in_a_list, with_interval
 from grading.results.figures.rates import Rates
 from grading.results.win_rates import Record
 from grading.studies.wording import counted
@@ -57,7 +57,7 @@ def _evidence(record: Record) -> Iterator[str]:
     if rates.win.low is None:
         return
     checks = [
-        (has_gaps(record), record.if_losses, "if missing and excluded work counts as lost"),
+        (record.has_gaps, record.if_losses, "if missing and excluded work counts as lost"),
         (record.excluded.grades > 0, record.with_excluded, "if the excluded verdicts count"),
     ]
     for applies, other, condition in checks:
@@ -67,12 +67,6 @@ def _evidence(record: Record) -> Iterator[str]:
                 f"The finding {'is the same' if holds else 'changes'} {condition}: "
                 f"wins or ties are then {with_interval(other.win_or_tie)}."
             )
-
-
-def ahead_first(found: Sequence[Difference], order: Sequence[str]) -> list[Difference]:
-    places = {name: place for place, name in enumerate(order)}
-    turned = (one.reversed() if (one.difference or 0) < 0 else one for one in found)
-    return sorted(turned, key=lambda one: (places[str(one.system)], places[str(one.other)]))
 
 
 def differences_in_words(found: Sequence[Difference], baseline: str) -> list[str]:
