@@ -82,26 +82,30 @@ def _control(request: SignedInRequest, generation: Generation) -> None:
 def _runs(request: SignedInRequest, generation: Generation, progress: Progress) -> dict[str, Any]:
     """A run is filed under its state, and also under its ending if that is out of the ordinary."""
     state, search = request.GET.get("state", ""), request.GET.get("q", "").strip()
-    columns = ("pk", "item", "chosen__ending", "version__task__external_id")
+    columns = ("chosen__ending", "version__task__external_id", "version__occupation__title")
+    runs = generation.runs.order_by("pk").values_list("pk", "item", *columns)
     endings: Counter[Ending] = Counter()
-    matching = []
-    for pk, item, ending, task_id in generation.runs.order_by("pk").values_list(*columns):
+    occupations = {}  # of the runs that match
+    for pk, item, ending, task_id, occupation in runs:
         if item not in progress.items:  # added this moment
             continue
         if ending and ending != Ending.FINISHED:
             endings[Ending(ending)] += 1
         is_filed = not state or state in (progress.items[item].state, ending)
-        if is_filed and search.casefold() in task_id.casefold():
-            matching.append(pk)
-    page = Paginator(matching, RUNS_A_PAGE).get_page(request.GET.get("page"))
+        if is_filed and search.casefold() in f"{task_id}\n{occupation or ''}".casefold():
+            occupations[pk] = occupation
+    page = Paginator(list(occupations), RUNS_A_PAGE).get_page(request.GET.get("page"))
     rows = rows_of(generation.runs.filter(pk__in=list(page)))
     filters = [(one, one, count) for one, count in progress.counts.items() if count or one == state]
     filters += [(one.value, ENDINGS[one], endings[one]) for one in Ending if endings[one]]
     return {
         "page": page,
-        "rows": [(row, ENDINGS[row.ending] if row.ending else "") for row in rows],
+        "rows": [
+            (row, ENDINGS[row.ending] if row.ending else "", occupations[row.run.pk])
+            for row in rows
+        ],
         "filters": filters,
-        "has_odd_endings": bool(endings),
+        "odd_endings": [f"{endings[one]:,} {ENDINGS[one]}" for one in Ending if endings[one]],
         "state": state,
         "search": search,
     }

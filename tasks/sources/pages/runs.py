@@ -31,7 +31,8 @@ def run_page(request: SignedInRequest, run_id: int) -> HttpResponse:
     if not (rows := rows_of(Run.objects.filter(pk=run_id))):
         raise Http404
     (row,) = rows
-    run = get_object_or_404(Run.objects.select_related("system", "generation__task_set"), pk=run_id)
+    runs = Run.objects.select_related("system", "generation__task_set", "version__occupation")
+    run = get_object_or_404(runs, pk=run_id)
     transcripts = open_transcripts(run=run, actor=request.user)
     chosen = next((one for one in transcripts if one.is_chosen), transcripts[0])
     current = next((t for t in transcripts if t.number == _number(request, "take")), chosen)

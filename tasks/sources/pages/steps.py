@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
+from django.utils.text import Truncator
+
 from blindgrade.agent import events
 from blindgrade.agent.cleaning import storable
 from blindgrade.agent.outcome import Ending
@@ -65,7 +67,7 @@ def _parts_of(event: events.Event, turn: int) -> tuple[str, str, list[str], list
             return "turn", f"Turn {turn}", _figures(event), _said(event)
         case events.ToolRan():
             _, subject = _read(event.call)
-            first_line = subject.strip().partition("\n")[0][:60]
+            first_line = Truncator(subject.strip().partition("\n")[0][:200]).chars(60)
             figures = [_fate(event), f"{event.seconds:.1f} s", storable(first_line)]
             kind = "failed-output" if event.failed else "output"
             return kind, "Output", list(filter(None, figures)), [Passage("code", event.output)]

@@ -135,6 +135,21 @@ def test_a_poll_sends_what_changed_and_ends_with_the_batch(admin, server, tmp_pa
     assert poll_url(last) is None
 
 
+def test_a_finished_batch_says_how_many_runs_handed_in_nothing(admin, server, tmp_path):
+    server.script = [say("")]
+    shown = admin.get(url_of(generated(task_set_of(tmp_path, "a"), model_system(server))))
+    assert "Of its runs, 1 handed in nothing." in page(shown).select_one("#standing .warning").text
+
+
+def test_runs_are_found_by_their_occupation(admin, server, tmp_path):
+    tasks = [cast.task("a"), cast.task("b", occupation="Lawyers")]
+    generation = generate(
+        task_set=cast.import_set(tmp_path, tasks, {}), system=model_system(server)
+    )
+    found = admin.get(url_of(generation), {"q": "lawyer"})
+    assert (listed(found), page(found).select_one("#runs .occupation").text) == (["b"], "Lawyers")
+
+
 def test_a_poll_takes_as_many_queries_for_many_runs_as_for_two(admin, server, tmp_path):
     task_set, counts = task_set_of(tmp_path, "a", "b"), []
     for samples in (1, 30):
