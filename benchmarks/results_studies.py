@@ -18,6 +18,7 @@ from accounts.models import Role
 from accounts.occupations import occupation_titled
 from accounts.people import person_for
 from benchmarks.vote_import import write_votes
+from blindgrade.documents import PIPELINE_VERSION
 from blindgrade.errors import Refusal
 from config.operations.database import migrate_if_needed
 from grading.models import Assignment, Candidate, Comparison, Grader, Guess, Judgment, Seat, Study
@@ -123,7 +124,7 @@ def blinded_study(judgments: int, name: str = "Blinded here") -> Study:
     made = _add(Deliverable, "version", [work[:1] for work in works])
     origins = [(pk, *work) for pk, work in zip(made, works, strict=True)]
     _add(Origin, "deliverable version system sample", origins)
-    packets = _add(Packet, "deliverable", [(pk,) for pk in made], pipeline_version=1)
+    packets = _add(Packet, "deliverable", [(pk,) for pk in made], pipeline_version=PIPELINE_VERSION)
 
     own = [row for row in range(len(works)) if row % len(makers)]
     ids = _add(Comparison, "version", [works[row][:1] for row in own], study=study)

@@ -14,7 +14,7 @@ from blindgrade.documents.scrubbing.record import ScrubRecord
 from blindgrade.documents.scrubbing.scrubbed_file import ScrubbedFile
 from blindgrade.documents.workshop import Tray, run_step
 
-PIPELINE_VERSION = 1
+PIPELINE_VERSION = 2
 """Rises whenever the same file would be scrubbed or previewed differently."""
 
 

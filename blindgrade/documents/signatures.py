@@ -1,5 +1,7 @@
 """How files of each type begin. The first pattern that matches decides."""
 
+from blindgrade.patterns import run_of
+
 BINARY_SIGNATURES = {
     rb"\x89PNG\r\n\x1a\n": ".png",
     rb"\xff\xd8\xff": ".jpg",
@@ -40,7 +42,7 @@ BINARY_SIGNATURES = {
 }
 TEXT_SIGNATURES = {r"\{\\rtf": ".rtf", r"ISO-10303-21;": ".step", r"%!PS": ".ps"}
 # These count only when the name makes no claim to be plain text, which is shown as it is.
-_PROLOG = r"(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!doctype svg.*?>\s*)*+"
+_PROLOG = run_of(r"<\?.*?\?>\s*|<!--.*?-->\s*|<!doctype svg.*?>\s*")
 MARKUP_SIGNATURES = {
     _PROLOG + r"<svg\b": ".svg",
     _PROLOG + r"<(!doctype html|html)\b": ".html",

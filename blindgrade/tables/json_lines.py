@@ -5,10 +5,11 @@ import re
 from typing import Self
 
 from blindgrade.errors import Refusal
+from blindgrade.patterns import run_of
 from blindgrade.tables.problems import Problems, quoted
 from blindgrade.tables.table import Columns, Row, Table
 
-_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\ufeff\x1e]++|(?://|#|```).*+)*+")
+_BETWEEN_OBJECTS = re.compile(run_of(r"[\s,\ufeff\x1e]++|(?://|#|```).*+"))
 """White space, commas, comment lines and the fence of a pasted code block."""
 
 _FIRST_OBJECT = re.compile(r"\{|\[\s*[{\]]")

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from blindgrade.documents.passages.passage import Passage, unread
 from blindgrade.documents.text_encoding import decode_text, is_text
+from blindgrade.patterns import run_of
 
 _BLOCK_BYTES = 4 << 20
 _HEAD_BYTES = 65536
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_STEP_STRING = re.compile(r"'((?:[^']|'')*+)'|/\*(.*?)\*/", re.DOTALL)
+_QUOTED = run_of("[^']|''")
+_STEP_STRING = re.compile(rf"'({_QUOTED})'|/\*(.*?)\*/", re.DOTALL)
 _STEP_ESCAPE = re.compile(r"\\X([24])\\((?:[0-9A-F]{4})+)\\X0\\|\\X\\([0-9A-F]{2})|\\\\|''")
 
 

@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from blindgrade.patterns import run_of
+
 _STRING = r"'[^']*+'"
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_STATEMENT = re.compile(rf"((?:{_STRING}|[^';]++)*+)(?:;|'|\Z)")
+_WORDS = run_of(f"{_STRING}|[^';]++")
+_STATEMENT = re.compile(rf"({_WORDS})(?:;|'|\Z)")
 _INSTANCE = re.compile(r"\s*#(\d{1,18})\s*=\s*(\w*)")
 _TOKEN = re.compile(rf"(?:{_STRING})+|[()]|[^\s(),']+")
 _ESCAPE = re.compile(r"\\X2\\((?:[0-9A-F]{4})+)\\X0\\|\\X\\([0-9A-F]{2})")

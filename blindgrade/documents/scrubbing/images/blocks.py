@@ -8,6 +8,7 @@ from PIL import ExifTags, Image
 
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.text_encoding import decode_text
+from blindgrade.patterns import run_of
 
 TELLING_TAGS = {
     269: "Document name",
@@ -20,9 +21,10 @@ TELLING_TAGS = {
     316: "Computer",
     33432: "Copyright",
 }
+_RDF_TAGS = run_of(r"<rdf:[^>]*>\s*")
 _XMP_PROPERTY = re.compile(
     r"""\b(?:xmp|xap|dc|pdf):(CreatorTool|creator|Producer)"""
-    r"""(?:=["']|>\s*(?:<rdf:[^>]*>\s*)*+)([^<"']+)"""
+    rf"""(?:=["']|>\s*{_RDF_TAGS})([^<"']+)"""
 )
 _XMP_NAMES = {"CreatorTool": "Software", "creator": "Author", "Producer": "Producer"}
 

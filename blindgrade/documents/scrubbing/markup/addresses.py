@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote_to_bytes
 from blindgrade.documents.errors import DocumentError, MachineFault, UnsafeFile
 from blindgrade.documents.scrubbing.names import last_segment
 from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.patterns import run_of
 
 # `/images/a.png` and `../a.png` are links within a site, and so part of the work.
 _ON_A_MACHINE = re.compile(
@@ -22,13 +23,15 @@ _LINE_BREAK = r"&#(?:10|13|x0?[ad]);|%0[ad]"
 _BASE64_URL = re.compile(rf"(?P<start>{_BASE64_START})(?P<body>[a-z0-9+/]++=*+)", re.IGNORECASE)
 _BASE64_LETTERS = re.compile(r"[A-Za-z0-9+/=]*+")
 _LONGEST_START = 500
+_WRAPPED_BASE64 = run_of(rf"[a-z0-9+/=\s]++|{_LINE_BREAK}|%2[bf]|%3d", at_least_one=True)
 _WRAPPED_BASE64_URL = re.compile(
-    rf"(?P<start>\s*{_BASE64_START})(?P<body>(?:[a-z0-9+/=\s]++|{_LINE_BREAK}|%2[bf]|%3d)++)",
+    rf"(?P<start>\s*{_BASE64_START})(?P<body>{_WRAPPED_BASE64})",
     re.IGNORECASE,
 )
 _SVG_URL = re.compile(r"(\s*data:image/svg\+xml(?:;[\w=-]+)*,)(%3c.*)", re.IGNORECASE | re.DOTALL)
+_UP_TO_THE_QUOTE = run_of(r"(?!\2).")
 _CSS_URL = re.compile(
-    r"""(url\(\s*+)(?:(["']|&quot;)((?:(?!\2).)*+)(?=\2)|([^"'()]++)(?=\)))""",
+    rf"""(url\(\s*+)(?:(["']|&quot;)({_UP_TO_THE_QUOTE})(?=\2)|([^"'()]++)(?=\)))""",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -12,20 +12,23 @@ from blindgrade.documents.scrubbing.markup.credits import is_provenance_key
 from blindgrade.documents.scrubbing.nesting import Nesting
 from blindgrade.documents.scrubbing.plain_text import scrub_text
 from blindgrade.documents.text_encoding import decode_text
+from blindgrade.patterns import run_of
 
 STEP_BYTES = 1 << 20
 
 _MARK = re.compile("\ufeff|\xef\xbb\xbf|")
 _END = r"(?:\r\n?|\n)"
 _KEY = r"""["']?(?P<key>[^\s"'#:*>|\[-][^\r\n"':]{0,80})["']?[ \t]*:(?=\s)"""
+_BLANK_LINES = run_of(rf"[ \t]*{_END}")
+_FURTHER_LINES = run_of(rf"{run_of(_END)}(?:[ \t\]}}]|-(?=\s))[^\r\n]*+{_END}")
 _BLOCK = re.compile(
-    rf"(?P<open>(?:[ \t]*{_END})*+---[ \t]*{_END})(?P<body>.*?)"
-    rf"(?P<close>(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:{_END}|\Z))(?P<gap>(?:[ \t]*{_END})*+)",
+    rf"(?P<open>{_BLANK_LINES}---[ \t]*{_END})(?P<body>.*?)"
+    rf"(?P<close>(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:{_END}|\Z))(?P<gap>{_BLANK_LINES})",
     re.DOTALL,
 )
 # A key with the lines of its value, or else a comment or a blank line.
 _ENTRY = re.compile(
-    rf"{_KEY}(?P<value>[^\r\n]*+{_END}(?:{_END}*+(?:[ \t\]}}]|-(?=\s))[^\r\n]*+{_END})*+)"
+    rf"{_KEY}(?P<value>[^\r\n]*+{_END}{_FURTHER_LINES})"
     rf"|[ \t]*+(?:#[^\r\n]*+)?{_END}",
     re.ASCII,
 )

@@ -7,14 +7,19 @@ from blindgrade.documents.scrubbing.markup.addresses import without_folders
 from blindgrade.documents.scrubbing.markup.characters import edit_text
 from blindgrade.documents.scrubbing.markup.credits import is_credit, names_a_tool, without_credits
 from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.patterns import run_of
 
 _FLAGS = re.IGNORECASE | re.DOTALL | re.ASCII
-_STRING = r"'(?:[^']++|'')*+'"
+_STRING = "'" + run_of("[^']++|''") + "'"
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
-_ARGUMENTS = rf"(?:{_STRING}|{_COMMENT}|[^';])*+"
+_ARGUMENTS = run_of(f"{_STRING}|{_COMMENT}|[^';]")
+_GAP = run_of(rf"\s|{_COMMENT}")
+_FIRST_STATEMENT = run_of(f"{_COMMENT}|[^;]")
+_ENTITIES = run_of(f"(?!{_GAP}ENDSEC){_ARGUMENTS};")
+_LIST_ITEMS = run_of(f"{_STRING}|[^')]")
 _HEADER = re.compile(
-    rf"(?P<before>(?:{_COMMENT}|[^;])*+;(?:\s|{_COMMENT})*+)?HEADER\s*;"
-    rf"(?P<entities>(?:(?!(?:\s|{_COMMENT})*+ENDSEC){_ARGUMENTS};)*+(?:\s|{_COMMENT})*+)ENDSEC\s*;",
+    rf"(?P<before>{_FIRST_STATEMENT};{_GAP})?HEADER\s*;"
+    rf"(?P<entities>{_ENTITIES}{_GAP})ENDSEC\s*;",
     _FLAGS,
 )
 _NEUTRAL_TIME = "2000-01-01T00:00:00"
@@ -67,7 +72,7 @@ def _header(text: str, nesting: Nesting) -> tuple[list[str], set[str]]:
     for name, arguments in re.findall(rf"(!?\w++)\s*+\(({_ARGUMENTS});", bare, _FLAGS):
         fields = [
             [string[1:-1] for string in re.findall(_STRING, field)]
-            for field in re.findall(rf"\((?:{_STRING}|[^')])*+\)|{_STRING}|\$", arguments)
+            for field in re.findall(rf"\({_LIST_ITEMS}\)|{_STRING}|\$", arguments)
         ]
         if name.upper() == "FILE_NAME":
             names |= _report_file_name(fields, nesting)

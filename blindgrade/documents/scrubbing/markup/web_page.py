@@ -13,9 +13,10 @@ from blindgrade.documents.scrubbing.markup.credits import is_provenance_key, wit
 from blindgrade.documents.scrubbing.markup.svg import MATPLOTLIB_ID
 from blindgrade.documents.scrubbing.names import is_path
 from blindgrade.documents.scrubbing.nesting import Nesting
+from blindgrade.patterns import run_of
 
 _FLAGS = re.IGNORECASE | re.DOTALL | re.ASCII
-_ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+"""
+_ATTRIBUTES = run_of(r"""[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?""")
 # Each alternative also ends with the text, so that one that is never closed is scanned once.
 _TOKEN = re.compile(
     r"<!--(?P<comment>.*?)(?P<close>--!?>|(?<=<!--)-?>|\Z)"
