@@ -43,7 +43,8 @@ def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
 
 @results_page("results/breakdown.html")
 def breakdown(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    if not (chosen := BREAKDOWNS.get(request.GET.get("by", "occupation"))):
+    known = (name for name, one in BREAKDOWNS.items() if one.is_known(results))
+    if not (chosen := BREAKDOWNS.get(request.GET.get("by") or next(known, "occupation"))):
         raise Http404
     records = [row for row in win_rates(results, chosen.name) if row.has_pairs]
     records.sort(key=lambda row: row.group_number)

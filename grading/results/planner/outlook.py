@@ -36,7 +36,7 @@ class Use:
     def gain(self) -> str:
         if (gain := self.purchase.narrower_by) is None:
             return "–"
-        return f"{abs(100 * gain):.1f} {'narrower' if gain >= 0 else 'wider'}"
+        return f"{100 * gain:.1f} narrower" if round(100 * gain, 1) > 0 else "no narrower"
 
 
 @dataclass(frozen=True)

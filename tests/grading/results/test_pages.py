@@ -7,8 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent
-from grading.models import Enrollment, Guess
+from grading.models import Enrollment, Guess, Study
 from grading.results.groups import BREAKDOWNS
+from grading.studies.votes import import_judgments
 from tests import cast
 from tests.cast import task
 from tests.grading.results.judging import bring_automated, comparisons_of, judge, study_of, viewer
@@ -90,6 +91,14 @@ def test_pages_stand_with_nothing_judged_and_with_everything_excluded(study):
     Enrollment.objects.update(exclusion_reason="Too quick")
     assert {client.get(address(study, page)).status_code for page in PAGES} == {200}
     assert client.get(address(study, "breakdowns/?by=mood")).status_code == 404
+
+
+def test_breakdowns_open_on_the_first_that_the_votes_came_with(tmp_path):
+    votes = tmp_path / "votes.csv"
+    votes.write_text("task_id,model_a,model_b,winner,grader\n1,x,y,model_a,voter\n")
+    import_judgments(path=votes, study_name="votes", baseline_name="y")
+    shown = cast.administrator().get(address(Study.objects.get(), "breakdowns/"))
+    assert "By task, against y" in cast.words(shown)
 
 
 def test_the_matrix_reads_the_same_from_both_sides(study):
