@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import mkdtemp
 
 COMMAND = Path(sys.executable).with_name("blindgrade")
 PATIENCE_SECONDS = 240
@@ -47,6 +50,15 @@ class Installation:
         self.folder, self.home = folder, folder / "home"
         inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
         self.environment = inherited | {"BLINDGRADE_HOME": str(self.home), **variables}
+
+    def like(self, other):
+        """Start from a copy of another's data."""
+        shutil.copytree(other.home, self.home)
+        return self
+
+    def migrated(self):
+        """Skip the seconds that a first start takes, where that is not what is tested."""
+        return self.like(_after_a_first_start())
 
     def attempt(self, *words):
         return subprocess.run(
@@ -93,3 +105,10 @@ class Installation:
         database = sqlite3.connect(self.home / "blindgrade.sqlite3", timeout=20)
         with closing(database), database:
             return database.execute(sql).fetchall()
+
+
+@cache
+def _after_a_first_start():
+    installation = Installation(Path(mkdtemp(dir=os.environ["BLINDGRADE_HOME"])))
+    installation.run("study", "list")
+    return installation

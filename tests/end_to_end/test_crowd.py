@@ -72,6 +72,8 @@ def grade_until_nothing_is_left(browser, together):
 def test_fifty_graders_at_once_fill_every_seat_exactly_once(tmp_path, database):
     with servers.postgresql() if database == "postgresql" else nullcontext({}) as variables:
         installation = Installation(tmp_path, **variables)
+        if database == "sqlite":
+            installation.migrated()
         opened = subprocess.run(
             [sys.executable, "-c", OPEN_THE_STUDY, tmp_path],
             cwd=Path(__file__).parents[2],

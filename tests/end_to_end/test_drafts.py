@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end import steps
+from tests.installation import Installation
 
 
 def stay_offline(page):
@@ -26,19 +27,26 @@ def kill(process_id):
     os.kill(process_id, signal.SIGKILL)
 
 
-@pytest.fixture
-def server(installation):
+@pytest.fixture(scope="module")
+def invited(tmp_path_factory):
+    """An installation with an open study, and the path of a grader's invitation."""
+    installation = Installation(tmp_path_factory.mktemp("invited")).migrated()
     steps.create_text_study(installation, "a")
-    with installation.serving() as server:
+    installation.run("study", "open", "study")
+    return installation, urlsplit(steps.invite(installation)).path
+
+
+@pytest.fixture
+def server(installation, invited):
+    with installation.like(invited[0]).serving() as server:
         yield server
 
 
 @pytest.fixture
-def page(installation, server, new_page):
+def page(invited, server, new_page):
     """A grader's page, on their first pair."""
-    installation.run("study", "open", "study")
     page = new_page()
-    steps.accept(page, steps.invite(installation))
+    steps.accept(page, server.url + invited[1])
     steps.take_next_pair(page)
     return page
 

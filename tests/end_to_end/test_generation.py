@@ -47,7 +47,7 @@ def set_up(site, model, tasks, *options):
 
 
 def test_a_models_files_are_made_in_the_sandbox_and_then_graded_and_counted(tmp_path, new_page):
-    site = Installation(tmp_path, MODEL_KEY=KEY)
+    site = Installation(tmp_path, MODEL_KEY=KEY).migrated()
     task = cast.task("a", reference_files={"Beds.txt": "4000\n217\n"}, rubric_pretty="[+2] Secret")
     prices = ("--input-price", 1000, "--output-price", 5000)
     with ModelServer(by_turn(shell(OFFICE_WORK), say("Done."))) as model, site.serving() as server:
@@ -99,7 +99,7 @@ def run_inside(site, code):
 
 
 def test_a_killed_worker_and_doubled_messages_pay_for_no_response_twice(tmp_path):
-    site, may_answer = Installation(tmp_path), threading.Event()
+    site, may_answer = Installation(tmp_path).migrated(), threading.Event()
 
     def script(request):
         if request.turn == 0:

@@ -14,7 +14,7 @@ FILM = f"-f lavfi -i testsrc=s=64x48:r=2:d=40 {SONG} -c:v mjpeg -c:a pcm_s16le"
 
 
 def test_a_grader_plays_and_seeks_in_a_song_and_a_film(installation, new_page):
-    folder = installation.folder
+    folder = installation.migrated().folder
     song, film = record(folder / "song.wav", SONG), record(folder / "film.avi", FILM)
     tasks = write_task_set(folder / "tasks", [cast.task("t", deliverable_files={"a.wav": song})])
     run = write_submission(folder / "run", [{"task_id": "t", "deliverable_files": {"a.avi": film}}])

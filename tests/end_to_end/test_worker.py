@@ -13,6 +13,7 @@ def test_jobs_survive_a_killed_worker_and_lost_messages(installation, tmp_path):
 
     tasks = [cast.task(name, deliverable_files=document(name)) for name in "abc"]
     run = [{"task_id": name, "deliverable_files": document(name * 2)} for name in "abc"]
+    installation.migrated()
     installation.run("import", "tasks", write_task_set(tmp_path / "tasks", tasks), "--set", "set")
     path = write_submission(tmp_path / "run", run)
     installation.run("import", "deliverables", path, "--set", "set", "--system", "model")
