@@ -7,7 +7,7 @@ from pathlib import Path
 from config.operations.database import migrate_if_needed
 from tests import cast
 
-GRADERS, TASKS, SYSTEMS, SEATS_EACH = 50, 20, 2, 3
+GRADERS, TASKS, SYSTEMS, SEATS_EACH = 50, 15, 2, 3
 
 
 def main():

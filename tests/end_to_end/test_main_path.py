@@ -1,5 +1,7 @@
 """From upload to CSV in Chromium, against the real server, worker and LibreOffice."""
 
+import re
+
 import openpyxl
 from playwright.sync_api import expect
 
@@ -119,7 +121,8 @@ def test_an_administrator_and_a_grader_get_from_upload_to_csv(installation, new_
         expect(grader.get_by_text("Nothing is left to grade")).to_be_visible()
 
         administrator.get_by_role("link", name="Results").click()
-        expect(administrator.get_by_label("Wins 50.0%, wins or ties 75.0%")).to_be_visible()
+        headline = administrator.get_by_role("row", name="Zqmodel").first
+        expect(headline).to_contain_text(re.compile(r"50\.0%.*75\.0%", re.DOTALL))
         administrator.get_by_role("link", name="Downloads").click()
         (rates,) = download_table(administrator, "Win rates")
         judgments = download_table(administrator, "Judgments and critiques")

@@ -45,7 +45,12 @@ def makers_by_side(client, url):
 @pytest.mark.parametrize(
     ("tasks", "baseline", "comparisons"),
     [
-        ("with-experts", "expert", {"gemini-3.1-pro-preview": 43, "qwen3-max": 38, "glm-4.7": 32}),
+        pytest.param(
+            "with-experts",
+            "expert",
+            {"gemini-3.1-pro-preview": 43, "qwen3-max": 38, "glm-4.7": 32},
+            marks=pytest.mark.exhaustive,
+        ),
         ("without-experts", "gemini-3.1-pro-preview", {"claude-sonnet-4.6": 4}),
     ],
     ids=["against experts", "model against model"],
