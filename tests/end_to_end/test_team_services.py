@@ -42,9 +42,21 @@ def test_a_study_runs_on_postgresql_redis_and_s3(tmp_path, new_page):
 
 
 def test_seats_jobs_and_results_hold_on_postgresql():
-    """Row locks are used only there, so the tests that depend on them run a second time."""
-    chosen = ["grading/workspace/test_leases.py", "grading/workspace/test_submitting.py"]
-    chosen += ["grading/studies", "grading/results", "tasks/jobs", "accounts/test_invitations.py"]
+    """The tests that depend on row locks or on the database's own SQL run a second time."""
+    chosen = [
+        "accounts/test_invitations.py",
+        "grading/results/test_figures.py",
+        "grading/results/test_locked_tables.py",
+        "grading/studies/controls/test_races.py",
+        "grading/studies/controls/test_seat_controls.py",
+        "grading/studies/test_adding.py",
+        "grading/studies/test_holds.py",
+        "grading/studies/test_lock_order.py",
+        "grading/studies/votes/test_importing.py",
+        "grading/workspace/test_leases.py",
+        "grading/workspace/test_submitting.py",
+        "tasks/jobs",
+    ]
     with servers.postgresql() as database:
         done = subprocess.run(
             [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *chosen],
