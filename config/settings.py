@@ -48,6 +48,7 @@ CSRF_FAILURE_VIEW = "config.error_pages.stale_form"
 INSTALLED_APPS = [
     "config",
     "grading.studies",
+    "grading.autograder",
     "grading",
     "tasks.sources",
     "tasks.inference",
