@@ -1,5 +1,6 @@
 """A real installation in a folder of its own, driven through the `blindgrade` command."""
 
+import json
 import os
 import re
 import shutil
@@ -15,6 +16,13 @@ from tempfile import mkdtemp
 
 COMMAND = Path(sys.executable).with_name("blindgrade")
 PATIENCE_SECONDS = 240
+COMMANDS_IN_TURN = """
+import json, sys
+from config.cli import main
+for words in json.loads(sys.argv[1]):
+    sys.argv[1:] = words
+    main()
+"""
 
 
 def eventually(condition, *, describe=lambda: ""):
@@ -60,9 +68,9 @@ class Installation:
         """Skip the seconds that a first start takes, where that is not what is tested."""
         return self.like(_after_a_first_start())
 
-    def attempt(self, *words):
+    def attempt(self, *words, program=COMMAND):
         return subprocess.run(
-            [COMMAND, *map(str, words)],
+            [program, *map(str, words)],
             env=self.environment,
             cwd=self.folder,
             capture_output=True,
@@ -70,10 +78,15 @@ class Installation:
             timeout=PATIENCE_SECONDS,
         )
 
-    def run(self, *words):
-        done = self.attempt(*words)
+    def run(self, *words, program=COMMAND):
+        done = self.attempt(*words, program=program)
         assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
         return done
+
+    def run_in_turn(self, *commands):
+        """Several commands for the price of one start."""
+        listed = json.dumps([[*map(str, words)] for words in commands])
+        return self.run("-c", COMMANDS_IN_TURN, listed, program=sys.executable)
 
     @contextmanager
     def start(self, *words):

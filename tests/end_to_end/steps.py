@@ -10,9 +10,11 @@ def create_text_study(installation, *task_ids, graders=1):
     folder = installation.folder
     tasks = write_task_set(folder / "tasks", [cast.task(task_id) for task_id in task_ids])
     run = write_submission(folder / "run", cast.work_by("model", *task_ids))
-    installation.run("import", "tasks", tasks, "--set", "set")
-    installation.run("import", "deliverables", run, "--set", "set", "--system", "model")
-    return installation.run("study", "create", "study", "--set", "set", "--graders", graders)
+    return installation.run_in_turn(
+        ("import", "tasks", tasks, "--set", "set"),
+        ("import", "deliverables", run, "--set", "set", "--system", "model"),
+        ("study", "create", "study", "--set", "set", "--graders", graders),
+    )
 
 
 def invite(installation):

@@ -2,6 +2,7 @@
 
 Each folder here is named for a released commit, and holds what it stored and exported for a small
 synthetic set: a locked study, an open one with a grader part-way through a pair, and a draft.
+From 94f199f on there are also generated work, imported votes and the set's source.
 """
 
 import shutil
@@ -9,7 +10,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import cast
@@ -17,7 +17,7 @@ from tests.browser import chromium
 from tests.end_to_end.steps import accept
 from tests.installation import Installation
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
+HERE = Path(__file__).parent
 
 
 def rows_in(installation, columns):
@@ -36,29 +36,58 @@ def columns_in(installation):
     }
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_a_released_data_folder_opens_whole(release, tmp_path):
-    installation = Installation(tmp_path)
+def restored(release, folder):
+    installation = Installation(folder)
     shutil.copytree(release / "files", installation.home / "files")
     with closing(sqlite3.connect(installation.home / "blindgrade.sqlite3")) as database:
         database.executescript((release / "database.sql").read_text(encoding="utf-8"))
+    return installation
+
+
+def cells_in(path):
+    return [list(row.items()) for row in cast.rows_of(path.read_bytes().decode())]
+
+
+def upgrade_and_compare(release, installation):
     columns = columns_in(installation)
     stored = rows_in(installation, columns)
-
-    assert installation.run("study", "list").stdout == "locked\tlocked\nopen\topen\ndraft\tdraft\n"
-
+    listed = installation.run("study", "list").stdout
+    assert listed.startswith("locked\tlocked\nopen\topen\ndraft\tdraft\n")
     assert rows_in(installation, columns) == stored
+
+    exports = {
+        then: installation.folder / f"{then.parent.name}-{then.name}"
+        for then in sorted(release.glob("exports/*/*.csv"))
+    }
+    installation.run_in_turn(
+        *(("export", then.parent.name, then.stem, "--out", now) for then, now in exports.items())
+    )
+    for then, now in exports.items():
+        cells = cells_in(then)
+        # Columns may be added at the end.
+        assert [row[: len(cells[0])] for row in cells_in(now)] == cells, then
+
+
+def test_94f199f_opens_whole_and_its_source_imports_as_unchanged(tmp_path):
+    release = HERE / "94f199f"
+    installation = restored(release, tmp_path)
+    upgrade_and_compare(release, installation)
+
+    counts = "SELECT count(*) FROM tasks_taskversion UNION ALL SELECT count(*) FROM sources_origin"
+    before = installation.query(counts)
+    installation.run("import", "tasks", release / "source", "--set", "set")
+    assert installation.query(counts) == before
+
+
+def test_4deb8a7_opens_whole_and_its_grader_carries_on(tmp_path):
+    release = HERE / "4deb8a7"
+    installation = restored(release, tmp_path)
+    upgrade_and_compare(release, installation)
     assert installation.query("SELECT name, rubric FROM grading_study ORDER BY id") == [
         ("locked", "hidden"),
         ("open", "hidden"),
         ("draft", "shown"),
     ]
-    for table in ("win-rates", "judgments"):
-        then = cast.rows_of((release / f"{table}.csv").read_text(encoding="utf-8"))
-        now = cast.rows_of(installation.run("export", "locked", table).stdout)
-        assert [list(row.items())[: len(then[0])] for row in now] == [
-            list(row.items()) for row in then
-        ]
 
     link = installation.run("invite", "nurse@example.org", "--study", "open", "--any-occupation")
     with installation.serving() as server, chromium() as browser:
