@@ -156,6 +156,7 @@ CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1_000_000  # kilobytes
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 JOB_HANDLERS = {
     "prepare-file": "tasks.sources.jobs.prepare_file",
+    "import-upload": "tasks.sources.uploads.jobs.import_upload",
     "scan-packet": "grading.studies.jobs.scan_packet",
     "make-take": "tasks.sources.generating.jobs.make_take",
     "pick-take": "tasks.sources.generating.jobs.pick_take",

@@ -22,6 +22,7 @@ from tasks.jobs.queueing import forget_messages, send_messages
 from tasks.jobs.turns import database_turn
 from tasks.jobs.workers import report_alive, report_gone
 from tasks.models import Lane
+from tasks.sources.uploads import remove_spent_uploads
 
 logger = logging.getLogger(__name__)
 
@@ -108,6 +109,8 @@ class Sweeper:
             self._models.tend()
         send_messages([self._lane])
         _prune_embedded_broker()
+        if self._lane == Lane.FILES:
+            remove_spent_uploads()
 
 
 def _prune_embedded_broker() -> None:

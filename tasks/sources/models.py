@@ -194,3 +194,46 @@ class Tell(models.Model):
     after = models.TextField()
     repeats = models.PositiveIntegerField(default=0)
     """How many more like it follow in the file, with no row of their own."""
+
+
+class Upload(models.Model):
+    """Files or an address on their way into a set. `tasks.sources.uploads` moves it along."""
+
+    class Kind(models.TextChoices):
+        TASKS = "tasks"
+        DELIVERABLES = "deliverables"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    """Who started it or, later, confirmed it."""
+    set_name = models.CharField(max_length=NAME_LENGTH)
+    task_set = models.ForeignKey(TaskSet, models.SET_NULL, null=True, related_name="+")
+    """Empty until a new set is made."""
+    system_name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    sample = models.PositiveIntegerField(default=1)
+    replace = models.BooleanField(default=False)
+    columns = models.JSONField(default=dict)
+    """The mapping that the importer is given."""
+    label = models.TextField()
+    """The name of the file or folder, or the address."""
+    address = models.TextField(blank=True)
+    size = models.PositiveBigIntegerField(default=0)
+    storage_name = models.CharField(max_length=200, blank=True, db_index=True)
+    """Empty for an address, and once the file is removed."""
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    """The latest. Empty while the file is being stored."""
+    dry_run = models.BooleanField(default=True)
+    """Whether the latest job only checks."""
+    stage = models.CharField(max_length=100, blank=True)
+    steps_done = models.PositiveBigIntegerField(default=0)
+    steps = models.PositiveBigIntegerField(default=0)
+    report = models.JSONField(null=True)
+    is_refused = models.BooleanField(default=False)
+    checked_against = models.CharField(max_length=100, blank=True)
+    """What the set held at the last dry run. A confirmation counts only while that is so."""
+    set_changed = models.BooleanField(default=False)
+    """It was confirmed, but the set had changed, so it was checked again instead."""
+    dropped_as = models.CharField(max_length=20, blank=True)
+    """The state, if it is `discarded` or `expired`."""
+    created_at = models.DateTimeField(default=timezone.now)
+    touched_at = models.DateTimeField(default=timezone.now)
