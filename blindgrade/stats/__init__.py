@@ -5,14 +5,17 @@ come out. With too little data a figure is None and its `reason` is a sentence t
 """
 
 from blindgrade.stats.agreements import Agreement, agreement, agreement_between
+from blindgrade.stats.calibration import Calibration, calibrate
 from blindgrade.stats.corrections import CorrectedRate, corrected_rate
 from blindgrade.stats.graders import GraderFlag, GraderProfile, grader_profiles, side_bias
 from blindgrade.stats.guesses import Blinding, blinding_test
 from blindgrade.stats.intervals import Interval
+from blindgrade.stats.judges import Contrast, JudgeAgreement, contrast, judge_agreement
 from blindgrade.stats.means import mean, share
 from blindgrade.stats.paired import Difference, differences
 from blindgrade.stats.planner import Plan, Purchase, more_grades, plan
 from blindgrade.stats.rating import Rating, ratings
+from blindgrade.stats.sampled_rates import SampledRate, sampled_rate
 from blindgrade.stats.saving import Ratio, Savings, savings
 from blindgrade.stats.variation import (
     GDPVAL_SHARES,
@@ -26,29 +29,37 @@ __all__ = [
     "GDPVAL_SHARES",
     "Agreement",
     "Blinding",
+    "Calibration",
+    "Contrast",
     "CorrectedRate",
     "Difference",
     "Estimate",
     "GraderFlag",
     "GraderProfile",
     "Interval",
+    "JudgeAgreement",
     "MeasuredShares",
     "Plan",
     "Purchase",
     "Rating",
     "Ratio",
+    "SampledRate",
     "Savings",
     "VarianceShares",
     "agreement",
     "agreement_between",
     "blinding_test",
+    "calibrate",
+    "contrast",
     "corrected_rate",
     "differences",
     "grader_profiles",
+    "judge_agreement",
     "mean",
     "more_grades",
     "plan",
     "ratings",
+    "sampled_rate",
     "savings",
     "share",
     "side_bias",

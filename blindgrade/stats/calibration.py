@@ -1,0 +1,127 @@
+"""A small model of the experts' verdict, from what automated judges said of the same item.
+
+A win and a loss have the log-odds s and −s, where s is a weighted sum of the signals. A tie has a
+constant, plus a weighted sum of the signals' sizes. So it matters not which side is named first.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from blindgrade.errors import Refusal
+from blindgrade.stats.clusters import Clusters, Floats, Labels, Mask, Numbers
+from blindgrade.stats.inputs import check_lengths, read_finite, read_scores
+
+FOLDS = 10
+FEWEST_TASKS, FEWEST_ITEMS = 20, 40
+# A standard normal prior on each weight. It is not tuned, so held-out tasks have no part in it.
+_PENALTY = 1.0
+_MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The arrays have a row for each item, with the chances of a loss, a tie and a win."""
+
+    chances: Floats | None
+    """Each is from a model that saw no expert's verdict on the item's task."""
+    usual: Floats | None
+    """The trivial baseline: the experts' shares of each verdict, on those same other tasks."""
+    tasks: int
+    items: int
+    """Those that experts graded."""
+    weights: dict[str, float] = field(default_factory=dict)
+    """What one unit of each signal adds to the log-odds of a win against a loss, fitted on all."""
+    reason: str | None = None
+
+
+def calibrate(
+    signals: Mapping[str, Numbers],
+    *,
+    losses: Numbers,
+    ties: Numbers,
+    wins: Numbers,
+    tasks: Labels,
+) -> Calibration:
+    """Predict an expert's verdict on each item, by cross-validation over tasks.
+
+    A row is an item. A signal is positive where it favours a win, negative where it favours a
+    loss, and 0 where it says nothing. `losses`, `ties` and `wins` are the shares of the experts'
+    verdicts, and all 0 where none graded. Tasks are dealt to the folds in the order of their labels.
+    """
+    lost = read_scores(losses, 0.95, ties=ties, wins=wins, tasks=tasks)
+    shares = np.column_stack([lost, read_scores(ties, 0.95), read_scores(wins, 0.95)])
+    graded = shares.any(axis=1)
+    if not np.allclose(shares[graded].sum(axis=1), 1):
+        raise Refusal("`losses`, `ties` and `wins` must add up to 1 or to 0 in every row.")
+    if not signals:
+        raise Refusal("`signals` must hold at least one column.")
+    check_lengths(lost, **signals)
+    columns = np.column_stack([read_finite(one, name) for name, one in signals.items()])
+    by_task = Clusters(tasks)
+    is_known = by_task.sums(graded) > 0
+    counts = int(is_known.sum()), int(graded.sum())
+    if counts[0] < FEWEST_TASKS or counts[1] < FEWEST_ITEMS:
+        reason = (
+            f"A fit needs at least {FEWEST_ITEMS} comparisons on {FEWEST_TASKS} tasks, each graded "
+            f"by a judge and an expert. So far there are {counts[1]} on {counts[0]}."
+        )
+        return Calibration(None, None, *counts, reason=reason)
+
+    # Tasks that no expert graded are in a fold of their own, whose model learns from all the rest.
+    folds = np.where(is_known, np.cumsum(is_known) % FOLDS, FOLDS)[by_task.of_grade]
+    chances, usual = np.empty_like(shares), np.empty_like(shares)
+    for fold in range(FOLDS + 1):
+        held_out = folds == fold
+        seen = graded & ~held_out
+        scale = _scale(columns, seen)
+        weights = _fit(_terms(columns[seen] / scale), shares[seen])
+        chances[held_out] = np.exp(_log_chances(_terms(columns[held_out] / scale), weights))
+        usual[held_out] = shares[seen].mean(axis=0)
+    leans = 2 * weights[: len(scale)] / scale
+    return Calibration(chances, usual, *counts, dict(zip(signals, leans.tolist(), strict=True)))
+
+
+def _scale(columns: Floats, seen: Mask) -> Floats:
+    """So that the prior means the same for a verdict and for a small difference in points."""
+    sizes = np.sqrt(np.mean(columns[seen] ** 2, axis=0))
+    return np.where(sizes > 0, sizes, 1)
+
+
+def _terms(signals: Floats) -> Floats:
+    """For each item and each of the three verdicts, what the weights are multiplied by."""
+    count = signals.shape[1]
+    terms = np.zeros((len(signals), 3, 2 * count + 1))
+    terms[:, 0, :count], terms[:, 2, :count] = -signals, signals
+    terms[:, 1, count:-1], terms[:, 1, -1] = np.abs(signals), 1
+    return terms
+
+
+def _log_chances(terms: Floats, weights: Floats) -> Floats:
+    odds = terms @ weights
+    return np.asarray(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
+
+
+def _fit(terms: Floats, shares: Floats) -> Floats:
+    """Newton's method. The loss is strictly convex, so there is one answer."""
+    size = terms.shape[2]
+    flat, weights = terms.reshape(-1, size), np.zeros(size)
+
+    def loss(at: Floats) -> float:
+        return float(_PENALTY * at @ at / 2 - np.sum(shares * _log_chances(terms, at)))
+
+    for _ in range(_MOST_STEPS):
+        chances = np.exp(_log_chances(terms, weights))
+        slope = (chances - shares).ravel() @ flat + _PENALTY * weights
+        expected = np.einsum("iv,ivw->iw", chances, terms)
+        curve = (flat.T * chances.ravel()) @ flat - expected.T @ expected
+        step = np.linalg.solve(curve + _PENALTY * np.eye(size), slope)
+        # Close to the answer the loss changes by less than its rounding, and a whole step is safe.
+        if slope @ step < 1e-8:
+            return np.asarray(weights - step)
+        before = loss(weights)
+        while loss(weights - step) > before:
+            step /= 2
+        weights = weights - step
+    return weights
