@@ -10,7 +10,7 @@ from uuid import UUID
 
 from blindgrade.errors import Refusal
 from blindgrade.tables.decoding import unix_lines
-from blindgrade.tables.json_lines import DECODER, TypedNumber
+from blindgrade.tables.json_values import DECODER, TypedNumber
 from blindgrade.tables.problems import quoted
 
 _WORDS_FOR_NOTHING = {"", "-", "#n/a", "<na>", "\\n", "n/a", "na", "nan", "none", "null"}
@@ -49,6 +49,24 @@ def as_text(cell: object) -> str:
         case int() | Decimal() | UUID() if not isinstance(cell, bool):
             return str(cell)
     raise Refusal(f"It must be text, not {quoted(cell)}.")
+
+
+def as_json(cell: object) -> object:
+    """A cell of unknown meaning, as a value that JSON and any database can hold."""
+    match cell:
+        case str():
+            return as_text(cell)
+        case None | bool() | int():
+            return cell
+        case float():
+            return float(cell) if math.isfinite(cell) else None
+        case bytes():
+            return storable(cell.decode(errors="replace"))
+        case list() | tuple():
+            return [as_json(item) for item in cell]
+        case dict():
+            return {storable(str(name)): as_json(item) for name, item in cell.items()}
+    return str(cell)
 
 
 def as_number(cell: object, *, may_use_decimal_comma: bool = False) -> float | None:

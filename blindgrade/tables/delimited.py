@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from blindgrade.errors import Refusal
+from blindgrade.tables.columns import Columns
 from blindgrade.tables.problems import Problems, some_of
-from blindgrade.tables.table import MOST_TABLE_BYTES, Columns, Row, Table
+from blindgrade.tables.rows import RowMaker, table_of
+from blindgrade.tables.table import MOST_TABLE_BYTES, Table
 
 _DELIMITERS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 20
@@ -30,26 +32,20 @@ class _Header:
 def read_delimited(text: str, columns: Columns) -> Table:
     header = _find_header(text, columns)
     (_, headings), *records = _records(text, header)
-    names = columns.names_for(headings)
-    if columns.key not in names:
-        raise columns.key_is_missing(names)
-    while not names[-1]:
+    names = list(headings)
+    while not names[-1].strip():
         names.pop()
+    found = columns.headings_for(names, lettered=True)
+    columns.check(found)
     filled = {
         number: record
         for number, record in records
-        if "".join(record).strip() and not _repeats(names, record, columns)
+        if "".join(record).strip() and record != headings
     }
     warnings = _check_lengths(filled, named=len(names), in_header=len(headings))
-    rows = [
-        Row(
-            f"row {number}",
-            {name: cell for name, cell in zip(names, record, strict=False) if name in columns},
-            may_use_decimal_comma=header.delimiter != ",",
-        )
-        for number, record in filled.items()
-    ]
-    return Table([name for name in names if name], rows, warnings)
+    maker = RowMaker(found, columns, decimal_comma=header.delimiter != ",")
+    rows = [maker.row(f"row {number}", record) for number, record in filled.items()]
+    return table_of(found, rows, columns, warnings)
 
 
 def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
@@ -96,16 +92,8 @@ def _find_header(text: str, columns: Columns) -> _Header:
         for above, line in enumerate(lines)
         for delimiter in _DELIMITERS
     ]
-    keyed = [r for r in readings if columns.key in map(columns.name_for, r.headings)]
+    keyed = [r for r in readings if columns.key in columns.named_in(r.headings)]
     if not keyed:
         widest = max(readings[: len(_DELIMITERS)], key=lambda r: len(r.headings), default=None)
-        raise columns.key_is_missing(widest.headings if widest else [])
-    return max(keyed, key=lambda reading: sum(name in columns for name in reading.headings))
-
-
-def _repeats(names: list[str], record: list[str], columns: Columns) -> bool:
-    """Files joined end to end repeat their header."""
-    return all(
-        columns.name_for(cell[:200]) == name
-        for name, cell in itertools.zip_longest(names, record[: len(names)], fillvalue="")
-    )
+        raise columns.key_is_missing(columns.headings_for(widest.headings if widest else []))
+    return max(keyed, key=lambda reading: len(columns.named_in(reading.headings)))

@@ -2,45 +2,19 @@
 
 import json
 import re
-from typing import Self
 
 from blindgrade.errors import Refusal
 from blindgrade.patterns import run_of
-from blindgrade.tables.problems import Problems, quoted
-from blindgrade.tables.table import Columns, Row, Table
+from blindgrade.tables.columns import Columns
+from blindgrade.tables.json_values import DECODER as DECODER
+from blindgrade.tables.problems import Problems
+from blindgrade.tables.rows import RowMaker, table_of
+from blindgrade.tables.table import Heading, Table
 
 _BETWEEN_OBJECTS = re.compile(run_of(r"[\s,\ufeff\x1e]++|(?://|#|```).*+"))
 """White space, commas, comment lines and the fence of a pasted code block."""
 
 _FIRST_OBJECT = re.compile(r"\{|\[\s*[{\]]")
-
-
-class TypedNumber(float):
-    """A number that remembers its spelling, since 1.10 and 1.1 are different ids."""
-
-    spelling: str
-
-    def __new__(cls, spelling: str) -> Self:
-        number = super().__new__(cls, spelling)
-        number.spelling = spelling
-        return number
-
-
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    for name, value in pairs:
-        if name in fields and fields[name] != value:
-            raise Refusal(f"The field {quoted(name)} is given twice.")
-        fields[name] = value
-    return fields
-
-
-# pandas writes NaN for an empty cell.
-DECODER = json.JSONDecoder(
-    parse_float=TypedNumber,
-    parse_constant=lambda word: None if word == "NaN" else TypedNumber(word),
-    object_pairs_hook=_without_repeats,
-)
 
 
 def looks_like_json(text: str) -> bool:
@@ -49,7 +23,7 @@ def looks_like_json(text: str) -> bool:
 
 def read_json_lines(text: str, columns: Columns) -> Table:
     problems = Problems()
-    found: dict[str, None] = {}
+    found: dict[str, Heading] = {}
     rows = []
     position, line = 0, 1
     while (start := _next_start(text, position)) < len(text):
@@ -57,19 +31,19 @@ def read_json_lines(text: str, columns: Columns) -> Table:
         try:
             value, position = DECODER.raw_decode(text, start)
             for place, fields in _objects_in(value, line):
-                names = columns.names_for(fields)
-                found.update(dict.fromkeys(names))
-                cells = zip(names, fields.values(), strict=True)
-                rows.append(Row(place, {name: cell for name, cell in cells if name in columns}))
+                headings = columns.headings_for(list(fields))
+                columns.check_rivals(headings)
+                found.update({heading.text: heading for heading in headings})
+                rows.append(RowMaker(headings, columns).row(place, list(fields.values())))
         except (ValueError, RecursionError, Refusal) as error:
             problems.add(_described(error, line))
             next_object = text.find("\n{", start)
             position = len(text) if next_object < 0 else next_object
         line += text.count("\n", start, position)
     problems.refuse_if_any()
-    if columns.key not in found:
-        raise columns.key_is_missing(found)
-    return Table(list(found), rows)
+    if not any(heading.column == columns.key for heading in found.values()):
+        raise columns.key_is_missing(list(found.values()))
+    return table_of(list(found.values()), rows, columns)
 
 
 def _next_start(text: str, position: int) -> int:

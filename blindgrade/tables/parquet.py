@@ -6,7 +6,9 @@ import pyarrow
 import pyarrow.parquet
 
 from blindgrade.errors import Refusal
-from blindgrade.tables.table import MOST_TABLE_BYTES, Columns, Row, Table, too_large
+from blindgrade.tables.columns import Columns
+from blindgrade.tables.rows import RowMaker, table_of
+from blindgrade.tables.table import MOST_TABLE_BYTES, Row, Table, too_large
 
 _MOST_ROWS = 1_000_000
 
@@ -22,20 +24,17 @@ def read_parquet(stream: IO[bytes], columns: Columns) -> Table:
 
 
 def _read(file: pyarrow.parquet.ParquetFile, columns: Columns) -> Table:
-    headings = file.schema_arrow.names
-    names = columns.names_for(headings)
-    if columns.key not in names:
-        raise columns.key_is_missing(names)
+    headings = columns.headings_for(file.schema_arrow.names)
+    columns.check(headings)
     if file.metadata.num_rows > _MOST_ROWS:
         raise Refusal(f"The table has more than {_MOST_ROWS:,} rows. Split it into several.")
-    wanted = {h: name for h, name in zip(headings, names, strict=True) if name in columns}
+    maker = RowMaker(headings, columns)
     rows: list[Row] = []
     size = 0
-    for batch in file.iter_batches(batch_size=64, columns=list(wanted), use_threads=False):
+    for batch in file.iter_batches(batch_size=64, use_threads=False):
         size += batch.nbytes
         if size > MOST_TABLE_BYTES:
             raise too_large()
         for cells in batch.to_pylist():
-            named = {name: cells[heading] for heading, name in wanted.items()}
-            rows.append(Row(f"row {len(rows) + 1}", named))
-    return Table(names, rows)
+            rows.append(maker.row(f"row {len(rows) + 1}", list(cells.values())))
+    return table_of(headings, rows, columns)

@@ -1,62 +1,85 @@
 """A table as read from a file, whatever the format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from types import MappingProxyType
+from typing import Any
 
 from blindgrade.errors import Refusal
-from blindgrade.tables.problems import quoted, some_of
+from blindgrade.tables.problems import Problem
 
 MOST_TABLE_BYTES = 512 * 1024**2
+MOST_ROWS = 1_000_000
+MOST_COLUMNS = 2000
 
-
-class NotThisTable(Refusal):
-    """The file lacks the key column, so it is some other table or no table at all."""
+NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
+class Heading:
+    """One of the file's columns, and what it was taken for."""
+
+    text: str
+    """As typed, and unique: a repeat is "Notes (2)", and a blank one "Column C".
+
+    It is the key of this column in `mapping=` and in `Row.unknown`.
+    """
+    column: str = ""
+    """The wanted column that it was read as, or "" for none."""
+    letter: str = ""
+    """Such as "C", in the formats that a spreadsheet opens."""
+    example: str = ""
+    """The start of its first filled cell."""
+
+
+class UnclearTable(Refusal):
+    """A `mapping=` or a `sheet=` may settle this. It carries what there is to choose from."""
+
+    def __init__(
+        self, message: str, headings: Iterable[Heading] = (), sheets: Iterable[str] = ()
+    ) -> None:
+        super().__init__(message)
+        self.headings, self.sheets = list(headings), list(sheets)
+
+
+class NotThisTable(UnclearTable):
+    """The file lacks the key column, so it is some other table or no table at all."""
+
+
+@dataclass(frozen=True, slots=True)
 class Row:
     place: str
     """Where a person finds it: "row 3" as a spreadsheet counts, or "line 3"."""
     cells: dict[str, object]
+    """By wanted column. `blindgrade.tables.cells` reads them as text, numbers or paths."""
     may_use_decimal_comma: bool = False
+    unknown: Mapping[str, object] = field(default_factory=lambda: NONE)
+    """With `keep_unknown`, the other filled cells by `Heading.text`. JSON can hold each value."""
+    headings: Mapping[str, Heading] = field(default_factory=lambda: NONE, compare=False, repr=False)
+    """By wanted column."""
+
+    @property
+    def number(self) -> int:
+        return int(self.place.rpartition(" ")[2])
+
+    def problem(self, column: str, message: str) -> Problem:
+        """A fault in a wanted column, which is named as the file names it."""
+        heading = self.headings.get(column) or Heading(column)
+        return Problem(message, self.place, heading.text, heading.letter)
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]
-    """All of them. Rows hold only those that were asked for."""
+    """All of them, the wanted ones under their wanted names."""
     rows: list[Row]
     warnings: list[str] = field(default_factory=list)
-
-
-class Columns:
-    """The columns wanted from a table. The first is its key, by which the header is found."""
-
-    def __init__(self, wanted: Sequence[str]) -> None:
-        self.key = wanted[0]
-        self._wanted = {letters_of(name): name for name in wanted}
-        self._letters_of = lru_cache(letters_of)  # JSON repeats its headings on every line
-
-    def __contains__(self, name: str) -> bool:
-        return self._letters_of(name) in self._wanted
-
-    def name_for(self, heading: str) -> str:
-        """Match "Task ID" and "taskId" to task_id."""
-        return self._wanted.get(self._letters_of(heading), heading.strip())
-
-    def names_for(self, headings: Iterable[str]) -> list[str]:
-        names = [self.name_for(heading) for heading in headings]
-        for name in self._wanted.values():
-            if names.count(name) > 1:
-                raise Refusal(f"There is more than one {name} column. Keep one.")
-        return names
-
-    def key_is_missing(self, headings: Iterable[str] = ()) -> NotThisTable:
-        found = some_of([quoted(heading, most=30) for heading in headings if heading], most=8)
-        return NotThisTable(
-            f"There is no {self.key} column." + (f" The columns are {found}." if found else "")
-        )
+    headings: Sequence[Heading] = ()
+    """In the file's order."""
+    sheet: str = ""
+    """The sheet that was read, if the file is a workbook."""
+    sheets: Sequence[str] = ()
+    """All that `sheet=` can name."""
 
 
 def letters_of(text: str) -> str:
@@ -67,3 +90,7 @@ def too_large() -> Refusal:
     return Refusal(
         f"The table holds more than {MOST_TABLE_BYTES // 1024**2} MB. Split it into several."
     )
+
+
+def too_long() -> Refusal:
+    return Refusal(f"The table has more than {MOST_ROWS:,} rows. Split it into several.")

@@ -7,9 +7,10 @@ from collections import Counter
 from blindgrade.errors import Refusal
 from blindgrade.tables import Row
 from blindgrade.tables.cells import is_nothing
+from blindgrade.tables.columns import Columns
 from blindgrade.tables.delimited import read_delimited
 from blindgrade.tables.problems import quoted, some_of
-from blindgrade.tables.table import Columns, letters_of
+from blindgrade.tables.table import letters_of
 from grading.studies.roster.lists.cells import Titles, addresses_in, read_years, unquoted
 from grading.studies.roster.lists.entries import Findings, Invitee
 

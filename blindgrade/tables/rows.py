@@ -1,0 +1,69 @@
+"""What every format shares: named cells become rows, and rows a table."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+
+from blindgrade.tables.cells import as_json
+from blindgrade.tables.columns import Columns
+from blindgrade.tables.table import MOST_ROWS, NONE, Heading, Row, Table, too_long
+
+_EXAMPLE_LENGTH = 80
+ROWS_FOR_EXAMPLES = 20
+
+
+class RowMaker:
+    """Makes rows of the records that stand under one header."""
+
+    def __init__(
+        self, headings: Sequence[Heading], columns: Columns, *, decimal_comma: bool = False
+    ) -> None:
+        self._by_column = {one.column: one for one in headings if one.column}
+        self._wanted = [(index, one.column) for index, one in enumerate(headings) if one.column]
+        self._unknown = [
+            (index, one.text)
+            for index, one in enumerate(headings)
+            if columns.keep_unknown and not one.column
+        ]
+        self._decimal_comma = decimal_comma
+
+    def row(self, place: str, record: Sequence[object]) -> Row:
+        width = len(record)
+        cells = {name: record[index] for index, name in self._wanted if index < width}
+        unknown = {
+            text: value
+            for index, text in self._unknown
+            if index < width and is_filled(value := as_json(record[index]))
+        }
+        return Row(place, cells, self._decimal_comma, unknown or NONE, self._by_column)
+
+
+def is_filled(cell: object) -> bool:
+    return bool(cell) and not cell.isspace() if isinstance(cell, str) else cell not in (None, [])
+
+
+def with_examples(
+    headings: Sequence[Heading], records: Iterable[Sequence[object]]
+) -> list[Heading]:
+    examples: dict[int, str] = {}
+    for record in records:
+        for index, cell in enumerate(record):
+            if index not in examples and is_filled(value := as_json(cell)):
+                examples[index] = " ".join(str(value)[:1000].split())[:_EXAMPLE_LENGTH]
+    return [
+        dataclasses.replace(heading, example=examples.get(index, ""))
+        for index, heading in enumerate(headings)
+    ]
+
+
+def table_of(
+    headings: Sequence[Heading], rows: list[Row], columns: Columns, warnings: Iterable[str] = ()
+) -> Table:
+    if len(rows) > MOST_ROWS:
+        raise too_long()
+    # A heading that was mapped away from its own name must not pass for that column.
+    names = [
+        one.column or one.text for one in headings if one.column or one.text not in columns.wanted
+    ]
+    return Table(
+        list(dict.fromkeys(names)), rows, [*columns.passed_over(headings), *warnings], headings
+    )
