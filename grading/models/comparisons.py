@@ -71,7 +71,8 @@ class Seat(models.Model):
     replaces = models.OneToOneField("self", models.PROTECT, null=True, related_name="replacement")
     """A seat whose judgment was excluded with its grader."""
     is_spare = models.BooleanField(default=False)
-    """A replacement that is no longer needed. Only someone who has begun it can still fill it."""
+    """A replacement that is no longer needed, or a seat outside the study's random sample. Only
+    someone who has begun it can still fill it."""
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]

@@ -7,6 +7,7 @@ from grading.models import Candidate, Comparison, Seat, Study
 from grading.studies.blinding.withholding import withhold
 from grading.studies.controls.conflicts import record_author_conflicts
 from grading.studies.exclusions import withdraw_excluded_seats
+from grading.studies.expert_sample import spare_seats_outside_sample
 from grading.studies.models import Dropout
 from grading.studies.planning import Plan
 from grading.studies.seating import draw_seats
@@ -75,4 +76,5 @@ def fix_plan(
     Dropout.objects.bulk_create(plan.dropouts)
     record_author_conflicts(study=study)
     withdraw_excluded_seats(study)
+    spare_seats_outside_sample(study)
     withhold(study)

@@ -127,3 +127,11 @@ class EnteredValues(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     values = models.JSONField(default=dict)
     """By the names of the fields in `grading.results.savings.forms`."""
+
+
+class ExpertSample(models.Model):
+    """Graders are given only a random sample of the study's tasks. Locking fixes it."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    last_lot = models.CharField(max_length=64)
+    """A task is in the sample if its lot, from `grading.studies.expert_sample`, is no higher."""

@@ -7,7 +7,15 @@ from config.management import progress_report
 from config.management.base import say
 from config.management.study_actions import AddAction
 from grading.models import Assignment, Study
-from grading.studies.controls import conflicts, excluding, pausing, quotas, releasing, wording
+from grading.studies.controls import (
+    conflicts,
+    excluding,
+    pausing,
+    quotas,
+    releasing,
+    sampling,
+    wording,
+)
 from grading.studies.controls.access import enrollment_named, name_of, person_of
 from grading.studies.controls.progress import progress_of
 from grading.workspace.eligibility import assignments_of
@@ -27,6 +35,9 @@ def add_actions(add: AddAction) -> None:
     parser = add("quota", "set the most judgments that a grader gives", _quota)
     parser.add_argument("quota", metavar="N", help="a whole number, or none")
     parser.add_argument("--grader", metavar="GRADER", help=f"only for one: {_GRADER}")
+
+    parser = add("sample", "give graders only a random sample of the tasks", _sample)
+    parser.add_argument("size", metavar="N", help="a number of tasks, at least 40, or all")
 
     parser = add("conflict", "keep a grader from a task, or list their conflicts", _conflict)
     parser.add_argument("grader", metavar="GRADER", help=_GRADER)
@@ -79,6 +90,11 @@ def _quota(study: Study, options: dict[str, Any]) -> None:
     enrollment = enrollment_named(study, options["grader"])
     quotas.set_grader_quota(enrollment=enrollment, quota=quota)
     say(wording.grader_quota_set(name_of(enrollment), quota))
+
+
+def _sample(study: Study, options: dict[str, Any]) -> None:
+    sample = sampling.set_sample(study=study, size=sampling.read_size(options["size"]))
+    say(sampling.sample_in_words(sample))
 
 
 def _conflict(study: Study, options: dict[str, Any]) -> None:

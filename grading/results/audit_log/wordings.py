@@ -45,6 +45,8 @@ WORDINGS = {
     "study.resumed": "resumed “{study}”",
     "study.quota-set": "set the quota in “{study}” to {quota:judgment} a grader"
     "|removed the quota in “{study}”",
+    "study.sample-set": "kept the graders of “{study}” to a random sample of {tasks:task}"
+    "|gave the graders of “{study}” every task again",
     "study.savings-entered": "entered times and costs for the savings of “{study}”",
     "study.locked": "locked “{study}”",
     "practice.added": "added a practice pair to “{study}”",
@@ -84,5 +86,7 @@ WORDINGS = {
     "person.reactivated": "reactivated {person}",
     "person.unlocked": "let {person} try to sign in again",
     "person.experience-set": "set the years of experience of {person}",
+    "token.created": "made the {scope} API token {token} for {person}",
+    "token.revoked": "revoked the API token {token} of {person}",
     "person.erased": "erased {person}",
 }

@@ -9,6 +9,7 @@ from blindgrade.errors import Refusal
 from grading.models import Enrollment, Judgment, Seat, Study
 from grading.studies.controls.access import as_it_stands, hold_open
 from grading.studies.controls.counts import is_void
+from grading.studies.expert_sample import spare_seats_outside_sample
 from grading.workspace.eligibility import assignments_of
 from grading.workspace.leases import take_back
 
@@ -48,7 +49,7 @@ def _change(
 ) -> int:
     enrollment.exclusion_reason = reason
     enrollment.save(update_fields=["exclusion_reason"])
-    _settle_replacements(study)
+    settle_replacements(study)
     own = Judgment.standing().filter(comparison__study=study, grader=enrollment.grader_id)
     judgments = own.count()
     audit.record(
@@ -62,7 +63,7 @@ def _change(
     return judgments
 
 
-def _settle_replacements(study: Study) -> None:
+def settle_replacements(study: Study) -> None:
     """Each planned seat heads a chain of replacements, which needs one judgment that counts."""
     void = {seat.pk: seat for seat in study.seats.filter(is_void())}
     replacement_of = {seat.replaces_id: seat for seat in study.seats.exclude(replaces=None)}
@@ -80,6 +81,7 @@ def _settle_replacements(study: Study) -> None:
     spare.filter(assignments=None).delete()
     spare.update(is_spare=True)
     _replace(study, unreplaced)
+    spare_seats_outside_sample(study)
 
 
 def _replace(study: Study, seats: list[Seat]) -> None:

@@ -8,6 +8,7 @@ _progress = [
     path("pause/", views.pause, name="pause-study"),
     path("resume/", views.resume, name="resume-study"),
     path("quota/", views.set_quota, name="study-quota"),
+    path("sample/", views.set_sample, name="study-sample"),
     path("release/<int:assignment_id>/", views.release, name="release-seat"),
     path("release/overdue/", views.release_overdue, name="release-overdue"),
     path("handed-back/<int:assignment_id>/", views.pair_handed_back, name="pair-handed-back"),

@@ -8,8 +8,9 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
 from grading.models import Assignment, Study
-from grading.studies.controls import pausing, quotas, releasing, wording
+from grading.studies.controls import pausing, quotas, releasing, sampling, wording
 from grading.studies.controls.progress import progress_of
+from grading.studies.expert_sample import sample_in
 from grading.studies.trial import trial_token_of
 
 
@@ -19,6 +20,7 @@ def progress(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     has_opened = study.state != Study.State.DRAFT
     context = {"study": study, "progress": progress_of(study) if has_opened else None}
+    context["sample"] = sample_in(study)
     return render(request, "studies/progress.html", context)
 
 
@@ -57,6 +59,17 @@ def set_quota(request: SignedInRequest, study_id: int) -> HttpResponse:
         quota = quotas.read_quota(request.POST.get("quota", ""))
         quotas.set_study_quota(study=study, quota=quota, actor=request.user)
         messages.success(request, wording.study_quota_set(quota))
+    return redirect("progress", study_id)
+
+
+@administrators_only
+@require_POST
+def set_sample(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    with refusals.shown_as_message(request):
+        size = sampling.read_size(request.POST.get("size", ""))
+        sample = sampling.set_sample(study=study, size=size, actor=request.user)
+        messages.success(request, sampling.sample_in_words(sample))
     return redirect("progress", study_id)
 
 
