@@ -17,6 +17,7 @@ from accounts.people import (
     require_not_erased,
 )
 from accounts.sessions import end_sessions
+from accounts.tokens import revoke_tokens_of
 from blindgrade.errors import Refusal
 
 
@@ -49,6 +50,7 @@ def reset_password(
             person.set_unusable_password()
             person.save(update_fields=["password"])
             end_sessions(person)
+            revoke_tokens_of(person, actor=actor)
             audit.record("person.password-ended", actor=actor, person=person.pk)
         link = make_link(person=person, actor=actor, lifetime=lifetime, replace=True)
     return deliver([link], mail=mail)[0]
@@ -75,12 +77,13 @@ def shut_out(*, person: Person, actor: Person | None) -> None:
         person.save(update_fields=["is_active"])
         end_links(person, why=Invitation.Revocation.WITHDRAWN)
         end_sessions(person)
+        revoke_tokens_of(person, actor=actor)
         audit.record("person.deactivated", actor=actor, person=person.pk)
 
 
 @transaction.atomic
 def reactivate(*, person: Person, actor: Person | None) -> None:
-    """Their password works again. Their old links and sessions do not."""
+    """Their password works again. Their old links, sessions and tokens do not."""
     person = locked(person)
     require_not_erased(person)
     if not person.is_active:
@@ -105,6 +108,8 @@ def anonymize(*, person: Person, actor: Person | None) -> None:
     attempts.forget(person)
     end_sessions(person)
     person.invitations.all().delete()
+    revoke_tokens_of(person, actor=actor)
+    person.tokens.all().delete()  # their names are the person's own words
     person.email = f"erased-{person.pk}@{ERASED_DOMAIN}"
     person.set_unusable_password()
     person.is_active, person.erased_at = False, timezone.now()

@@ -5,6 +5,8 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from accounts.names import NAME_LENGTH
+
 _Row = TypeVar("_Row", bound=models.Model)
 
 
@@ -104,6 +106,39 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True)
     revocation = models.CharField(max_length=20, choices=Revocation, blank=True)
+
+
+class ApiToken(models.Model):
+    """Lets a script act as an administrator. Only the hash of its secret is kept."""
+
+    class Scope(models.TextChoices):
+        READ_ONLY = "read-only", "Read-only"
+        FULL = "full"
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        EXPIRED = "expired"
+        REVOKED = "revoked"
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="tokens")
+    name = models.CharField(max_length=NAME_LENGTH)
+    scope = models.CharField(max_length=10, choices=Scope)
+    secret_hash = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)
+    """The secret's last characters, to tell tokens apart."""
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+    window_began_at = models.DateTimeField(default=timezone.now)
+    uses_in_window = models.PositiveIntegerField(default=0)
+
+    @property
+    def state(self) -> State:
+        if self.revoked_at or not (self.person.is_active and self.person.is_administrator):
+            return self.State.REVOKED
+        has_expired = self.expires_at and self.expires_at <= timezone.now()
+        return self.State.EXPIRED if has_expired else self.State.ACTIVE
 
 
 class Attempt(models.Model):

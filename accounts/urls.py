@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts import people_views, views
+from accounts import people_views, token_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -16,4 +16,6 @@ urlpatterns = [
     path("people/<int:person_id>/experience/", people_views.experience, name="experience"),
     path("people/<int:person_id>/reactivate/", people_views.reactivate, name="reactivate"),
     path("people/<int:person_id>/unlock/", people_views.unlock, name="unlock-person"),
+    path("tokens/", token_views.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", token_views.revoke, name="revoke-token"),
 ]

@@ -21,6 +21,7 @@ COMMANDS = {
     "people": "list people; resend, revoke, deactivate, reset or erase",
     "administrator": "add an administrator, or replace their password",
     "viewer": "add someone who only reads results",
+    "token": "make, list and revoke tokens for the API",
     "export": "write a study's results as CSV",
     "savings": "show the time and money that systems would save; enter the inputs",
     "plan": "show the interval to expect, and what more expert hours would buy",

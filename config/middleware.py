@@ -2,6 +2,8 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 
+from config.api.routing import is_for_the_api
+
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # Previews place pages and cells with style attributes. Nothing else may be inline or remote.
@@ -27,7 +29,7 @@ def only_page_methods(get_response: Handler) -> Handler:
     """A view that asks "is this a POST?" would otherwise take a DELETE for a GET."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.method not in METHODS:
+        if request.method not in METHODS and not is_for_the_api(request):
             return HttpResponseNotAllowed(METHODS)
         return get_response(request)
 

@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "tasks",
     "accounts",
     "django_htmx",
+    "drf_spectacular_sidecar",  # only static files
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -67,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.protective_headers",
+    "config.api.routing.api_routes",
     "config.middleware.only_page_methods",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -174,6 +176,13 @@ if not _proxies.isdecimal():
         f"BLINDGRADE_PROXIES is {_proxies!r}. Give the number of proxies in front, such as 1."
     )
 BLINDGRADE_PROXIES = int(_proxies)
+_api_rate = os.environ.get("BLINDGRADE_API_RATE") or "600"
+if not _api_rate.isdecimal() or not 1 <= int(_api_rate[:10]) < 10**9:
+    raise Refusal(
+        f"BLINDGRADE_API_RATE is {_api_rate!r}. Give a token's requests a minute, such as 600."
+    )
+BLINDGRADE_API_RATE = int(_api_rate)
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver
 from accounts.invitations import send_link
 from accounts.models import Person, Role
 from accounts.people import person_for
+from accounts.tokens import create_token
 from grading.models import Grader, Judgment
 from grading.studies.opening import open_study
 from grading.studies.practice.choosing import add_practice_pair
@@ -76,6 +77,7 @@ def world(db, tmp_path):
     }
     run, file = run_with_a_file(study.task_set)
     invited = person_for(email="invited@example.org", role=Role.GRADER)
+    api_token, _ = create_token(person=people["admin"], name="script", scope="full", actor=None)
     tokens = {
         "invite": send_link(person=invited, actor=None).url.split("/")[-2],
         "studies": draw_trial_token(study),
@@ -85,6 +87,7 @@ def world(db, tmp_path):
     def address_of(route):
         values = {
             "token": tokens.get(route.split("/")[1]),
+            "token_id": api_token.pk,
             "practice": practice,
             "person_id": grader.person.pk,
             "grader_id": in_hand.grader_id,
