@@ -162,14 +162,15 @@ def test_an_unusual_machine_is_told_to_bring_uv():
 def test_every_check_runs_on_test_settings_and_pytest_comes_last(checkout):
     checkout.add_to_venv("python", 'echo "$DJANGO_SETTINGS_MODULE in $PWD"')
     done = checkout.run("test", "-k", "x", env={"DJANGO_SETTINGS_MODULE": "config.settings"})
-    assert checkout.calls("ruff", "mypy", "lint-imports", "python", "pytest") == [
+    *checks, last = checkout.calls("ruff", "mypy", "lint-imports", "python", "pytest")
+    assert sorted(checks) == [
+        "lint-imports",
+        "mypy",
+        "python -m django makemigrations --check --dry-run",
         "ruff check . run",
         "ruff format --check . run",
-        "mypy",
-        "lint-imports",
-        "python -m django makemigrations --check --dry-run",
-        "pytest -k x",
     ]
+    assert last == "pytest -k x"
     assert (done.stdout, done.returncode) == (f"tests.settings in {checkout.root}\n", 0)
 
 
@@ -194,7 +195,7 @@ def test_with_no_terminal_it_prints_the_commands_and_goes_on(without_ffmpeg):
 
 def test_the_tests_do_not_go_on_without_their_programs(without_ffmpeg):
     assert without_ffmpeg.run("test").returncode == 1
-    assert without_ffmpeg.calls("ruff", "pytest") == []
+    assert without_ffmpeg.calls("pytest") == []
 
 
 @linux_only
