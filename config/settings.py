@@ -162,6 +162,8 @@ JOB_HANDLERS = {
     "scan-packet": "grading.studies.jobs.scan_packet",
     "make-take": "tasks.sources.generating.jobs.make_take",
     "pick-take": "tasks.sources.generating.jobs.pick_take",
+    "judge-comparison": "grading.autograder.jobs.judge_comparison",
+    "sort-critique": "grading.autograder.jobs.sort_critique",
     "test-connection": "tasks.inference.jobs.try_connection",
 }
 

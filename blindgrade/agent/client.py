@@ -13,7 +13,7 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from blindgrade.agent.cleaning import storable
 from blindgrade.agent.configuration import ModelConfiguration
-from blindgrade.agent.events import Noted, Prompted, Responded
+from blindgrade.agent.events import PICTURE_MARK, Noted, Prompted, Responded
 from blindgrade.agent.failures import FatalFailure, UnreadableReply
 from blindgrade.agent.journal import Journal
 from blindgrade.agent.materials import Picture
@@ -86,7 +86,7 @@ class ModelClient:
             if response.question == question:
                 self._unused.remove(response)
                 return response
-        shown = "\n\n".join(part if isinstance(part, str) else "[picture]" for part in parts)
+        shown = "\n\n".join(part if isinstance(part, str) else PICTURE_MARK for part in parts)
         for event in (Prompted("system", storable(system)), Prompted("user", shown)):
             if event.text and event not in self.recorded:
                 self.journal.record(event)

@@ -11,6 +11,9 @@ from blindgrade.errors import Refusal
 Finish = Literal["stop", "tool_calls", "length", "context_full", "malformed", "refusal"]
 """`malformed`: the provider could not read the model's tool call, and kept it back."""
 
+PICTURE_MARK = "[picture]"
+"""Stands in a `Prompted` for each picture that was sent."""
+
 
 @dataclass(frozen=True)
 class Usage(Stored):

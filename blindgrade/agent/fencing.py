@@ -28,14 +28,17 @@ def cut(text: str, most: int, *, already: int = 0) -> str:
     return f"{head}\n[… {amount} characters left out …]\n{tail}"
 
 
+def shares_of(sizes: Sequence[int], allowance: int) -> list[int]:
+    """Equal shares of the allowance. What a small size does not need goes to the larger ones."""
+    shares = list(sizes)
+    for served, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        shares[index] = min(sizes[index], allowance // (len(sizes) - served))
+        allowance -= shares[index]
+    return shares
+
+
 def share_out(texts: Sequence[str], allowance: int) -> list[str]:
-    """Equal shares of the allowance. What a short text does not need goes to the longer ones."""
-    shared = list(texts)
-    for served, index in enumerate(sorted(range(len(texts)), key=lambda i: len(texts[i]))):
-        share = min(len(texts[index]), allowance // (len(texts) - served))
-        shared[index] = cut(texts[index], share)
-        allowance -= share
-    return shared
+    return list(map(cut, texts, shares_of([len(text) for text in texts], allowance)))
 
 
 def files_as_text(files: Sequence[FileText], allowance: int) -> str:

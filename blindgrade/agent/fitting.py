@@ -12,14 +12,20 @@ Answer = TypeVar("Answer")
 SMALLEST_ALLOWANCE = 500
 
 
-def ask_within_context(client: ModelClient, allowance: int, ask: Callable[[int], Answer]) -> Answer:
+def ask_within_context(
+    client: ModelClient,
+    allowance: int,
+    ask: Callable[[int], Answer],
+    *,
+    least: int = SMALLEST_ALLOWANCE,
+) -> Answer:
     """Halve the allowance of characters until the request fits. Resuming goes on from there."""
     allowance >>= sum(isinstance(event, ContextShortened) for event in client.recorded)
     while True:
         try:
             return ask(allowance)
         except RequestTooLong:
-            if allowance // 2 < SMALLEST_ALLOWANCE:
+            if allowance // 2 < least:
                 raise
         allowance //= 2
         cause = f"The request did not fit, so the allowance is now {allowance:,} characters."

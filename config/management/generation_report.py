@@ -8,7 +8,7 @@ from blindgrade.tables.problems import counted, some_of
 from tasks.inference.caps import Caps
 from tasks.inference.pricing import has_price, prices_set_for
 from tasks.inference.progress import ItemState, Progress
-from tasks.inference.spend import dollars
+from tasks.inference.spend import Spend, dollars
 from tasks.sources.generating.estimates import Estimate
 from tasks.sources.generating.planning import Plan
 from tasks.sources.generating.runs import ENDINGS, RunRow
@@ -47,12 +47,12 @@ def describe_plan(plan: Plan, estimate: Estimate) -> str:
     )
 
 
-def describe_caps(caps: Caps) -> str:
+def describe_caps(caps: Caps, *, each: str = "run") -> str:
     limits = [
         caps.cost_cap and f"{dollars(caps.cost_cap)} for the batch",
         caps.token_cap and f"{caps.token_cap:,} tokens for the batch",
-        caps.item_cost_cap and f"{dollars(caps.item_cost_cap)} a run",
-        caps.item_token_cap and f"{caps.item_token_cap:,} tokens a run",
+        caps.item_cost_cap and f"{dollars(caps.item_cost_cap)} a {each}",
+        caps.item_token_cap and f"{caps.item_token_cap:,} tokens a {each}",
     ]
     named = ", ".join(str(limit) for limit in limits if limit)
     return f"Caps: {named}." if named else "There is no cap. Set one with --cap or --token-cap."
@@ -63,9 +63,12 @@ def describe_result(rows: Sequence[RunRow], progress: Progress) -> str:
     lines = [f"Made {endings.total():,} of {counted(len(rows), 'deliverable')}."]
     if others := [f"{n:,} {ENDINGS[e]}" for e, n in endings.items() if e != Ending.FINISHED]:
         lines.append(f"Of those, {', '.join(others)}. These are the model’s results, and count.")
-    spend = progress.spend
+    return "\n".join([*lines, describe_spend(progress.spend)])
+
+
+def describe_spend(spend: Spend) -> str:
     total = f"The batch has used {spend.tokens:,} tokens. Its cost is {spend.cost_in_words}."
-    return "\n".join([*lines, " ".join([total, *spend.caveats])])
+    return " ".join([total, *spend.caveats])
 
 
 def describe_missing(rows: Sequence[RunRow], progress: Progress) -> str:

@@ -31,6 +31,7 @@ urlpatterns = [
     path("<int:study_id>/as-grader/", graders.view_as_grader, name="view-as-grader"),
     path("as-grader/<str:token>/", graders.trial, name="trial"),
     path("as-grader/<str:token>/", include(_trial_files)),
+    path("", include("grading.studies.autograding.urls")),
     path("", include("grading.studies.controls.urls")),
     path("", include("grading.studies.practice.urls")),
 ]

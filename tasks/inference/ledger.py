@@ -20,6 +20,7 @@ from tasks.jobs.heartbeats import winding_down
 from tasks.jobs.turns import database_turn
 
 FRESH_START = events.Noted("No reply above could be used, so a retry asks afresh.")
+SETTLED = events.Noted("The question above is answered, and no retry asks it again.")
 _LOOK_SECONDS = 1.0
 _WAIT_SECONDS = 0.25
 _RETRY_SECONDS = (0.1, 1, 4, 15)
@@ -43,8 +44,17 @@ class Ledger:
         self._looked_at = time.monotonic()
 
     def recorded(self) -> list[events.Event]:
-        marks = [at for at, event in enumerate(self._events, start=1) if event == FRESH_START]
-        return self._events[max(marks, default=0) :]
+        """A fresh start forgets all that came after the last `SETTLED`."""
+        kept: list[events.Event] = []
+        settled = 0
+        for event in self._events:
+            if event == FRESH_START:
+                del kept[settled:]
+                continue
+            kept.append(event)
+            if event == SETTLED:
+                settled = len(kept)
+        return kept
 
     def record(self, event: events.Event) -> None:
         call = self._open if isinstance(event, events.Responded | events.AttemptFailed) else None
@@ -148,8 +158,11 @@ class Ledger:
         for event in reversed(self.recorded()):
             if isinstance(event, events.Responded) and not event.question:
                 return event.usage.input_tokens + event.usage.output_tokens + 2 * added
+            if event == SETTLED:  # the next question does not repeat this one
+                break
             if isinstance(event, events.Prompted):
-                added += tokens_in(event.text)
+                pictures = event.text.count(events.PICTURE_MARK)
+                added += tokens_in(event.text) + PICTURE_TOKENS * pictures
             elif isinstance(event, events.ToolRan):
                 added += tokens_in(event.output) + PICTURE_TOKENS * event.showed_picture
         return 2 * added

@@ -13,7 +13,9 @@ from accounts.invitations import send_link
 from accounts.models import Person, Role
 from accounts.people import person_for
 from accounts.tokens import create_token
+from grading.autograder.models import Assessment
 from grading.models import Grader, Judgment
+from grading.studies.autograding.controls import start_autograding
 from grading.studies.opening import open_study
 from grading.studies.practice.choosing import add_practice_pair
 from grading.studies.practice.offering import set_offered, write_feedback
@@ -76,6 +78,7 @@ def world(db, tmp_path):
         "admin": cast.administrator().person,
     }
     run, file = run_with_a_file(study.task_set)
+    start_autograding(study=study, systems=[run.system], most=1)
     invited = person_for(email="invited@example.org", role=Role.GRADER)
     api_token, _ = create_token(person=people["admin"], name="script", scope="full", actor=None)
     tokens = {
@@ -98,6 +101,7 @@ def world(db, tmp_path):
             "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
             "system_id": run.system_id,
             "batch_id": run.generation_id,
+            "assessment_id": Assessment.objects.get().pk,
             "run_id": run.pk,
             "judgment_id": judgment.pk,
             "file_id": file.pk,

@@ -1,19 +1,15 @@
-import sys
 from argparse import ArgumentParser
-from collections.abc import Callable
-from dataclasses import replace
-from decimal import Decimal
 from typing import Any
-
-from tqdm import tqdm
 
 from blindgrade.errors import Refusal
 from config.management import generation_report as report
 from config.management.base import DataCommand, say
+from config.management.batch_watching import describe_earlier_spend, watch_batch
+from config.management.cap_options import add_cap_options, caps_in
 from config.management.study_actions.waiting import is_confirmed
-from config.operations.model_waiting import attend, check_keys_at_hand
+from config.operations.model_waiting import check_keys_at_hand
 from tasks.inference.caps import Caps
-from tasks.inference.progress import ItemState, progress_of
+from tasks.inference.progress import progress_of
 from tasks.sources.catalogue import task_set_named
 from tasks.sources.generating import controls
 from tasks.sources.generating.estimates import estimate_of
@@ -21,13 +17,6 @@ from tasks.sources.generating.planning import Plan, plan_generation
 from tasks.sources.generating.runs import rows_of
 from tasks.sources.generating.systems import any_system_named, configurations_used_by
 from tasks.sources.models import Generation
-
-_CAPS: dict[str, tuple[str, str, Callable[[str], Decimal | int]]] = {
-    "cost_cap": ("--cap", "USD", Decimal),
-    "item_cost_cap": ("--run-cap", "USD", Decimal),
-    "token_cap": ("--token-cap", "N", int),
-    "item_token_cap": ("--run-token-cap", "N", int),
-}
 
 
 class Command(DataCommand):
@@ -38,9 +27,7 @@ class Command(DataCommand):
         parser.add_argument("--system", metavar="NAME", required=True)
         parser.add_argument("--samples", metavar="N", type=int, default=1, help="for each task")
         parser.add_argument("--tasks", metavar="N", type=int, help="only the first N, as a trial")
-        for name, (flag, unit, _) in _CAPS.items():
-            whose = "each run" if name.startswith("item") else "the batch"
-            parser.add_argument(flag, dest=name, metavar=unit, help=f"for {whose}; none lifts it")
+        add_cap_options(parser, each="run")
         parser.add_argument("--yes", action="store_true", help="do not ask before starting")
         instead = parser.add_mutually_exclusive_group()
         instead.add_argument("--estimate", action="store_true", help="print it, and start nothing")
@@ -53,7 +40,7 @@ class Command(DataCommand):
             return
         wanted = {"samples": options["samples"], "most_tasks": options["tasks"]}
         plan = plan_generation(task_set=task_set, system=system, **wanted)
-        caps = _caps(plan, options)
+        caps = caps_in(options, unfinished=plan.continues.batch if plan.continues else None)
         for warning in plan.warnings:
             say(f"Warning: {warning}")
         if not plan.to_make:
@@ -68,19 +55,6 @@ class Command(DataCommand):
                 _see_through(generation, plan)
 
 
-def _caps(plan: Plan, options: dict[str, Any]) -> Caps:
-    """A cap that is not named stays as the unfinished batch has it."""
-    given: dict[str, Any] = {}
-    for name, (flag, unit, read) in _CAPS.items():
-        if (text := options[name]) is not None:
-            try:
-                given[name] = None if text == "none" else read(text.removeprefix("$"))
-            except (ValueError, ArithmeticError):
-                example = "2.50" if unit == "USD" else "500000"
-                raise Refusal(f"{flag} takes a number such as {example}, not “{text}”.") from None
-    return replace(Caps.of(plan.continues.batch) if plan.continues else Caps(), **given)
-
-
 def _confirm(plan: Plan, caps: Caps, *, is_sure: bool) -> None:
     if cause := controls.why_cannot_run(plan.system):
         raise Refusal(cause)
@@ -88,11 +62,7 @@ def _confirm(plan: Plan, caps: Caps, *, is_sure: bool) -> None:
     check_keys_at_hand(configurations_used_by(plan.system))
     say(report.describe_plan(plan, estimate_of(plan)))
     if plan.continues:
-        spend = progress_of(plan.continues.pk).spend
-        say(
-            f"This goes on with an unfinished batch, whose {spend.tokens:,} tokens so far "
-            f"(cost: {spend.cost_in_words}) count against its caps."
-        )
+        say(describe_earlier_spend(plan.continues.pk))
     say(report.describe_caps(caps))
     if not (is_sure or is_confirmed("Start?")):
         raise Refusal("Nothing was started.")
@@ -104,28 +74,18 @@ def _see_through(generation: Generation, plan: Plan) -> None:
     items = {
         run.item_id for run in generation.runs.all() if (run.version_id, run.sample) in samples
     }
-    interval = 0.3 if sys.stderr.isatty() else 10  # a log needs little
-    with tqdm(desc="Generating", total=len(items), unit="run", mininterval=interval) as bar:
-        bar.miniters, bar.dynamic_miniters = 0, False  # spend moves even while no run ends
-
-        def has_ended() -> bool:
-            progress = progress_of(generation.pk)
-            states = [progress.items[item].state for item in items]
-            running, failed = states.count(ItemState.RUNNING), states.count(ItemState.FAILED)
-            spent = f"{progress.spend.tokens:,} tokens, cost {progress.spend.cost_in_words}"
-            bar.set_postfix_str(f"{running} running, {failed} failed, {spent}", refresh=False)
-            bar.update(states.count(ItemState.DONE) - bar.n)
-            return not running and ItemState.QUEUED not in states
-
-        try:
-            attend(
-                "batch", generation.pk, until=has_ended, on_interrupt=lambda: _cancel([generation])
-            )
-        finally:
-            bar.close()
-            rows = [row for row in rows_of(generation.runs.all()) if row.run.item_id in items]
-            progress = progress_of(generation.pk)
-            say(report.describe_result(rows, progress))
+    try:
+        watch_batch(
+            generation.pk,
+            items,
+            doing="Generating",
+            unit="run",
+            on_interrupt=lambda: _cancel([generation]),
+        )
+    finally:
+        rows = [row for row in rows_of(generation.runs.all()) if row.run.item_id in items]
+        progress = progress_of(generation.pk)
+        say(report.describe_result(rows, progress))
     if missing := report.describe_missing(rows, progress):
         raise Refusal(missing)
 

@@ -26,6 +26,11 @@ WORDINGS = {
     "audit.exported": "downloaded the audit log",
     "tasks.imported": "imported tasks into the set “{task_set}”",
     "deliverables.imported": "imported sample {sample} of {system} into the set “{task_set}”",
+    "task.saved": "saved the task {task} of the set “{task_set}”",
+    "deliverable.saved": "saved sample {sample} of {system} for the task {task} of the set "
+    "“{task_set}”",
+    "origins.set-exported": "exported the set “{task_set}”, with {deliverables:expert deliverable}",
+    "origins.submission-exported": "exported sample {sample} of {system} from the set “{task_set}”",
     "judgments.imported": "imported {judgments:vote} from “{file}” into “{study}”",
     "system.added": "added the system {system}",
     "system.dated": "set the release date of {system} to {released_on}"
@@ -36,6 +41,11 @@ WORDINGS = {
     "generation.cancelled": "cancelled the runs of {system} on the set “{task_set}”",
     "generation.resumed": "resumed the runs of {system} on the set “{task_set}”",
     "generation.retried": "retried {runs:failed run} of {system} on the set “{task_set}”",
+    "autograding.started": "started {work} by {models} in “{study}”, in {jobs:job}",
+    "autograding.stopped": "stopped the {work} by models in “{study}”",
+    "autograding.resumed": "resumed the {work} by models in “{study}”",
+    "autograding.retried": "retried {jobs:failed job} of {work} in “{study}”",
+    "autograding.transcript-viewed": "read the transcript of a judge in “{study}”",
     "study.created": "created the study “{study}”",
     "study.revised": "changed the draft of “{study}”",
     "study.discarded": "discarded the draft “{name}”",

@@ -16,7 +16,7 @@ from tasks.sources.generating.planning import Plan
 from tasks.sources.generating.systems import configuration_of, configurations_used_by
 from tasks.sources.models import Run, System
 
-_ENOUGH_RUNS = 5
+ENOUGH_RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -52,23 +52,26 @@ def estimate_of(plan: Plan) -> Estimate:
     finished = Run.objects.filter(system=plan.system).exclude(origin=None).values("item")
     calls = Call.objects.filter(conversation__item__in=finished)
     earlier = list(spend_by("conversation__item", calls).values())
-    found = _from_runs(earlier, plan.to_make) if earlier else _assumed(plan.system, plan.to_make)
+    if earlier:
+        basis = f"It rests on {counted(len(earlier), 'finished run')} of this system."
+        found = from_runs(earlier, plan.to_make, basis)
+    else:
+        found = _assumed(plan.system, plan.to_make)
     gaps = dict.fromkeys(map(how_caps_can_be_passed, configurations_used_by(plan.system)))
     return replace(found, basis=" ".join(filter(None, [found.basis, *gaps])))
 
 
-def _from_runs(earlier: list[Spend], runs: int) -> Estimate:
-    fewest, most = _total_of([spend.tokens for spend in earlier], runs)
+def from_runs(earlier: list[Spend], runs: int, basis: str) -> Estimate:
+    fewest, most = total_of([spend.tokens for spend in earlier], runs)
     cost = None
     if not any(spend.unpriced for spend in earlier):
-        low, high = _total_of([float(spend.known_cost) for spend in earlier], runs)
+        low, high = total_of([float(spend.known_cost) for spend in earlier], runs)
         cost = (Decimal(f"{low:.9f}"), Decimal(f"{high:.9f}"))
-    basis = f"It rests on {counted(len(earlier), 'finished run')} of this system."
     return Estimate(runs, (round(fewest), round(most)), cost, basis)
 
 
-def _total_of(seen: Sequence[float], runs: int) -> tuple[float, float]:
-    if len(seen) < _ENOUGH_RUNS or not runs:
+def total_of(seen: Sequence[float], runs: int) -> tuple[float, float]:
+    if len(seen) < ENOUGH_RUNS or not runs:
         return runs * min(seen) / 2, runs * max(seen) * 2
     mean = statistics.fmean(seen)
     # Three standard errors of the new runs' mean, since costs have a long tail.

@@ -37,7 +37,8 @@ def batch_page(request: SignedInRequest, batch_id: int) -> HttpResponse:
     form = None  # a poll needs none
     if sets_caps or not request.htmx:
         data = request.POST if sets_caps else None
-        form = CapsForm(data, system=generation.system, caps=Caps.of(generation.batch))
+        systems = [generation.system, generation.system.judge]
+        form = CapsForm(data, systems=systems, caps=Caps.of(generation.batch))
         if form.is_valid():
             with refusals.shown_in(form):
                 controls.resume(generation=generation, caps=form.caps(), actor=request.user)
@@ -50,8 +51,8 @@ def batch_page(request: SignedInRequest, batch_id: int) -> HttpResponse:
         "form": form,
         "progress": progress,
         "counts": progress.counts,
-        "caps": _in_words(progress.caps),
-        "causes": _causes(progress),
+        "caps": caps_in_words(progress.caps),
+        "causes": causes_in(progress),
         "obstacles": obstacles_to(generation.system),
         **_runs(request, generation, progress),
         **({} if progress.is_under_way else _next_steps(generation)),
@@ -111,7 +112,7 @@ def _runs(request: SignedInRequest, generation: Generation, progress: Progress) 
     }
 
 
-def _causes(progress: Progress) -> list[tuple[tuple[ItemState, str], int]]:
+def causes_in(progress: Progress) -> list[tuple[tuple[ItemState, str], int]]:
     """The commonest reasons that runs have of their own to be missing."""
     own = Counter(
         (one.state, one.cause)
@@ -121,7 +122,7 @@ def _causes(progress: Progress) -> list[tuple[tuple[ItemState, str], int]]:
     return own.most_common(_MOST_CAUSES)
 
 
-def _in_words(caps: Caps) -> dict[str, str]:
+def caps_in_words(caps: Caps) -> dict[str, str]:
     return {
         "cost": dollars(caps.cost_cap) if caps.cost_cap else "",
         "tokens": f"{caps.token_cap:,}" if caps.token_cap else "",

@@ -1,5 +1,6 @@
 """The small forms: what can change about a system, what to generate, and its caps."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
@@ -14,7 +15,7 @@ from tasks.inference.pricing import HIGHEST_PRICE, has_price
 from tasks.inference.providers import HIGHEST_LIMIT
 from tasks.models import TaskSet
 from tasks.sources.generating.planning import MOST_SAMPLES
-from tasks.sources.generating.systems import configurations_used_by
+from tasks.sources.generating.systems import configuration_of
 from tasks.sources.models import System
 
 
@@ -82,23 +83,18 @@ class CapsForm(forms.Form):
     token_cap = forms.IntegerField(label="Tokens for the batch", required=False)
     item_token_cap = forms.IntegerField(label="Tokens for each run", required=False)
 
-    def __init__(self, data: QueryDict | None, *, system: System, caps: Caps) -> None:
+    def __init__(
+        self, data: QueryDict | None, *, systems: Iterable[System | None], caps: Caps
+    ) -> None:
         initial = {
             name: f"{cap.normalize():f}" if isinstance(cap, Decimal) else cap
             for name, cap in asdict(caps).items()
         }
         super().__init__(data, initial=initial)
         self.unpriced = next(
-            (
-                one
-                for one, configuration in zip(
-                    (system, system.judge), configurations_used_by(system), strict=False
-                )
-                if not has_price(configuration)
-            ),
-            None,
+            (one for one in systems if one and not has_price(configuration_of(one))), None
         )
-        """The system, or its judge, for want of whose price no cap in dollars can hold."""
+        """The first of the systems for want of whose price no cap in dollars can hold."""
 
     def offered(self) -> list[forms.BoundField]:
         return [one for one in self if one.value() or not (self.unpriced and "cost" in one.name)]

@@ -19,19 +19,18 @@ def render_live(
     *,
     parts: Sequence[str],
     is_changing: bool,
+    folder: str = "generating/parts",
     poll: str = "generating/poll.html",
     poll_at: str = "",
     shown: int = 0,
     keep: Mapping[str, int] | None = None,
 ) -> HttpResponse:
-    """Each part is a template in generating/parts/, and holds no CSRF token, which would differ
+    """Each part is a template in `folder`, and holds no CSRF token, which would differ
     each time. `shown` is how far a growing list has come, and comes back with the next poll.
     `keep` pins choices that were left to a default, which may change meanwhile."""
     here = _changed(request.GET, {"seen": None, "shown": None, **(keep or {})})
     context = {**context, "here": here}  # the page's own query, for its links to build on
-    html = {
-        name: render_to_string(f"generating/parts/{name}.html", context, request) for name in parts
-    }
+    html = {name: render_to_string(f"{folder}/{name}.html", context, request) for name in parts}
     digests = {name: sha256(part.encode()).hexdigest()[:8] for name, part in html.items()}
     query = _changed(here, {"shown": shown, "seen": ".".join(digests.values())}).urlencode()
     is_paused = request.GET.get("live") == "off"

@@ -37,7 +37,7 @@ def estimate(request: SignedInRequest) -> HttpResponse:
         return _ask(request, wanted)
     form = CapsForm(
         request.POST if request.method == "POST" else None,
-        system=plan.system,
+        systems=[plan.system, plan.system.judge],
         caps=Caps.of(plan.continues.batch) if plan.continues else Caps(),
     )
     if form.is_valid():

@@ -1,0 +1,1 @@
+"""The unblinded side of the automated grader: which system judges, and the administrator's page."""
