@@ -1,4 +1,7 @@
+from collections.abc import Mapping
+
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -6,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from accounts import audit
 from accounts.access import SignedInRequest, administrators_only
+from accounts.models import AuditEvent, Person
 from grading.results.audit_log.entries import entries_of
 from grading.results.audit_log.forms import FilterForm
 from grading.results.exports.audit import audit_lines
@@ -31,5 +35,11 @@ def download(request: SignedInRequest) -> HttpResponseBase:
     if not form.is_valid():
         return redirect(f"{reverse('audit')}?{request.GET.urlencode()}")
     filters = {name: value for name, value in form.cleaned_data.items() if value}
-    audit.record("audit.exported", actor=request.user, **filters)
-    return csv_download("audit", audit_lines(form.events()))
+    return log_download(form.events(), filters=filters, actor=request.user)
+
+
+def log_download(
+    events: QuerySet[AuditEvent], *, filters: Mapping[str, object], actor: Person
+) -> HttpResponseBase:
+    audit.record("audit.exported", actor=actor, **filters)
+    return csv_download("audit", audit_lines(events))

@@ -10,7 +10,7 @@ from blindgrade.agent.configuration import ModelConfiguration
 from blindgrade.agent.scaffold import Scaffold
 from blindgrade.errors import Refusal
 from tasks.inference.configurations import refuse_keys_in, store_configuration
-from tasks.inference.connection_tests import start_connection_test
+from tasks.inference.connection_tests import start_connection_test, verdict_of
 from tasks.inference.models import Configuration, ConnectionTest
 from tasks.inference.pricing import set_prices
 from tasks.sources.importing.saving import import_transaction
@@ -138,6 +138,19 @@ def ask_for_connection_test(system: System) -> ConnectionTest:
     return start_connection_test(
         configuration=configuration_of(system), with_tools=system.scaffold.tools
     )
+
+
+def latest_connection_test(system: System) -> ConnectionTest | None:
+    tests = ConnectionTest.objects.filter(
+        configuration=configuration_of(system), with_tools=system.scaffold.tools
+    )
+    return tests.select_related("job").order_by("pk").last()
+
+
+def ask_for_test_unless_under_way(system: System) -> None:
+    latest = latest_connection_test(system)
+    if not latest or verdict_of(latest.pk):
+        ask_for_connection_test(system)
 
 
 def any_system_named(name: str) -> System:

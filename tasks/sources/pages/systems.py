@@ -12,7 +12,6 @@ from django.views.decorators.http import require_safe
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
 from tasks.inference.connection_tests import verdict_of
-from tasks.inference.models import ConnectionTest
 from tasks.inference.pricing import prices_set_for, set_prices
 from tasks.inference.providers import set_provider_limit
 from tasks.models import TaskSet
@@ -85,9 +84,7 @@ def system_page(request: SignedInRequest, system_id: int) -> HttpResponse:
 def connection_test(request: SignedInRequest, system_id: int) -> HttpResponse:
     system = _model_system(system_id)
     if request.method == "POST":
-        latest = _latest_test(system)
-        if not latest or verdict_of(latest.pk):
-            systems.ask_for_connection_test(system)
+        systems.ask_for_test_unless_under_way(system)
     elif request.htmx:
         return _with_connection(request, system, {"system": system})
     return redirect("system", system.pk)
@@ -96,7 +93,7 @@ def connection_test(request: SignedInRequest, system_id: int) -> HttpResponse:
 def _with_connection(
     request: SignedInRequest, system: System, context: dict[str, Any]
 ) -> HttpResponse:
-    test = _latest_test(system)
+    test = systems.latest_connection_test(system)
     verdict = verdict_of(test.pk) if test else None
     context |= {"test": test, "verdict": verdict, "obstacles": obstacles_to(system)}
     return render_live(
@@ -111,13 +108,6 @@ def _with_connection(
 
 def _model_system(system_id: int) -> System:
     return get_object_or_404(System, pk=system_id, kind=System.Kind.MODEL)
-
-
-def _latest_test(system: System) -> ConnectionTest | None:
-    tests = ConnectionTest.objects.filter(
-        configuration=systems.configuration_of(system), with_tools=system.scaffold.tools
-    )
-    return tests.select_related("job").order_by("pk").last()
 
 
 def _forms_for(request: SignedInRequest, system: System) -> dict[str, Form]:
