@@ -1,3 +1,4 @@
+from tasks.models import metadata as metadata
 from tasks.models.blobs import Blob
 from tasks.models.deliverables import Deliverable, DeliverableFile
 from tasks.models.jobs import Job, Lane, Throttle, Worker

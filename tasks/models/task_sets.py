@@ -13,6 +13,9 @@ class TaskSet(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     synthetic = models.BooleanField(default=False)
     """Made up for the demo. Every page that shows its work or grades says so."""
+    reads_aliases = models.BooleanField(default=True)
+    """False for a set from a release that ignored a column headed "Hours", say. Reading it now
+    would make a new version of every task when the same table is imported again."""
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -58,9 +58,15 @@ class Archive(Bundle):
             raise Refusal("is damaged. Zip the folder again.") from None
 
 
-def is_zip(path: Path) -> bool:
+def is_zip_of_folder(path: Path) -> bool:
+    """A workbook is a zip too, and is left to the table reader."""
     with path.open("rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08", b"PK00")
+        if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08", b"PK00"):
+            return False
+    with contextlib.suppress(*_DAMAGE, ValueError, OSError), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        return not ("[Content_Types].xml" in names and any(n.startswith("xl/") for n in names))
+    return path.suffix.lower() not in (".xlsx", ".xlsm")
 
 
 @contextlib.contextmanager
@@ -78,7 +84,7 @@ def _check(members: list[zipfile.ZipInfo], *, size: int) -> None:
     if {"[Content_Types].xml", "META-INF/manifest.xml"} & {member.filename for member in members}:
         raise Refusal(
             "This is an office document, not a zip of a folder. "
-            "If it is the table, save it as “CSV UTF-8”."
+            "If it is the table, save it as xlsx or as “CSV UTF-8”."
         )
     # zipfile stops at a member's declared size, so the declared sizes can be trusted.
     expanded = sum(member.file_size for member in members)

@@ -6,6 +6,7 @@ kept as surrogates, as the operating system gives them.
 
 import contextlib
 import os
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -16,6 +17,11 @@ from typing import IO
 from blindgrade.errors import Refusal
 
 TOP = PurePosixPath()
+
+_CLUTTER = {
+    *("__macosx", ".ds_store", "thumbs.db", "desktop.ini", "icon\r"),
+    *(".git", ".gitkeep", ".gitattributes", ".cache", ".ipynb_checkpoints", "__pycache__"),
+}
 
 # What Windows and older zip tools write names in, by region.
 _LEGACY_ENCODINGS = (
@@ -113,6 +119,22 @@ class Folder(Bundle):
 
 def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
+
+
+def is_clutter(name: str) -> bool:
+    """What a file manager, an office program or Git leaves in a folder."""
+    return name.startswith(("._", "~$", ".~lock.")) or name.lower() in _CLUTTER
+
+
+def readable_name(name: str) -> str:
+    """With no table to spell it, a name that is not UTF-8 is taken for Western Windows' own."""
+    if not re.search("[\udc80-\udcff]", name):
+        return name
+    raw = name.encode("utf-8", "surrogateescape")
+    try:
+        return raw.decode()  # under a locale that is not UTF-8
+    except UnicodeDecodeError:
+        return raw.decode("cp850")
 
 
 def _folded(name: str) -> str:

@@ -1,7 +1,5 @@
 """Notice a submission that is someone else's work, which would be graded against itself."""
 
-from collections import defaultdict
-
 from blindgrade.tables.problems import counted, some_of
 from tasks.models import DeliverableFile, ReferenceFile, TaskSet
 from tasks.sources.importing.drafts import Blobs, DeliverableDraft
@@ -18,15 +16,16 @@ def copy_warnings(
             f"Files are identical to the expert's in {counted(len(ids), 'task')}: {some_of(ids)}. "
             "Check that this is a model's submission, and not the task set."
         )
-    submitted = {(draft.task_id, draft.fingerprint(blobs)) for draft in drafts}
-    held = defaultdict(set)
     others = current_origins(task_set).exclude(system__name=system_name, sample=sample)
-    for name, number, task_id, fingerprint in others.values_list(
-        "system__name", "sample", "version__task__external_id", "fingerprint"
-    ):
-        held[name, number].add((task_id, fingerprint))
-    for (name, number), theirs in sorted(held.items()):
-        if submitted <= theirs and not (name == EXPERT and warnings):
+    # Only a sample that has the first deliverable can have them all.
+    with_first = others.filter(
+        version__task__external_id=drafts[0].task_id, fingerprint=drafts[0].fingerprint(blobs)
+    )
+    for name, number in sorted(with_first.values_list("system__name", "sample")):
+        sampled = others.filter(system__name=name, sample=number)
+        theirs = dict(sampled.values_list("version__task__external_id", "fingerprint"))
+        is_copy = all(theirs.get(draft.task_id) == draft.fingerprint(blobs) for draft in drafts)
+        if is_copy and not (name == EXPERT and warnings):
             warnings.append(f"Every deliverable is identical to sample {number} of “{name}”.")
     return warnings
 
@@ -34,6 +33,8 @@ def copy_warnings(
 def _sharing_the_experts_files(
     drafts: list[DeliverableDraft], blobs: Blobs, task_set: TaskSet
 ) -> list[str]:
+    if not blobs:
+        return []
     experts = current_origins(task_set).filter(system__name=EXPERT)
     files = DeliverableFile.objects.filter(
         deliverable__in=experts.values("deliverable"), blob__size__gt=0

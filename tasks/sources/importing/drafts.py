@@ -7,23 +7,30 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
 from accounts.occupations import occupation_key
 from tasks.models import Blob
 from tasks.sources.importing.rubrics import Criterion
 
 Blobs = Mapping[PurePosixPath, Blob]
+Metadata = Mapping[str, Any]
+"""By heading, with None for an empty cell. It is in no fingerprint."""
+
+_AS_JSON = json.JSONEncoder(sort_keys=True).encode
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ListedFile:
     name: str
     path: PurePosixPath
     """In the bundle."""
-    mention: str
-    """Where the table lists it, for messages."""
+    mention: str = ""
+    """Its path as the table lists it. This and the next two are for messages."""
+    place: str = ""
+    column: str = ""
 
     @property
     def extension(self) -> str:
@@ -31,18 +38,22 @@ class ListedFile:
         return suffix[0] if suffix else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class DeliverableDraft:
     task_id: str
     place: str
     text: str
     files: list[ListedFile]
+    metadata: Metadata = field(default_factory=dict)
 
     def fingerprint(self, blobs: Blobs) -> str:
-        return _fingerprint(text=self.text.strip(), files=_contents(self.files, blobs))
+        return _fingerprint(self.content(blobs))
+
+    def content(self, blobs: Blobs) -> dict[str, object]:
+        return {"text": self.text.strip(), "files": _contents(self.files, blobs)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TaskDraft:
     task_id: str
     prompt: str
@@ -53,22 +64,33 @@ class TaskDraft:
     reference_files: list[ListedFile]
     rubric: list[Criterion]
     short_prompt: str = ""
+    metadata: Metadata = field(default_factory=dict)
 
     def fingerprint(self, blobs: Blobs) -> str:
-        return _fingerprint(
-            prompt=self.prompt.strip(),
-            short_prompt=self.short_prompt.strip(),
-            sector=self.sector,
-            occupation=occupation_key(self.occupation),
-            expert_hours=self.expert_hours,
-            expert_cost=self.expert_cost,
-            reference_files=_contents(self.reference_files, blobs),
-            rubric=[
+        return _fingerprint(self.content(blobs))
+
+    def content(self, blobs: Blobs) -> dict[str, object]:
+        return {
+            "prompt": self.prompt.strip(),
+            "short_prompt": self.short_prompt.strip(),
+            "sector": self.sector,
+            "occupation": occupation_key(self.occupation),
+            "expert_hours": self.expert_hours,
+            "expert_cost": self.expert_cost,
+            "reference_files": _contents(self.reference_files, blobs),
+            "rubric": [
                 # Parquet gives every item the fields that any item has, as nulls.
                 [item.score, item.text, item.external_id, _without_nulls(item.details)]
                 for item in self.rubric
             ],
-        )
+        }
+
+
+def stored_file(name: str, blob: Blob, blobs: dict[PurePosixPath, Blob]) -> ListedFile:
+    """A file that is in storage and in no bundle. It is added to `blobs`."""
+    path = PurePosixPath(blob.sha256)
+    blobs[path] = blob
+    return ListedFile(name, path)
 
 
 def _contents(files: list[ListedFile], blobs: Blobs) -> list[tuple[str, str]]:
@@ -80,7 +102,7 @@ def _without_nulls(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _fingerprint(**fields: object) -> str:
+def _fingerprint(fields: Mapping[str, object]) -> str:
     """Empty fields are left out, so that a field added later changes no existing fingerprint."""
     filled = {name: value for name, value in fields.items() if value not in (None, "", [])}
-    return hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_AS_JSON(filled).encode()).hexdigest()

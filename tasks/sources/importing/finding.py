@@ -3,27 +3,31 @@
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from blindgrade.errors import Refusal
-from blindgrade.tables import NotThisTable, Table, read_table
-from blindgrade.tables.problems import Problems, printable, some_of
-from tasks.sources.importing.archives import is_zip, open_archive
+from blindgrade.tables import FORMATS, SUFFIXES, NotThisTable, Problems, UnclearTable
+from blindgrade.tables.problems import printable, quoted, some_of
+from blindgrade.tables.table import letters_of
+from tasks.sources.importing.archives import is_zip_of_folder, open_archive
 from tasks.sources.importing.bundles import TOP, Bundle, Folder
-from tasks.sources.importing.columns import FILE_COLUMNS, TASK_COLUMNS
+from tasks.sources.importing.columns import FILE_COLUMNS
+from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.source import Part, Source, refuse_lfs_pointer
+from tasks.sources.importing.table_files import Wanted, read_member
+from tasks.sources.importing.task_folders import TaskFolders, find_task_folders
 
-_SUFFIXES = {".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
 _NEVER_SEARCHED = {*FILE_COLUMNS, "__macosx", "node_modules"}
+_WORKBOOKS = (".xlsx", ".xlsm")
 _DEEPEST = 6
 _SHARD = re.compile(r"(?P<split>.+)-(?P<index>\d+)-of-(?P<count>\d+)(-[0-9a-f]+)?\.\w+")
 _NUMBERED_PARQUET = re.compile(r"(\d+|part[-_.]\d+.*)\.parquet")
 
 
 @contextlib.contextmanager
-def open_source(path: Path, *, telling_columns: Sequence[str]) -> Iterator[Source]:
-    """Open a folder, a zip or a table. The table that is meant has one of `telling_columns`.
+def open_source(path: Path, wanted: Wanted, findings: Findings) -> Iterator[Source]:
+    """Open a folder, a zip or a table, and note its headings.
 
     No message names `path`, which for an upload is a temporary name.
     """
@@ -31,26 +35,29 @@ def open_source(path: Path, *, telling_columns: Sequence[str]) -> Iterator[Sourc
         is_folder = path.is_dir()
         if not is_folder and not path.is_file():
             raise Refusal(f"There is no file or folder at {path}.")
-        is_archive = not is_folder and is_zip(path)
+        is_archive = not is_folder and is_zip_of_folder(path)
     except OSError as error:
         raise Refusal(f"The file cannot be read: {error.strerror}.") from None
-    if is_folder:
-        yield _find(Folder(path), telling_columns)
-    elif is_archive:
-        with open_archive(path) as archive:
-            yield _find(archive, telling_columns)
-    else:
-        yield _lone_table(path)
+    with contextlib.ExitStack() as stack:
+        if is_folder or is_archive:
+            bundle = Folder(path) if is_folder else stack.enter_context(open_archive(path))
+            source = _find(bundle, wanted, findings)
+        else:
+            source = _lone_table(path, wanted)
+        findings.note_headings(source.headings)
+        findings.sheet, findings.sheets = source.parts[0].table.sheet, source.parts[0].table.sheets
+        yield source
 
 
-def _lone_table(path: Path) -> Source:
+def _lone_table(path: Path, wanted: Wanted) -> Source:
     try:
         with path.open("rb") as stream:
             refuse_lfs_pointer(stream.read(1024), subject="The table ")
-            stream.seek(0)
-            table = read_table(stream, columns=TASK_COLUMNS)
+            table = wanted.read(stream)
     except NotThisTable as refusal:
-        raise Refusal(f"This is neither a zip nor a table of tasks. {refusal}") from None
+        if not refusal.headings:
+            refusal.args = (f"This is neither a zip nor a table of tasks. {refusal}",)
+        raise
     if (shard := _SHARD.fullmatch(path.name)) and int(shard["count"]) > 1:
         table.warnings.append(
             f"This is one of {int(shard['count'])} shards. Import the folder to get them all."
@@ -61,27 +68,27 @@ def _lone_table(path: Path) -> Source:
     return Source(Folder(folder), TOP, [Part("", table)])
 
 
-def _find(bundle: Bundle, telling_columns: Sequence[str]) -> Source:
-    readable: dict[PurePosixPath, Source] = {}
-    faulty: dict[PurePosixPath, Refusal] = {}
-    others: list[str] = []
-    for paths in _with_shards_together(_possible_tables(bundle, TOP)):
-        try:
-            parts = [Part(printable(str(path)), _read(bundle, path)) for path in paths]
-            _check_no_shard_is_missing(paths)
-            readable[paths[0]] = Source(bundle, paths[0].parent, parts)
-        except NotThisTable as refusal:
-            others.append(str(refusal))
-        except Refusal as refusal:
-            faulty[paths[0]] = refusal
-    if len(readable) + len(faulty) > 1:
-        listed = {file for source in readable.values() for file in source.listed_files()}
-        readable = {path: source for path, source in readable.items() if path not in listed}
-        faulty = {path: refusal for path, refusal in faulty.items() if path not in listed}
-    telling = {p: s for p, s in readable.items() if set(telling_columns) & set(s.columns)}
+def _find(bundle: Bundle, wanted: Wanted, findings: Findings) -> Source:
+    folders = find_task_folders(bundle, wanted)
+    # What lies in a task's folder is its own. A single such folder may only be a wrapper, though.
+    passed = set(folders.paths) if len(folders.paths) > 1 else set()
+    readable, refused = _read_all(bundle, _possible_tables(bundle, TOP, passed), wanted)
+    telling = {path: one for path, one in readable.items() if wanted.is_told_by(one.columns)}
+    others = [refusal for refusal in refused.values() if isinstance(refusal, NotThisTable)]
+    faulty = {path: refusal for path, refusal in refused.items() if refusal not in others}
+    if named := {path: one for path, one in telling.items() if _has_our_own_key(one)}:
+        # Beside a table in our own words, one that only resembles it is somebody's file.
+        telling = named
+        faulty = {
+            path: refusal
+            for path, refusal in faulty.items()
+            if path.suffix.lower() not in _WORKBOOKS and not isinstance(refusal, UnclearTable)
+        }
+    elif folders.paths and all(_is_inside(path, folders) for path in [*telling, *faulty]):
+        return _from_folders(folders, [*readable, *refused], findings)
     candidates = telling if telling or faulty else readable
     if not candidates:
-        raise next(iter(faulty.values()), _no_table(others))
+        raise next(iter(faulty.values()), _no_table(others, wanted))
     first, *rest = candidates.values()
     if faulty or not all(first.says_the_same_as(other) for other in rest):
         names = some_of(sorted(map(str, [*candidates, *faulty])), most=10)
@@ -94,19 +101,67 @@ def _find(bundle: Bundle, telling_columns: Sequence[str]) -> Source:
     return first
 
 
-def _possible_tables(bundle: Bundle, folder: PurePosixPath) -> Iterator[PurePosixPath]:
+def _read_all(
+    bundle: Bundle, possible: Iterable[PurePosixPath], wanted: Wanted
+) -> tuple[dict[PurePosixPath, Source], dict[PurePosixPath, Refusal]]:
+    """A file that a table lists is left out, and if it can be helped is never opened."""
+    readable: dict[PurePosixPath, Source] = {}
+    refused: dict[PurePosixPath, Refusal] = {}
+    listed: set[PurePosixPath] = set()
+    groups = _with_shards_together(possible)
+    groups.sort(key=lambda paths: (len(paths[0].parts), paths[0].suffix.lower() in _WORKBOOKS))
+    for paths in groups:
+        if paths[0] in listed:
+            continue
+        try:
+            parts = [Part(printable(str(p)), read_member(bundle, p, wanted)) for p in paths]
+            _check_no_shard_is_missing(paths)
+        except Refusal as refusal:
+            refused[paths[0]] = refusal
+            continue
+        readable[paths[0]] = Source(bundle, paths[0].parent, parts)
+        if len(groups) > 1:
+            listed |= readable[paths[0]].listed_files()
+    return (
+        {path: source for path, source in readable.items() if path not in listed},
+        {path: refusal for path, refusal in refused.items() if path not in listed},
+    )
+
+
+def _has_our_own_key(source: Source) -> bool:
+    return any(
+        one.column == "task_id" and letters_of(one.text) == "taskid" for one in source.headings
+    )
+
+
+def _is_inside(path: PurePosixPath, folders: TaskFolders) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders.paths)
+
+
+def _from_folders(folders: TaskFolders, tables: list[PurePosixPath], findings: Findings) -> Source:
+    if unread := [str(path) for path in tables if not _is_inside(path, folders)]:
+        findings.warnings.append(
+            f"Each task's folder was read, and not {some_of(unread)}, for want of the columns that "
+            "are required. To import a table, give its own path."
+        )
+    return folders.source(findings)
+
+
+def _possible_tables(
+    bundle: Bundle, folder: PurePosixPath, passed: set[PurePosixPath]
+) -> Iterator[PurePosixPath]:
     for name in bundle.names_in(folder):
         path = folder / name
-        if name.startswith((".", "~$")) or name.lower() in _NEVER_SEARCHED:
+        if name.startswith((".", "~$")) or name.lower() in _NEVER_SEARCHED or path in passed:
             continue
         if bundle.is_folder(path):
             if len(path.parts) <= _DEEPEST and not bundle.is_link(path):
-                yield from _possible_tables(bundle, path)
-        elif path.suffix.lower() in _SUFFIXES:
+                yield from _possible_tables(bundle, path, passed)
+        elif path.suffix.lower() in SUFFIXES:
             yield path
 
 
-def _with_shards_together(paths: Iterator[PurePosixPath]) -> list[list[PurePosixPath]]:
+def _with_shards_together(paths: Iterable[PurePosixPath]) -> list[list[PurePosixPath]]:
     groups = defaultdict(list)
     for path in paths:
         name = path.name
@@ -127,27 +182,23 @@ def _check_no_shard_is_missing(paths: list[PurePosixPath]) -> None:
         )
 
 
-def _read(bundle: Bundle, path: PurePosixPath) -> Table:
-    name = printable(str(path))
-    try:
-        with bundle.open(path) as stream:
-            refuse_lfs_pointer(stream.read(1024))
-            stream.seek(0)
-            try:
-                return read_table(stream, columns=TASK_COLUMNS)
-            except Refusal as refusal:
-                fault = refusal
-    except Refusal as refusal:
-        raise Refusal(f"{name} {refusal}") from None
-    raise type(fault)("\n".join(f"{name}: {line}" for line in str(fault).split("\n")))
-
-
-def _no_table(others: list[str]) -> Refusal:
+def _no_table(others: list[NotThisTable], wanted: Wanted) -> Refusal:
+    """It carries the headings of the likeliest file, for a mapping."""
+    folder = "with a prompt.txt in it"
+    if wanted.task_ids is not None:
+        example = next(iter(wanted.task_ids), "memo-1")
+        folder = f"named by its id, such as {quoted(example)}"
     problems = Problems()
     problems.add(
-        "No table was found. There must be a parquet, JSONL or CSV file with a task_id column, "
-        "outside reference_files and deliverable_files."
+        f"No table was found. There must be a {FORMATS} file with a task_id column, outside "
+        f"reference_files and deliverable_files, or else a folder for each task, {folder}."
     )
     for other in others:
-        problems.add(other)
-    return problems.refusal()
+        problems.add(str(other))
+    likeliest = max(others, key=lambda other: any(h.column for h in other.headings), default=None)
+    message = str(problems.refusal())
+    return (
+        NotThisTable(message, likeliest.headings, likeliest.sheets)
+        if likeliest
+        else Refusal(message)
+    )

@@ -1,13 +1,13 @@
 """A task's rubric, from `rubric_json` or `rubric_pretty`."""
 
-import math
+import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from blindgrade.errors import Refusal
-from blindgrade.tables.cells import as_number, as_text, is_nothing, storable
-from blindgrade.tables.json_lines import DECODER
+from blindgrade.tables.cells import as_json, as_number, as_text, is_nothing
+from blindgrade.tables.json_values import DECODER
 from blindgrade.tables.problems import quoted
 
 # GDPval writes a negative score as [+-10].
@@ -38,8 +38,11 @@ def rubric_from_json(cell: object) -> list[Criterion]:
 
 
 def rubric_from_pretty(cell: object) -> list[Criterion]:
+    """A column headed "rubric" is read by this, and may hold either form."""
     if is_nothing(cell):
         return []
+    if isinstance(cell, list) or re.match(r"\s*\[\s*[{\]]", as_text(cell)):
+        return rubric_from_json(cell)
     text = as_text(cell).strip()
     # Where scores have plus signs, a line that starts with [1] is a footnote inside an item.
     has_plus_signs = _SIGNED.match(text) and re.search(r"^\[\+", text, re.MULTILINE)
@@ -50,6 +53,24 @@ def rubric_from_pretty(cell: object) -> list[Criterion]:
         _criterion({"score": score, "criterion": words}, number)
         for number, (score, words) in enumerate(zip(pieces[::2], pieces[1::2], strict=True), 1)
     ]
+
+
+def rubric_as_json(rubric: list[Criterion]) -> str:
+    items = [
+        {"score": _plainly(item.score), "criterion": item.text}
+        | ({"rubric_item_id": item.external_id} if item.external_id else {})
+        | item.details
+        for item in rubric
+    ]
+    return json.dumps(items, ensure_ascii=False)
+
+
+def rubric_as_pretty(rubric: list[Criterion]) -> str:
+    return "\n\n".join(f"[{_plainly(item.score):+}] {item.text}" for item in rubric)
+
+
+def _plainly(score: float) -> float:
+    return int(score) if score.is_integer() and abs(score) < 1e15 else score
 
 
 def _criterion(item: object, number: int) -> Criterion:
@@ -64,18 +85,4 @@ def _criterion(item: object, number: int) -> Criterion:
     if score is None or not text:
         raise Refusal(f"Item {number} has no {'score' if score is None else 'criterion'}.")
     details = {name: value for name, value in item.items() if name not in _OWN_FIELDS}
-    return Criterion(score, text, external_id, _as_json(details))
-
-
-def _as_json(value: object) -> Any:
-    """Reduce a value to what a JSON column can hold in every database."""
-    match value:
-        case None | bool() | int():
-            return value
-        case float():
-            return float(value) if math.isfinite(value) else None
-        case dict():
-            return {storable(str(name)): _as_json(item) for name, item in value.items()}
-        case list() | tuple():
-            return [_as_json(item) for item in value]
-    return storable(str(value))
+    return Criterion(score, text, external_id, cast("dict[str, Any]", as_json(details)))

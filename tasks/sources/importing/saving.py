@@ -2,8 +2,10 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db import connection, transaction
 
@@ -18,11 +20,11 @@ from tasks.models import (
     TaskSet,
     TaskVersion,
 )
+from tasks.sources.importing.bulk import insert, reserve_ids
 from tasks.sources.importing.drafts import Blobs, DeliverableDraft, TaskDraft
 from tasks.sources.models import EXPERT, Origin, System
 
 _IMPORT_LOCK = int.from_bytes(b"bgimport")
-_BATCH = 1000
 
 
 @contextlib.contextmanager
@@ -35,69 +37,99 @@ def import_transaction() -> Iterator[None]:
         yield
 
 
-@dataclass(frozen=True)
+class StoredVersion(NamedTuple):
+    """As much of a `TaskVersion` as an import needs, at a fraction of its cost."""
+
+    pk: int
+    task_id: int
+    number: int
+    fingerprint: str
+
+
+Versions = Mapping[str, StoredVersion | TaskVersion]
+"""By the task's external id."""
+
+
+@dataclass(frozen=True, slots=True)
 class NewVersion:
     draft: TaskDraft
     fingerprint: str
-    follows: TaskVersion | None
+    follows: StoredVersion | TaskVersion | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class NewDeliverable:
     draft: DeliverableDraft
     fingerprint: str
     revision: int
+    author_id: int | None = None
 
 
 def save_versions(
     *, task_set: TaskSet, new: list[NewVersion], blobs: Blobs
-) -> dict[str, TaskVersion]:
+) -> dict[str, StoredVersion]:
     storage.record({blobs[file.path] for item in new for file in item.draft.reference_files})
     titles = dict.fromkeys(item.draft.occupation for item in new)
-    occupations = {title: occupation_titled(title) for title in titles if title}
-    tasks = [
-        item.follows.task
-        if item.follows
-        else Task(task_set=task_set, external_id=item.draft.task_id, identity=_identity(item.draft))
-        for item in new
-    ]
-    Task.objects.bulk_create([task for task in tasks if task.pk is None], _BATCH)
+    occupations = {title: occupation_titled(title).pk for title in titles if title}
+    task_ids = _save_tasks(task_set, [item.draft for item in new if not item.follows])
     versions = {
-        task.external_id: TaskVersion(
-            task=task,
-            number=item.follows.number + 1 if item.follows else 1,
-            fingerprint=item.fingerprint,
-            prompt=item.draft.prompt,
-            short_prompt=item.draft.short_prompt,
-            sector=item.draft.sector,
-            occupation=occupations.get(item.draft.occupation),
-            expert_hours=item.draft.expert_hours,
-            expert_cost=item.draft.expert_cost,
+        item.draft.task_id: StoredVersion(
+            pk,
+            item.follows.task_id if item.follows else task_ids[item.draft.task_id],
+            item.follows.number + 1 if item.follows else 1,
+            item.fingerprint,
         )
-        for item, task in zip(new, tasks, strict=True)
+        for item, pk in zip(new, reserve_ids(TaskVersion, len(new)), strict=True)
     }
-    TaskVersion.objects.bulk_create(versions.values(), _BATCH)
-    saved = [(item.draft, versions[item.draft.task_id].pk) for item in new]
-    references = (
-        ReferenceFile(version_id=pk, position=position, name=file.name, blob=blobs[file.path])
-        for draft, pk in saved
-        for position, file in enumerate(draft.reference_files)
+    drafts = [item.draft for item in new]
+    insert(
+        TaskVersion,
+        [
+            *("id", "task", "number", "fingerprint"),
+            *("prompt", "short_prompt", "sector", "occupation", "expert_hours", "expert_cost"),
+        ],
+        (
+            (
+                *versions[draft.task_id],
+                *(draft.prompt, draft.short_prompt, draft.sector),
+                *(occupations.get(draft.occupation), draft.expert_hours, draft.expert_cost),
+            )
+            for draft in drafts
+        ),
     )
-    ReferenceFile.objects.bulk_create(references, _BATCH)
-    rubric_items = (
-        RubricItem(
-            version_id=pk,
-            position=position,
-            external_id=item.external_id,
-            score=item.score,
-            criterion=item.text,
-            details=item.details,
-        )
-        for draft, pk in saved
-        for position, item in enumerate(draft.rubric)
+    insert(
+        ReferenceFile,
+        ["version", "position", "name", "blob"],
+        (
+            (versions[draft.task_id].pk, position, file.name, blobs[file.path].pk)
+            for draft in drafts
+            for position, file in enumerate(draft.reference_files)
+        ),
     )
-    RubricItem.objects.bulk_create(rubric_items, _BATCH)
+    insert(
+        RubricItem,
+        ["version", "position", "external_id", "score", "criterion", "details"],
+        (
+            (
+                *(versions[draft.task_id].pk, position),
+                *(item.external_id, item.score, item.text, json.dumps(item.details)),
+            )
+            for draft in drafts
+            for position, item in enumerate(draft.rubric)
+        ),
+    )
     return versions
+
+
+def _save_tasks(task_set: TaskSet, drafts: list[TaskDraft]) -> dict[str, int]:
+    ids = reserve_ids(Task, len(drafts))
+    set_id = task_set.pk
+    insert(
+        Task,
+        ["id", "task_set", "external_id", "identity"],
+        ((pk, set_id, d.task_id, _identity(d)) for pk, d in zip(ids, drafts, strict=True)),
+    )
+    return {draft.task_id: pk for pk, draft in zip(ids, drafts, strict=True)}
 
 
 def save_system(name: str) -> System:
@@ -106,43 +138,42 @@ def save_system(name: str) -> System:
 
 
 def save_deliverables(
-    *,
-    system: System,
-    sample: int,
-    new: list[NewDeliverable],
-    versions: dict[str, TaskVersion],
-    blobs: Blobs,
-) -> None:
+    *, system: System, sample: int, new: list[NewDeliverable], versions: Versions, blobs: Blobs
+) -> dict[str, int]:
+    """Returns each deliverable's id, by its task's external id."""
     storage.record({blobs[file.path] for item in new for file in item.draft.files})
-    saved = [
-        (item, Deliverable(version=versions[item.draft.task_id], text=item.draft.text))
-        for item in new
-    ]
-    Deliverable.objects.bulk_create([deliverable for _, deliverable in saved], _BATCH)
-    files = (
-        DeliverableFile(
-            deliverable=deliverable,
-            position=position,
-            extension=file.extension,
-            blob=blobs[file.path],
-        )
-        for item, deliverable in saved
-        for position, file in enumerate(item.draft.files)
+    ids = reserve_ids(Deliverable, len(new))
+    saved = [(pk, versions[item.draft.task_id].pk, item) for pk, item in zip(ids, new, strict=True)]
+    insert(
+        Deliverable,
+        ["id", "version", "text"],
+        ((pk, version, item.draft.text) for pk, version, item in saved),
     )
-    DeliverableFile.objects.bulk_create(files, _BATCH)
-    origins = (
-        Origin(
-            deliverable=deliverable,
-            version=deliverable.version,
-            system=system,
-            sample=sample,
-            revision=item.revision,
-            fingerprint=item.fingerprint,
-            file_names=[file.name for file in item.draft.files],
-        )
-        for item, deliverable in saved
+    insert(
+        DeliverableFile,
+        ["deliverable", "position", "extension", "blob"],
+        (
+            (pk, position, file.extension, blobs[file.path].pk)
+            for pk, _, item in saved
+            for position, file in enumerate(item.draft.files)
+        ),
     )
-    Origin.objects.bulk_create(origins, _BATCH)
+    system_id = system.pk
+    insert(
+        Origin,
+        [
+            *("deliverable", "version", "system", "sample"),
+            *("revision", "fingerprint", "author", "file_names"),
+        ],
+        (
+            (
+                *(pk, version, system_id, sample, item.revision, item.fingerprint, item.author_id),
+                json.dumps([file.name for file in item.draft.files]),
+            )
+            for pk, version, item in saved
+        ),
+    )
+    return {item.draft.task_id: pk for pk, _, item in saved}
 
 
 def _identity(draft: TaskDraft) -> str:

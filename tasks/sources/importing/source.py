@@ -4,18 +4,30 @@ import contextlib
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from blindgrade.errors import Refusal
-from blindgrade.tables import Row, Table
-from blindgrade.tables.cells import as_paths, as_text
+from blindgrade.tables import Heading, Row, Table
+from blindgrade.tables.cells import as_paths, as_text, is_nothing
 from tasks.models import Blob
 from tasks.sources.importing.archives import is_absolute
 from tasks.sources.importing.bundles import Bundle
 from tasks.sources.importing.columns import FILE_COLUMNS, TASK_COLUMNS
 from tasks.storage import CHUNK_BYTES
+
+
+class FileIsMissing(Refusal):
+    pass
+
+
+@dataclass(frozen=True)
+class FoundFiles:
+    """Stands in a cell for the files of a folder, where there is no table to list them."""
+
+    files: list[tuple[str, PurePosixPath]]
+    """Each with its path from the task's folder, as text."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,18 @@ class Source:
     folder: PurePosixPath
     """Where the table is."""
     parts: list[Part]
+    has_table: bool = True
+    """Otherwise there is a folder for each task, and the rows were made of those."""
+
+    @property
+    def subject(self) -> str:
+        return "The table has" if self.has_table else "The folders have"
+
+    @property
+    def headings(self) -> list[Heading]:
+        found = {one.text: one for part in reversed(self.parts) for one in part.table.headings}
+        order = dict.fromkeys(one.text for part in self.parts for one in part.table.headings)
+        return [found[text] for text in order]
 
     @property
     def columns(self) -> list[str]:
@@ -45,7 +69,16 @@ class Source:
         """Each row, after the words that say where it is."""
         for part in self.parts:
             for row in part.table.rows:
-                yield f"{part.name}, {row.place}" if part.name else row.place.capitalize(), row
+                alone = row.place[:1].upper() + row.place[1:]
+                yield f"{part.name}, {row.place}" if part.name else alone, row
+
+    def lists_files(self, columns: Sequence[str]) -> bool:
+        return not all(
+            (cell := row.cells.get(column)) == "[]" or is_nothing(cell)
+            for part in self.parts
+            for row in part.table.rows
+            for column in columns
+        )
 
     def paths_in(self, cell: object) -> list[str]:
         return as_paths(cell, exists=lambda path: self._find(path) is not None)
@@ -59,7 +92,7 @@ class Source:
             climbs = posixpath.normpath(path.replace("\\", "/")).startswith("../")
             if climbs or is_absolute(path):
                 raise Refusal("leads outside the folder. List its path from the table.")
-            raise Refusal("is missing.")
+            raise FileIsMissing("is missing.")
         if self.bundle.is_folder(found):
             raise Refusal("is a folder. List each file in it, or zip it.")
         return found

@@ -1,53 +1,38 @@
 """Import a task set, with the expert's deliverables."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from accounts import audit
 from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
-from blindgrade.tables.problems import Problems, counted, some_of
-from tasks.models import TaskSet, TaskVersion
-from tasks.sources.importing import saving, stored
+from blindgrade.tables.problems import counted
+from tasks.sources.importing import stored
 from tasks.sources.importing.columns import (
+    FILE_COLUMNS,
     RUBRIC_COLUMNS,
+    TASK_ALIASES,
     TASK_COLUMNS,
     WORK_COLUMNS,
+    ColumnMapping,
     misnamed_columns,
 )
-from tasks.sources.importing.drafts import Blobs, DeliverableDraft, TaskDraft
+from tasks.sources.importing.committing import commit, refuse_too_many_rows
 from tasks.sources.importing.finding import open_source
+from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.intake import Intake, Progress
-from tasks.sources.importing.report import ImportReport, closing, done, is_or_are
-from tasks.sources.importing.rows import note_repeated_ids, placeholder_warnings, row_readers
-from tasks.sources.importing.saving import NewVersion
+from tasks.sources.importing.occupations import near_misses
+from tasks.sources.importing.plans import Contents, Plan, make_plan
+from tasks.sources.importing.report import ImportReport
+from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.importing.summaries import report_of
+from tasks.sources.importing.table_files import Wanted
 from tasks.sources.models import EXPERT
 
 _LIKE_A_SUBMISSION = (
     "This table looks like a model's submission. If it is one, import it as deliverables: "
     "in a task set, the deliverables count as the expert's."
 )
-
-
-@dataclass(frozen=True)
-class _Contents:
-    tasks: list[tuple[TaskDraft, str]]
-    """With their fingerprints, which are slow enough to keep out of the transaction."""
-    deliverables: list[DeliverableDraft]
-    blobs: Blobs
-    warnings: list[str]
-
-
-@dataclass(frozen=True)
-class _Plan:
-    added: list[NewVersion]
-    changed: list[NewVersion]
-    unchanged: dict[str, TaskVersion]
-    absent: int
-    deliverables: stored.DeliverableChanges
-    systems_left_behind: list[str]
 
 
 def import_tasks(
@@ -57,148 +42,82 @@ def import_tasks(
     actor: Person | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
+    mapping: ColumnMapping | None = None,
+    sheet: str = "",
 ) -> ImportReport:
-    """Add or update the tasks of a folder, zip or table: all of them, or none."""
-    set_name = clean_name(set_name, of="task set")
-    with open_source(path, telling_columns=["prompt"]) as source:
-        contents, intake = _read(source, progress, dry_run)
-        if dry_run:
-            task_set = stored.find_task_set(set_name)
-            return _report(_plan(contents, task_set), contents, task_set, set_name, dry_run=True)
-        intake.store()
-    with saving.import_transaction():
-        task_set = stored.find_task_set(set_name) or TaskSet.objects.create(name=set_name)
-        plan = _plan(contents, task_set)
-        if plan.added or plan.changed or plan.deliverables.new:
-            _save(plan=plan, task_set=task_set, blobs=contents.blobs, actor=actor)
-    return _report(plan, contents, task_set, set_name, dry_run=False)
+    """Add or update the tasks of a folder, zip or table: all of them, or none.
+
+    `mapping` says which heading is which column, and `sheet` picks a workbook's sheet.
+    Every refusal is an `ImportRefused`, in a dry run too. A lone table may list files beside it
+    and, from a folder named data, one folder up, so keep an upload in a folder of its own.
+    """
+    findings = Findings(TASK_COLUMNS)
+    task_set = stored.find_task_set(set_name)
+    with findings.reporting_refusals(task_set=task_set, system_name=EXPERT, dry_run=dry_run):
+        set_name = clean_name(set_name, of="task set")
+        wanted = Wanted(
+            mapping=mapping, sheet=sheet, reads_aliases=not task_set or task_set.reads_aliases
+        )
+        with open_source(path, wanted, findings) as source:
+            intake = Intake(source, FILE_COLUMNS, progress, dry_run)
+            contents, ids = _read(source, intake, findings)
+
+            def report(plan: Plan) -> ImportReport:
+                bare = len(contents.tasks) - len(contents.deliverables)
+                remark = f"{source.subject} no expert deliverable for {counted(bare, 'task')}."
+                return report_of(
+                    plan,
+                    findings,
+                    set_name=set_name,
+                    dry_run=dry_run,
+                    of_tasks=True,
+                    absent=len(plan.current.keys() - ids),
+                    remarks=[remark] if bare else [],
+                )
+
+            def store_files(plan: Plan) -> None:
+                refuse_too_many_rows(plan)
+                intake.store()
+
+            if dry_run or findings.problems:
+                plan = make_plan(contents, task_set)
+                refuse_too_many_rows(plan)
+                return report(plan)
+            return report(
+                commit(
+                    contents, into=set_name, check=store_files, action="tasks.imported", actor=actor
+                )
+            )
 
 
-def _read(source: Source, progress: Progress | None, dry_run: bool) -> tuple[_Contents, Intake]:
+def _read(source: Source, intake: Intake, findings: Findings) -> tuple[Contents, set[str]]:
+    """The sound rows, and the ids of all."""
     columns = set(source.columns)
-    misnamed = misnamed_columns(source.columns, wanted=TASK_COLUMNS)
+    misnamed = misnamed_columns(source.columns, wanted=TASK_COLUMNS, aliases=TASK_ALIASES)
     if "prompt" not in columns:
         hints = [_LIKE_A_SUBMISSION] if columns & set(WORK_COLUMNS) else []
         raise Refusal("\n".join(["The table has no prompt column.", *misnamed, *hints]))
-    problems = Problems()
-    rows, tasks, deliverables = [], [], []
-    for row in row_readers(source, problems):
-        rows.append(row)
-        tasks.append(row.task())
-        if deliverable := row.deliverable():
-            deliverables.append(deliverable)
-    note_repeated_ids(
-        [(row.task_id, row.place) for row in rows], problems, advice="Give each task its own id."
-    )
-    like_a_submission = (
-        bool(deliverables) and columns >= set(WORK_COLUMNS) and not columns & set(RUBRIC_COLUMNS)
-    )
-    hints = [_LIKE_A_SUBMISSION] if like_a_submission else []
-    problems.refuse_if_any(likely_cause=hints if any(row.lacks_references for row in rows) else [])
-
-    files = [file for task in tasks for file in task.reference_files]
-    files += [file for deliverable in deliverables for file in deliverable.files]
-    intake = Intake(source, files, progress, dry_run)
-    intake.measure(problems)
-    problems.refuse_if_any()
-    warnings = [*hints, *source.warnings, *misnamed, *placeholder_warnings(deliverables)]
-    fingerprinted = [(task, task.fingerprint(intake.blobs)) for task in tasks]
-    return _Contents(fingerprinted, deliverables, intake.blobs, warnings), intake
-
-
-def _plan(contents: _Contents, task_set: TaskSet | None) -> _Plan:
-    current = stored.current_versions(task_set)
-    added, changed, unchanged = [], [], {}
-    for task, fingerprint in contents.tasks:
-        version = current.get(task.task_id)
-        if version is None:
-            added.append(NewVersion(task, fingerprint, follows=None))
-        elif version.fingerprint != fingerprint:
-            changed.append(NewVersion(task, fingerprint, follows=version))
-        else:
-            unchanged[task.task_id] = version
-    origins = stored.current_origins(task_set)
-    deliverables = stored.compare_deliverables(
-        contents.deliverables,
-        origins=origins.filter(system__name=EXPERT, sample=1),
-        versions=unchanged,
-        blobs=contents.blobs,
-    )
-    outdated = {item.draft.task_id for item in changed}
-    renewed = {(draft.task_id, EXPERT, 1) for draft in contents.deliverables}
-    held = origins.values_list("version__task__external_id", "system__name", "sample")
-    left_behind = {
-        system
-        for task_id, system, sample in (held if outdated else [])
-        if task_id in outdated and (task_id, system, sample) not in renewed
-    }
-    absent = len(current) - len(changed) - len(unchanged)
-    return _Plan(added, changed, unchanged, absent, deliverables, sorted(left_behind))
-
-
-def _save(*, plan: _Plan, task_set: TaskSet, blobs: Blobs, actor: Person | None) -> None:
-    versions = saving.save_versions(task_set=task_set, new=plan.added + plan.changed, blobs=blobs)
-    if plan.deliverables.new:
-        saving.save_deliverables(
-            system=saving.save_system(EXPERT),
-            sample=1,
-            new=plan.deliverables.new,
-            versions=plan.unchanged | versions,
-            blobs=blobs,
-        )
-    audit.record(
-        "tasks.imported",
-        actor=actor,
-        task_set=task_set.pk,
-        tasks_added=len(plan.added),
-        tasks_changed=len(plan.changed),
-        deliverables_added=len(plan.deliverables.added),
-        deliverables_changed=len(plan.deliverables.changed),
-    )
-
-
-def _report(
-    plan: _Plan, contents: _Contents, task_set: TaskSet | None, set_name: str, *, dry_run: bool
-) -> ImportReport:
-    work = plan.deliverables
-    add, change, replace = (done(verb, dry_run=dry_run) for verb in ("add", "change", "replace"))
-    lines, warnings = [], list(contents.warnings)
-    if plan.added:
-        name = task_set.name if task_set else set_name
-        lines.append(f"{add} {counted(len(plan.added), 'task')} to “{name}”.")
-    if plan.changed:
-        ids = some_of([item.draft.task_id for item in plan.changed])
-        lines.append(f"{change} {counted(len(plan.changed), 'task')} to a new version: {ids}.")
-    if count := len(plan.unchanged):
-        lines.append(f"{counted(count, 'task')} {is_or_are(count)} unchanged.")
-    if count := plan.absent:
-        lines.append(f"{counted(count, 'task')} that this table lacks {is_or_are(count)} kept.")
-    if work.added:
-        lines.append(f"{add} {counted(len(work.added), 'expert deliverable')}.")
-    if work.changed:
-        ids = some_of([item.draft.task_id for item in work.changed])
-        lines.append(f"{replace} {counted(len(work.changed), 'expert deliverable')}: {ids}.")
-    if count := work.unchanged:
-        lines.append(f"{counted(count, 'expert deliverable')} {is_or_are(count)} unchanged.")
-    if count := len(contents.tasks) - len(contents.deliverables):
-        lines.append(f"The table has no expert deliverable for {counted(count, 'task')}.")
-    lines += closing(changes_anything=bool(plan.added or plan.changed or work.new), dry_run=dry_run)
-    if plan.systems_left_behind:
-        systems = some_of([f"“{name}”" for name in plan.systems_left_behind], most=10)
-        warnings.append(
-            f"Deliverables stay with the old version of a changed task. Import those of {systems} "
-            "again to grade them on the new version."
-        )
-    return ImportReport(
-        task_set=task_set,
-        system_name=EXPERT,
-        dry_run=dry_run,
-        tasks_added=len(plan.added),
-        tasks_changed=len(plan.changed),
-        tasks_unchanged=len(plan.unchanged),
-        deliverables_added=len(work.added),
-        deliverables_changed=len(work.changed),
-        deliverables_unchanged=work.unchanged,
-        lines=tuple(lines),
-        warnings=tuple(warnings),
-    )
+    places: dict[str, str] = {}
+    sound, files, has_work = [], [], False
+    for row in row_readers(source, findings, intake):
+        task = row.task_with(row.files("reference_files"), row.metadata())
+        work = row.deliverable_with(row.files("deliverable_files"), {})
+        row.claim_id(places, advice="Give each task its own id.")
+        files += task.reference_files + (work.files if work else [])
+        has_work |= work is not None
+        if row.is_sound:
+            sound.append((row.place, task, work))
+    if has_work and columns >= set(WORK_COLUMNS) and not columns & set(RUBRIC_COLUMNS):
+        findings.warnings.append(_LIKE_A_SUBMISSION)
+        if any(file.column == "reference_files" for file in findings.missing_files):
+            findings.likely_cause.append(findings.warnings.pop())
+    faulty = intake.measure(files, findings)
+    tasks = [task for place, task, _ in sound if place not in faulty]
+    deliverables = [work for place, _, work in sound if work and place not in faulty]
+    findings.warnings += [
+        *source.warnings,
+        *misnamed,
+        *near_misses(task.occupation for task in tasks),
+        *placeholder_warnings(deliverables),
+    ]
+    return Contents(tasks, deliverables, intake.blobs), set(places)

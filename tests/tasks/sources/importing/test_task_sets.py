@@ -209,7 +209,9 @@ def test_a_submission_given_as_a_task_set_is_pointed_out(tmp_path):
 
 def test_a_misnamed_column_is_pointed_out(tmp_path):
     report = run(tmp_path, [MEMO | {"Ocupation": "Lawyers", "status": "done"}])
-    assert report.warnings == ("The column “Ocupation” is ignored. Should it be named occupation?",)
+    assert report.warnings == (
+        "The column “Ocupation” is kept as metadata only. If it is occupation, rename or map it.",
+    )
 
 
 def test_the_number_of_queries_does_not_grow_with_the_set(tmp_path, django_assert_max_num_queries):

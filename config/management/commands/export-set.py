@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from blindgrade.errors import Refusal
+from config.management.base import DataCommand, say
+from config.management.file_progress import file_progress
+from tasks.sources.catalogue import task_set_named
+from tasks.sources.exporting import export_set, export_submission
+from tasks.sources.exporting.packing import check_destination
+
+
+class Command(DataCommand):
+    help = "Write a task set, or one system's deliverables, in GDPval's layout."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("set_name", metavar="SET")
+        parser.add_argument(
+            "--out", metavar="DIR", type=Path, required=True, help="a new or empty folder"
+        )
+        parser.add_argument(
+            "--system", metavar="NAME", help="write this system's deliverables as a submission"
+        )
+        parser.add_argument("--sample", metavar="N", type=int, help="of that system; 1 by default")
+
+    def handle(
+        self, *, set_name: str, out: Path, system: str | None, sample: int | None, **options: Any
+    ) -> None:
+        if system is None and sample is not None:
+            raise Refusal("--sample needs --system.")
+        task_set, folder = task_set_named(set_name), Path(out)
+        check_destination(folder)
+        if system is None:
+            export = export_set(task_set=task_set)
+        else:
+            number = 1 if sample is None else sample
+            export = export_submission(task_set=task_set, system_name=system, sample=number)
+        with file_progress("Exporting") as advance:
+            export.write_to(folder, progress=advance)
+        say(f"Wrote {export.summary} to {folder}.")
+        for warning in export.warnings:
+            say(f"Warning: {warning}")

@@ -1,0 +1,129 @@
+"""Carry out a plan in one short transaction: nobody sees half of it, and no grade waits long."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable
+
+from django.db import connection
+from django.db.models import Count, Max
+
+from accounts import audit
+from accounts.models import Person
+from blindgrade.errors import Refusal
+from tasks.models import TaskSet, TaskVersion
+from tasks.models.metadata import DeliverableMetadata, TaskMetadata
+from tasks.sources.importing import saving, stored
+from tasks.sources.importing.metadata import save_metadata
+from tasks.sources.importing.plans import Contents, Plan, make_plan
+from tasks.sources.models import Origin, System
+
+MOST_SQLITE_ROWS = 1_000_000
+"""A grader's submit waits 20 seconds for the write lock. benchmarks.import times this many."""
+
+
+def commit(
+    contents: Contents,
+    *,
+    into: TaskSet | str,
+    check: Callable[[Plan], None],
+    action: str,
+    actor: Person | None,
+    about_task: str = "",
+) -> Plan:
+    """Plan, `check` and write. A set that is given by name is made if there is none.
+
+    Planning is slow, so it takes no lock, and is done again if another import came between.
+    """
+    while True:
+        task_set, system, extent = _state(into, contents)
+        if system:
+            contents = dataclasses.replace(contents, system_name=system.name)
+        plan = make_plan(contents, task_set)
+        check(plan)
+        if not plan.changes_anything:
+            return plan
+        with saving.import_transaction():
+            if _state(into, contents) == (task_set, system, extent):
+                plan.task_set = plan.task_set or TaskSet.objects.create(name=str(into))
+                details = _write(plan, plan.task_set, contents)
+                if about_task:
+                    details["task"] = plan.task_set.tasks.get(external_id=about_task).pk
+                audit.record(action, actor=actor, task_set=plan.task_set.pk, **details)
+                return plan
+
+
+def refuse_generated(system: System | None) -> None:
+    if system and system.kind == System.Kind.MODEL:
+        raise Refusal(
+            f"The deliverables of “{system}” are generated here, each with its transcript. "
+            "Import these under another name."
+        )
+
+
+def refuse_too_many_rows(plan: Plan) -> None:
+    rows = len(plan.task_metadata) + len(plan.deliverable_metadata)
+    rows += sum(2 + 2 * len(v.draft.reference_files) + len(v.draft.rubric) for v in plan.versions)
+    rows += sum(2 + 2 * len(item.draft.files) for item in plan.deliverables)
+    if connection.vendor == "sqlite" and rows > MOST_SQLITE_ROWS:
+        raise Refusal(
+            "This is too much for one import into SQLite, where nobody can submit a grade while it "
+            f"is written. Split the table into {rows // MOST_SQLITE_ROWS + 1} parts, and import "
+            "them one after another."
+        )
+
+
+def _state(
+    into: TaskSet | str, contents: Contents
+) -> tuple[TaskSet | None, System | None, list[object]]:
+    """Differs after any write that a plan depends on, since those rows are never updated."""
+    task_set = stored.find_task_set(into) if isinstance(into, str) else into
+    system = stored.find_system(contents.system_name)
+    extent: list[object] = []
+    if task_set:
+        versions = TaskVersion.objects.filter(task__task_set=task_set)
+        extent.append(versions.aggregate(Count("pk"), Max("pk")))
+    if task_set and system:
+        origins = Origin.objects.filter(
+            system=system, sample=contents.sample, version__task__task_set=task_set
+        )
+        extent.append(origins.aggregate(Count("pk"), Max("pk")))
+    return task_set, system, extent
+
+
+def _write(plan: Plan, task_set: TaskSet, contents: Contents) -> dict[str, object]:
+    """Returns the details for the audit log."""
+    versions = plan.current
+    if plan.versions:
+        versions = versions | saving.save_versions(
+            task_set=task_set, new=plan.versions, blobs=contents.blobs
+        )
+    save_metadata(
+        TaskMetadata,
+        {versions[task_id].task_id: cells for task_id, cells in plan.task_metadata.items()},
+        replacing=[plan.current[t].task_id for t in plan.task_metadata if t in plan.current],
+    )
+    details: dict[str, object] = {}
+    if plan.deliverables or plan.deliverable_metadata:
+        system = saving.save_system(plan.system_name)
+        refuse_generated(system)
+        kept = plan.kept_deliverables
+        ids = kept | saving.save_deliverables(
+            system=system,
+            sample=plan.sample,
+            new=plan.deliverables,
+            versions=versions,
+            blobs=contents.blobs,
+        )
+        save_metadata(
+            DeliverableMetadata,
+            {ids[task_id]: cells for task_id, cells in plan.deliverable_metadata.items()},
+            replacing=[kept[task_id] for task_id in plan.deliverable_metadata if task_id in kept],
+        )
+        if not contents.tasks:
+            details |= {"system": system.pk, "sample": plan.sample}
+    counts = Counter((entry.kind, entry.outcome) for entry in plan.entries)
+    return details | {
+        f"{kind}s_{outcome}": counts[kind, outcome]
+        for kind in (["task"] if contents.tasks else []) + ["deliverable"]
+        for outcome in ("added", "changed")
+    }

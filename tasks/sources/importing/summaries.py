@@ -1,0 +1,118 @@
+"""A plan as a report, with its sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from blindgrade.tables.problems import counted, some_of
+from tasks.sources.importing.findings import Findings
+from tasks.sources.importing.plans import Plan
+from tasks.sources.importing.report import ImportReport, closing, done, is_or_are
+from tasks.sources.models import EXPERT
+
+OUTSIDE_SET = "It is not a task of the set."
+NOT_RUN = "It has no text or files."
+
+
+def report_of(
+    plan: Plan,
+    findings: Findings,
+    *,
+    set_name: str,
+    dry_run: bool,
+    of_tasks: bool,
+    remarks: Sequence[str] = (),
+    absent: int = 0,
+) -> ImportReport:
+    """Raises `ImportRefused` if problems were found."""
+    ids: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for entry in plan.entries:
+        ids[entry.kind, entry.outcome].append(entry.task_id)
+    for entry in findings.skipped:
+        ids["skipped", entry.reason].append(entry.task_id)
+    metadata = sum(entry.outcome == "unchanged" and bool(entry.fields) for entry in plan.entries)
+    would = dry_run or bool(findings.problems)
+    name = plan.task_set.name if plan.task_set else set_name
+    if of_tasks:
+        lines = _of_tasks(ids, name, absent, would)
+    else:
+        lines = _of_submission(ids, plan, name, would)
+    lines += remarks
+    if metadata:
+        what = counted(metadata, "task" if of_tasks else "deliverable")
+        verb = "Would update" if would else "Updated"
+        lines.append(f"{verb} the metadata of {what}, which makes no new version.")
+    if count := len(findings.problems):
+        lines.append(f"Nothing was stored: there {is_or_are(count)} {counted(count, 'problem')}.")
+    else:
+        lines += closing(changes_anything=plan.changes_anything, dry_run=dry_run)
+    report = ImportReport(
+        task_set=plan.task_set,
+        system_name=plan.system_name,
+        dry_run=dry_run,
+        tasks_added=len(ids["task", "added"]),
+        tasks_changed=len(ids["task", "changed"]),
+        tasks_unchanged=len(ids["task", "unchanged"]),
+        deliverables_added=len(ids["deliverable", "added"]),
+        deliverables_changed=len(ids["deliverable", "changed"]),
+        deliverables_unchanged=len(ids["deliverable", "unchanged"]),
+        metadata_updated=metadata,
+        skipped_outside_set=len(ids["skipped", OUTSIDE_SET]),
+        skipped_not_run=len(ids["skipped", NOT_RUN]),
+        lines=tuple(lines),
+        warnings=tuple(_left_behind(plan)),
+        entries=tuple(plan.entries),
+    )
+    return findings.completing(report)
+
+
+def _of_tasks(
+    ids: dict[tuple[str, str], list[str]], set_name: str, absent: int, would: bool
+) -> list[str]:
+    add, change, replace = (done(verb, dry_run=would) for verb in ("add", "change", "replace"))
+    work = f"{EXPERT} deliverable"
+    lines = []
+    if some := ids["task", "added"]:
+        lines.append(f"{add} {counted(len(some), 'task')} to “{set_name}”.")
+    if some := ids["task", "changed"]:
+        lines.append(f"{change} {counted(len(some), 'task')} to a new version: {some_of(some)}.")
+    if count := len(ids["task", "unchanged"]):
+        lines.append(f"{counted(count, 'task')} {is_or_are(count)} unchanged.")
+    if absent:
+        lines.append(f"{counted(absent, 'task')} that this table lacks {is_or_are(absent)} kept.")
+    if some := ids["deliverable", "added"]:
+        lines.append(f"{add} {counted(len(some), work)}.")
+    if some := ids["deliverable", "changed"]:
+        lines.append(f"{replace} {counted(len(some), work)}: {some_of(some)}.")
+    if count := len(ids["deliverable", "unchanged"]):
+        lines.append(f"{counted(count, work)} {is_or_are(count)} unchanged.")
+    return lines
+
+
+def _of_submission(
+    ids: dict[tuple[str, str], list[str]], plan: Plan, set_name: str, would: bool
+) -> list[str]:
+    add, replace, skip = (done(verb, dry_run=would) for verb in ("add", "replace", "skip"))
+    whose = f"of “{plan.system_name}”" + (f" (sample {plan.sample})" if plan.sample > 1 else "")
+    lines = []
+    if some := ids["deliverable", "added"]:
+        lines.append(f"{add} {counted(len(some), 'deliverable')} {whose} to “{set_name}”.")
+    if some := ids["deliverable", "changed"]:
+        lines.append(f"{replace} {counted(len(some), 'deliverable')} {whose}: {some_of(some)}.")
+    if count := len(ids["deliverable", "unchanged"]):
+        lines.append(f"{counted(count, 'deliverable')} {whose} {is_or_are(count)} unchanged.")
+    if some := ids["skipped", OUTSIDE_SET]:
+        rows = counted(len(some), "row")
+        lines.append(f"{skip} {rows} for tasks outside the set: {some_of(some)}.")
+    if some := ids["skipped", NOT_RUN]:
+        lines.append(f"{skip} {counted(len(some), 'row')} with no text or files: {some_of(some)}.")
+    return lines
+
+
+def _left_behind(plan: Plan) -> list[str]:
+    if not plan.systems_left_behind:
+        return []
+    systems = some_of([f"“{name}”" for name in plan.systems_left_behind], most=10)
+    return [
+        f"Deliverables stay with the old version of a changed task. Import those of {systems} "
+        "again to grade them on the new version."
+    ]

@@ -1,0 +1,104 @@
+"""Read one file as a table of tasks, or as a submission."""
+
+import contextlib
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import IO
+
+from blindgrade.errors import Refusal
+from blindgrade.tables import (
+    Aliases,
+    FaultyTable,
+    NotThisTable,
+    Table,
+    UnclearTable,
+    read_table,
+)
+from blindgrade.tables.problems import MOST_PROBLEMS_SHOWN, printable
+from blindgrade.tables.table import letters_of
+from tasks.sources.importing.bundles import Bundle
+from tasks.sources.importing.columns import (
+    SUBMISSION_ALIASES,
+    SUBMISSION_COLUMNS,
+    TASK_ALIASES,
+    TASK_COLUMNS,
+    WORK_COLUMNS,
+    ColumnMapping,
+)
+from tasks.sources.importing.source import refuse_lfs_pointer
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What is being imported, and what the user said of its table."""
+
+    task_ids: Collection[str] | None = None
+    """Those of the set that a submission is for. None if tasks are wanted."""
+    mapping: ColumnMapping | None = None
+    sheet: str = ""
+    reads_aliases: bool = True
+    """Otherwise aliases count only in a table that cannot be read without them."""
+
+    @property
+    def is_submission(self) -> bool:
+        return self.task_ids is not None
+
+    def is_told_by(self, columns: Sequence[str]) -> bool:
+        """Whether a table is of the wanted kind, and not just any table with ids."""
+        return not set(columns).isdisjoint(WORK_COLUMNS if self.is_submission else ["prompt"])
+
+    def read(self, stream: IO[bytes]) -> Table:
+        if not self.reads_aliases:
+            with contextlib.suppress(NotThisTable):
+                if self.is_told_by((table := self._read(stream, {})).columns):
+                    return table
+        aliases = SUBMISSION_ALIASES if self.is_submission else TASK_ALIASES
+        try:
+            return self._read(stream, aliases)
+        except NotThisTable as refusal:
+            if "task" not in [letters_of(heading.text) for heading in refusal.headings]:
+                raise
+            # "Task" heads the prompt beside an id, and the id beside a prompt.
+            prompts = [alias for alias in aliases.get("prompt", ()) if alias != "task"]
+            with contextlib.suppress(UnclearTable):
+                table = self._read(stream, {**aliases, "task_id": ["task"], "prompt": prompts})
+                if self.is_told_by(table.columns):
+                    return table
+            raise refusal from None
+
+    def _read(self, stream: IO[bytes], aliases: Aliases) -> Table:
+        stream.seek(0)
+        return read_table(
+            stream,
+            columns=SUBMISSION_COLUMNS if self.is_submission else TASK_COLUMNS,
+            aliases=aliases,
+            mapping=self.mapping,
+            sheet=self.sheet,
+            keep_unknown=True,
+        )
+
+
+def read_member(bundle: Bundle, path: PurePosixPath, wanted: Wanted) -> Table:
+    """A refusal names the file."""
+    name = printable(str(path))
+    try:
+        with bundle.open(path) as stream:
+            refuse_lfs_pointer(stream.read(1024))
+            try:
+                return wanted.read(stream)
+            except Refusal as refusal:
+                fault = refusal
+    except Refusal as refusal:
+        raise Refusal(f"{name} {refusal}") from None
+    lines = str(fault).split("\n")
+    if isinstance(fault, FaultyTable) and fault.problems:
+        named = [dataclasses.replace(problem, file=name) for problem in fault.problems]
+        renamed = {
+            printable(str(problem)): printable(str(with_name))
+            for problem, with_name in zip(fault.problems[:MOST_PROBLEMS_SHOWN], named, strict=False)
+        }
+        raise FaultyTable("\n".join(renamed.get(line, line) for line in lines), named)
+    fault.args = ("\n".join([f"{name}: {lines[0]}", *lines[1:]]),)
+    raise fault
