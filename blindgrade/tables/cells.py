@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Callable
+from datetime import date, time
 from decimal import Decimal
 from uuid import UUID
 
@@ -16,19 +17,23 @@ from blindgrade.tables.problems import quoted
 _WORDS_FOR_NOTHING = {"", "-", "#n/a", "<na>", "\\n", "n/a", "na", "nan", "none", "null"}
 _PLAIN_SIGNS = str.maketrans("−－＋．，＄０１２３４５６７８９", "--+.,$0123456789")
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LIST = re.compile(r"(?:array\()?\[(.*)\](?:,\s*dtype=[^)]*)?\)?", re.DOTALL)
 
 
 def is_nothing(cell: object) -> bool:
     """Whether a cell is empty, or holds what R, pandas or a database writes for an empty one."""
     if isinstance(cell, str):
-        return cell.strip().lower() in _WORDS_FOR_NOTHING
+        return len(word := cell.strip()) < 5 and word.lower() in _WORDS_FOR_NOTHING
     return cell is None or cell == [] or (isinstance(cell, float) and math.isnan(cell))
 
 
 def storable(text: str) -> str:
     """Drop NULs and mend halves of surrogate pairs: PostgreSQL can hold neither."""
-    return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.replace("\0", "")
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def as_text(cell: object) -> str:
@@ -48,6 +53,8 @@ def as_text(cell: object) -> str:
             return repr(cell).removesuffix(".0")
         case int() | Decimal() | UUID() if not isinstance(cell, bool):
             return str(cell)
+        case date() | time():
+            return str(cell).removesuffix(" 00:00:00")
     raise Refusal(f"It must be text, not {quoted(cell)}.")
 
 
@@ -55,9 +62,11 @@ def as_json(cell: object) -> object:
     """A cell of unknown meaning, as a value that JSON and any database can hold."""
     match cell:
         case str():
-            return as_text(cell)
+            return str(as_text(cell))
         case None | bool() | int():
             return cell
+        case TypedNumber() if cell.spelling.isdecimal():
+            return cell.spelling  # 007
         case float():
             return float(cell) if math.isfinite(cell) else None
         case bytes():
@@ -73,6 +82,7 @@ def as_number(cell: object, *, may_use_decimal_comma: bool = False) -> float | N
     if is_nothing(cell):
         return None
     typed = as_text(cell).strip()
+    may_use_decimal_comma &= isinstance(cell, str)  # a stored number has no such doubt
     digits = typed.translate(_PLAIN_SIGNS).removeprefix("$").removesuffix("$").strip()
     digits = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", digits)
     unclear_marks = "[.,]" if may_use_decimal_comma else ","

@@ -14,6 +14,7 @@ from blindgrade.tables.table import (
     NotThisTable,
     UnclearTable,
     letters_of,
+    too_wide,
 )
 
 Aliases = Mapping[str, Sequence[str | re.Pattern[str]]]
@@ -47,13 +48,15 @@ class Columns:
 
     def named_in(self, cells: Iterable[object]) -> set[str]:
         """The wanted columns that a row would give, were it the header."""
-        texts = _unique([cell if isinstance(cell, str) else "" for cell in cells])
-        return {self._claim(text)[1] for text in texts} - {""}
+        texts = [cell if isinstance(cell, str) else "" for cell in cells]
+        if self._mapping:  # it may name a repeated or a blank heading
+            texts = _unique(texts)
+        return {self._claim(text[:LONGEST_HEADING])[1] for text in texts[:MOST_COLUMNS]} - {""}
 
     def headings_for(self, typed: Sequence[str], *, lettered: bool = False) -> list[Heading]:
         """Say what each heading is taken for. Several may claim a column: see `check`."""
         if len(typed) > MOST_COLUMNS:
-            raise Refusal(f"The table has more than {MOST_COLUMNS:,} columns. Delete some.")
+            raise too_wide()
         texts = _unique(typed)
         claims = [self._claim_among(text, _tidy(typed[i]), texts) for i, text in enumerate(texts)]
         best: dict[str, int] = defaultdict(lambda: _NOT_AT_ALL)
@@ -66,16 +69,20 @@ class Columns:
 
     def check(self, headings: Sequence[Heading]) -> None:
         """Refuse a header that lacks the key, or in which two headings claim a column equally."""
-        if not any(heading.column == self.key for heading in headings):
-            raise self.key_is_missing(headings)
+        self.check_mapping(headings)
+        self.check_key(headings)
         self.check_rivals(headings)
+
+    def check_key(self, headings: Sequence[Heading]) -> None:
+        if not any(heading.column == self.key for heading in headings):
+            raise NotThisTable(f"There is no {self.key} column.{_listing(headings)}", headings)
 
     def check_rivals(self, headings: Sequence[Heading]) -> None:
         for name in self.wanted:
             if len(rivals := [one for one in headings if one.column == name]) > 1:
                 raise UnclearTable(
                     f"There is more than one {name} column: "
-                    f"{some_of([quoted(one.text) for one in rivals])}. Keep one, or map one to it.",
+                    f"{some_of([quoted(one.text) for one in rivals])}. Keep or rename one.",
                     headings,
                 )
 
@@ -84,7 +91,8 @@ class Columns:
         for text, name in self._mapping.items():
             if name and _plain(text) not in found:
                 cause = f"There is no column {quoted(text)} to read as {name}."
-                raise UnclearTable(cause + _listing(headings), headings)
+                kind = NotThisTable if name == self.key else UnclearTable
+                raise kind(cause + _listing(headings), headings)
 
     def passed_over(self, headings: Sequence[Heading]) -> list[str]:
         """A warning for each heading that would have been read, but for a better one."""
@@ -92,14 +100,8 @@ class Columns:
         return [
             f"The column {quoted(taken[name])} was read as {name}, and not {quoted(heading.text)}."
             for heading in headings
-            if not heading.column
-            and (name := self._claim(heading.text)[1])
-            and name in taken
-            and name not in self._mapping.values()
+            if not heading.column and (name := self._claim(heading.text)[1]) and name in taken
         ]
-
-    def key_is_missing(self, headings: Sequence[Heading] = ()) -> NotThisTable:
-        return NotThisTable(f"There is no {self.key} column.{_listing(headings)}", headings)
 
     def _target(self, name: str) -> str:
         if name and _plain(name) not in self._names:
@@ -116,7 +118,8 @@ class Columns:
         for mapped, name in self._mapping.items():
             if mapped not in texts and _plain(mapped) == _plain(text) != "":
                 return _BY_MAPPING, name
-        return self._unmapped_claim(typed)
+        rank, name = self._unmapped_claim(typed)
+        return (_NOT_AT_ALL, "") if name in self._mapping.values() else (rank, name)
 
     def _claim_of(self, text: str) -> tuple[int, str]:
         return self._claim_among(text, text, [])
@@ -126,7 +129,7 @@ class Columns:
         if letters in self._names:
             return _BY_NAME, self._names[letters]
         for alias, name in self._aliases:
-            if letters and alias.fullmatch(letters):
+            if letters and "@" not in text and alias.fullmatch(letters):
                 return _BY_ALIAS, name
         return _NOT_AT_ALL, ""
 

@@ -1,19 +1,38 @@
-"""CSV, with the delimiters, titles and blank rows that spreadsheets add."""
+"""CSV and TSV, with the delimiters, titles and blank rows that spreadsheets add."""
 
+import contextlib
 import csv
 import io
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from blindgrade.errors import Refusal
 from blindgrade.tables.columns import Columns
-from blindgrade.tables.problems import Problems, some_of
-from blindgrade.tables.rows import RowMaker, table_of
-from blindgrade.tables.table import MOST_TABLE_BYTES, Table
+from blindgrade.tables.decoding import Text
+from blindgrade.tables.grid import (
+    ROWS_SEARCHED,
+    Header,
+    Record,
+    body_of,
+    filled_width,
+    find_header,
+    grid_table,
+    has_content,
+    headings_of,
+)
+from blindgrade.tables.problems import FaultyTable, Problem, Problems, some_of
+from blindgrade.tables.table import (
+    MOST_CELLS,
+    MOST_ROWS,
+    MOST_TABLE_BYTES,
+    Table,
+    too_long,
+    too_many_cells,
+)
 
 _DELIMITERS = ",;\t|"
-_MOST_LINES_ABOVE_HEADER = 20
+_DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;]*\n', re.IGNORECASE)
 _QUOTING_ADVICE = (
     'Put a cell that holds a delimiter, a line break or a quote in quotes, and double its own ("").'
 )
@@ -23,77 +42,121 @@ csv.field_size_limit(max(csv.field_size_limit(), MOST_TABLE_BYTES))
 
 
 @dataclass(frozen=True)
-class _Header:
-    lines_above: int
+class Layout:
     delimiter: str
-    headings: list[str]
+    header: Header
+    has_hint: bool
+    """Excel obeys a first line such as "sep=;", and does not show it as a row."""
 
 
-def read_delimited(text: str, columns: Columns) -> Table:
-    header = _find_header(text, columns)
-    (_, headings), *records = _records(text, header)
-    names = list(headings)
-    while not names[-1].strip():
-        names.pop()
-    found = columns.headings_for(names, lettered=True)
-    columns.check(found)
-    filled = {
-        number: record
-        for number, record in records
-        if "".join(record).strip() and record != headings
-    }
-    warnings = _check_lengths(filled, named=len(names), in_header=len(headings))
-    maker = RowMaker(found, columns, decimal_comma=header.delimiter != ",")
-    rows = [maker.row(f"row {number}", record) for number, record in filled.items()]
-    return table_of(found, rows, columns, warnings)
+def find_layout(start: str, columns: Columns) -> Layout:
+    """From the start of a file alone, so that a large file of another kind is never read whole."""
+    hint = _DELIMITER_HINT.match(start)
+    start = start[hint.end() :] if hint else start
+    readings = []
+    for delimiter in _DELIMITERS + (hint[1] if hint and hint[1] != '"' else ""):
+        records = enumerate(csv.reader(io.StringIO(start), delimiter=delimiter), 1)
+        filled = list(itertools.islice((r for r in records if has_content(r[1])), ROWS_SEARCHED))
+        readings.append((Layout(delimiter, find_header(filled, columns), bool(hint)), filled))
+    layout, filled = max(readings, key=lambda reading: _merit(*reading))
+    if columns.key not in layout.header.named:
+        width = len(layout.header.cells)
+        headings_of(layout.header, [(n, cells[:width]) for n, cells in filled], columns)
+    return layout
 
 
-def _records(text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
-    """The header and all below it, numbered as a spreadsheet numbers them."""
+def _merit(layout: Layout, records: Sequence[Record]) -> tuple[int, ...]:
+    """Where no heading is known, prose full of commas must not pass for a wide header."""
+    header = layout.header
+    alike = sum(len(cells) == len(header.cells) > 1 for _, cells in records)
+    return len(header.named), alike, *header.merit
+
+
+def read_delimited(text: Text, layout: Layout, columns: Columns) -> Table:
+    warnings = []
+    try:
+        records = _filled(_records(text.lines(), layout))
+    except FaultyTable:
+        if (unquoted := _as_unquoted_tabs(text, layout)) is None:
+            raise
+        records = unquoted
+        warnings.append("The table does not quote its cells, so every quote was kept as text.")
+    cells = next(cells for number, cells in records if number == layout.header.number)
+    header = Header(layout.header.number, list(map(str, cells)), layout.header.named)
+    warnings += _check_lengths(header, body_of(header, records))
+    return grid_table(
+        header, records, columns, decimal_comma=layout.delimiter != ",", warnings=warnings
+    )
+
+
+def _records(lines: Iterator[str], layout: Layout) -> Iterator[Record]:
+    if layout.has_hint:
+        next(lines)
+    header = layout.header
+    titles = csv.reader(lines, delimiter=layout.delimiter)
+    yield from enumerate(itertools.islice(titles, header.number - 1), 1)
     reader = csv.reader(
-        itertools.islice(io.StringIO(text), header.lines_above, None),
-        delimiter=header.delimiter,
-        skipinitialspace=any(heading.startswith(" ") for heading in header.headings[1:]),
+        lines,
+        delimiter=layout.delimiter,
+        skipinitialspace=any(heading.startswith(" ") for heading in header.cells[1:]),
         strict=True,
     )
-    number = header.lines_above
+    number = header.number - 1
     try:
-        for number, record in enumerate(reader, header.lines_above + 1):
+        for number, record in enumerate(reader, header.number):
             yield number, record
     except csv.Error:
-        raise Refusal(
-            f"Row {number + 1} has an unclosed quote, or text after a quote.\n{_QUOTING_ADVICE}"
-        ) from None
+        problems = Problems()
+        cause = "It has an unclosed quote, or text after a quote."
+        problems.add(Problem(cause, f"row {number + 1}"))
+        problems.advise(_QUOTING_ADVICE)
+        raise problems.refusal() from None
 
 
-def _check_lengths(records: dict[int, list[str]], *, named: int, in_header: int) -> list[str]:
+def _as_unquoted_tabs(text: Text, layout: Layout) -> list[Record] | None:
+    """Databases and scripts write TSV in which a quote is a character like any other."""
+    if layout.delimiter != "\t" or layout.has_hint:
+        return None
+    records = _filled(enumerate((line.rstrip("\n").split("\t") for line in text.lines()), 1))
+    header = layout.header
+    with contextlib.suppress(ValueError):
+        below = records[records.index((header.number, header.cells)) :]
+        if all(len(cells) == len(header.cells) for _, cells in below):
+            return records
+    return None
+
+
+def _filled(records: Iterable[Record]) -> list[Record]:
+    filled, cells = [], 0
+    for record in records:
+        if has_content(record[1]):
+            filled.append(record)
+            cells += len(record[1])
+            if len(filled) > MOST_ROWS + ROWS_SEARCHED:
+                raise too_long()
+            if cells > MOST_CELLS:
+                raise too_many_cells()
+    return filled
+
+
+def _check_lengths(header: Header, body: Sequence[Record]) -> list[str]:
     """A bare delimiter in a cell shifts its row, even when only an empty cell falls off."""
-    all_alike = len({len(record) for record in records.values()}) == 1
+    named, in_header = filled_width(header.cells), len(header.cells)
+    lengths = {len(cells) for _, cells in body}
+    if lengths <= {in_header}:
+        return []
     problems = Problems()
-    for number, record in records.items():
-        if "".join(record[named:]).strip() or (len(record) > in_header and not all_alike):
-            problems.add(f"Row {number} has {len(record)} cells for {named} columns.")
+    for number, cells in body:
+        if has_content(cells[named:]) or (len(cells) > in_header and len(lengths) > 1):
+            cause = f"It has {len(cells)} cells for {named} columns."
+            problems.add(Problem(cause, f"row {number}"))
     problems.advise(_QUOTING_ADVICE)
     problems.refuse_if_any()
-    if any(len(record) > in_header for record in records.values()):
+    if max(lengths) > in_header:
         return [f"Every row has more cells than the header. Is one cut in two? {_QUOTING_ADVICE}"]
-    if short := [str(number) for number, record in records.items() if len(record) < named]:
+    if short := [str(number) for number, cells in body if len(cells) < named]:
         return [
             f"Some rows have fewer cells than the header ({some_of(short)}). "
             "Their last columns were read as empty."
         ]
     return []
-
-
-def _find_header(text: str, columns: Columns) -> _Header:
-    lines = itertools.islice(io.StringIO(text), _MOST_LINES_ABOVE_HEADER + 1)
-    readings = [
-        _Header(above, delimiter, next(csv.reader([line], delimiter=delimiter), []))
-        for above, line in enumerate(lines)
-        for delimiter in _DELIMITERS
-    ]
-    keyed = [r for r in readings if columns.key in columns.named_in(r.headings)]
-    if not keyed:
-        widest = max(readings[: len(_DELIMITERS)], key=lambda r: len(r.headings), default=None)
-        raise columns.key_is_missing(columns.headings_for(widest.headings if widest else []))
-    return max(keyed, key=lambda reading: len(columns.named_in(reading.headings)))

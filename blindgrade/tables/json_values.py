@@ -19,11 +19,11 @@ class TypedNumber(float):
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    for name, value in pairs:
-        if name in fields and fields[name] != value:
-            raise Refusal(f"The field {quoted(name)} is given twice.")
-        fields[name] = value
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name, value in pairs:
+            if fields[name] != value:
+                raise Refusal(f"The field {quoted(name)} is given twice.")
     return fields
 
 

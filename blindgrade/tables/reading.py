@@ -1,31 +1,16 @@
 """Read a table, telling its format by its content."""
 
 import dataclasses
-import re
+import io
 from collections.abc import Mapping, Sequence
 from typing import IO
 
-from blindgrade.errors import Refusal
 from blindgrade.tables.columns import Aliases, Columns
-from blindgrade.tables.decoding import decode, encoding_of
-from blindgrade.tables.delimited import read_delimited
-from blindgrade.tables.json_lines import looks_like_json, read_json_lines
-from blindgrade.tables.parquet import read_parquet
-from blindgrade.tables.table import (
-    MOST_TABLE_BYTES,
-    NotThisTable,
-    Table,
-    too_large,
-)
-
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
-"""For finding tables in a folder. A file that is read is told by its content."""
-ACCEPT = ",".join([*SUFFIXES, ".txt"])
-"""For the `accept` attribute of an upload."""
-FORMATS = "CSV, TSV, xlsx, JSON, JSONL or parquet"
-
-_SAMPLE_BYTES = 1024**2
-_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]|^%PDF")
+from blindgrade.tables.decoding import CHUNK_BYTES, Text, glimpse
+from blindgrade.tables.delimited import find_layout, read_delimited
+from blindgrade.tables.formats import Format, format_of
+from blindgrade.tables.json_lines import read_json
+from blindgrade.tables.table import MOST_TABLE_BYTES, Table, too_large
 
 
 def read_table(
@@ -50,20 +35,22 @@ def read_table(
     and is a `NotThisTable` if the first column is missing. A `FaultyTable` carries `Problem`s.
     """
     wanted = Columns(columns, aliases, mapping, keep_unknown=keep_unknown)
-    start = stream.read(_SAMPLE_BYTES)
-    stream.seek(0)
-    if start.startswith(b"PAR1"):
+    format_ = format_of(stream)
+    # pyarrow and openpyxl are slow to import, and every command imports this package.
+    if format_ is Format.PARQUET:
+        from blindgrade.tables.parquet import read_parquet  # noqa: PLC0415
+
         return read_parquet(stream, wanted)
-    sample = start.decode(encoding_of(start), "replace")
-    if not sample.strip():
-        raise NotThisTable("The file is empty.")
-    if _BINARY.search(sample[:1000]) and wanted.key not in sample:
-        raise NotThisTable("The file is not parquet, JSONL or CSV.")
-    content = stream.read(MOST_TABLE_BYTES + 1)
-    if len(content) > MOST_TABLE_BYTES:
+    if format_ is Format.WORKBOOK:
+        from blindgrade.tables.workbooks import read_workbook  # noqa: PLC0415
+
+        return read_workbook(stream, wanted, sheet)
+    stream.seek(0)
+    layout = None
+    if format_ is Format.DELIMITED:
+        layout = find_layout(glimpse(stream.read(CHUNK_BYTES)), wanted)
+    if stream.seek(0, io.SEEK_END) > MOST_TABLE_BYTES:
         raise too_large()
-    text, warnings = decode(content)
-    if re.search(r"\0{16}\s*\Z", text[-100:]):
-        raise Refusal("The file ends in zero bytes, so it was not copied whole. Copy it again.")
-    table = (read_json_lines if looks_like_json(text) else read_delimited)(text, wanted)
-    return dataclasses.replace(table, warnings=warnings + table.warnings)
+    text = Text(stream)
+    table = read_delimited(text, layout, wanted) if layout else read_json(text.pieces(), wanted)
+    return dataclasses.replace(table, warnings=text.warnings + table.warnings)

@@ -1,12 +1,16 @@
 """What every format shares: named cells become rows, and rows a table."""
 
 import dataclasses
+import itertools
+import re
 from collections.abc import Iterable, Sequence
 
 from blindgrade.tables.cells import as_json
 from blindgrade.tables.columns import Columns
 from blindgrade.tables.table import MOST_ROWS, NONE, Heading, Row, Table, too_long
 
+# What pandas and R put before the columns.
+_ROW_NUMBERS = re.compile(r"Column A|Unnamed: 0|__index_level_0__")
 _EXAMPLE_LENGTH = 80
 ROWS_FOR_EXAMPLES = 20
 
@@ -24,6 +28,7 @@ class RowMaker:
             for index, one in enumerate(headings)
             if columns.keep_unknown and not one.column
         ]
+        self._counts = [text for _, text in self._unknown if _ROW_NUMBERS.fullmatch(text)]
         self._decimal_comma = decimal_comma
 
     def row(self, place: str, record: Sequence[object]) -> Row:
@@ -34,18 +39,23 @@ class RowMaker:
             for index, text in self._unknown
             if index < width and is_filled(value := as_json(record[index]))
         }
+        for text in self._counts:
+            if str(unknown.get(text)).isdecimal():
+                del unknown[text]
         return Row(place, cells, self._decimal_comma, unknown or NONE, self._by_column)
 
 
 def is_filled(cell: object) -> bool:
-    return bool(cell) and not cell.isspace() if isinstance(cell, str) else cell not in (None, [])
+    if isinstance(cell, str):
+        return bool(cell) and not cell.isspace()
+    return cell is not None and cell != [] and cell == cell  # pandas leaves NaN in an empty cell
 
 
 def with_examples(
     headings: Sequence[Heading], records: Iterable[Sequence[object]]
 ) -> list[Heading]:
     examples: dict[int, str] = {}
-    for record in records:
+    for record in itertools.islice(records, ROWS_FOR_EXAMPLES):
         for index, cell in enumerate(record):
             if index not in examples and is_filled(value := as_json(cell)):
                 examples[index] = " ".join(str(value)[:1000].split())[:_EXAMPLE_LENGTH]

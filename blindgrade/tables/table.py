@@ -1,5 +1,6 @@
 """A table as read from a file, whatever the format."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -11,6 +12,9 @@ from blindgrade.tables.problems import Problem
 MOST_TABLE_BYTES = 512 * 1024**2
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2000
+MOST_CELLS = 20_000_000
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 NONE: Mapping[str, Any] = MappingProxyType({})
 
@@ -80,16 +84,26 @@ class Table:
     """The sheet that was read, if the file is a workbook."""
     sheets: Sequence[str] = ()
     """All that `sheet=` can name."""
+    titles: Mapping[int, str] = field(default_factory=dict)
+    """The text of the rows above the header, by their numbers."""
 
 
 def letters_of(text: str) -> str:
-    return "".join(filter(str.isalnum, text)).lower()
+    return _NOT_A_LETTER.sub("", text).lower()
 
 
 def too_large() -> Refusal:
     return Refusal(
         f"The table holds more than {MOST_TABLE_BYTES // 1024**2} MB. Split it into several."
     )
+
+
+def too_wide() -> Refusal:
+    return Refusal(f"The table has more than {MOST_COLUMNS:,} columns. Delete some.")
+
+
+def too_many_cells() -> Refusal:
+    return Refusal(f"The table has more than {MOST_CELLS:,} cells. Split it into several.")
 
 
 def too_long() -> Refusal:

@@ -19,7 +19,7 @@ class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         who = parser.add_mutually_exclusive_group(required=True)
         who.add_argument("email", metavar="EMAIL", nargs="?")
-        who.add_argument("--file", help="a CSV or a list of addresses; - is standard input")
+        who.add_argument("--file", help="a table or a list of addresses; - is standard input")
         parser.add_argument("--study", required=True)
         field = parser.add_mutually_exclusive_group()
         field.add_argument(

@@ -5,6 +5,7 @@ from django import forms
 
 from accounts.forms import LinkForm
 from accounts.models import Occupation
+from blindgrade.tables import ACCEPT, FORMATS
 from grading.studies.roster.lists import MOST_BYTES
 
 _EXAMPLE = "one@example.org, two@example.org\nthree@example.org, Lawyers, 12"
@@ -44,10 +45,10 @@ class InviteManyForm(OccupationsForm, LinkForm):
         "person’s occupations and years of experience.",
     )
     file = forms.FileField(
-        label="Or a CSV file",
+        label="Or a file",
         required=False,
-        widget=forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,text/csv,text/plain"}),
-        help_text="With the columns email and, if you like, occupations and years.",
+        widget=forms.FileInput(attrs={"accept": ACCEPT}),
+        help_text=f"{FORMATS}, with the columns email and, if you like, occupations and years.",
     )
     field_order = ["email", "file", "occupation_titles", "any_occupation"]
 

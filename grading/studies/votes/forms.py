@@ -1,12 +1,14 @@
 from django import forms
 
 from accounts.names import NAME_LENGTH
+from blindgrade.tables import ACCEPT, FORMATS
 
 
 class VotesForm(forms.Form):
     file = forms.FileField(
         label="File of votes",
-        help_text="CSV, JSONL or parquet.",
+        help_text=f"{FORMATS}.",
+        widget=forms.FileInput(attrs={"accept": ACCEPT}),
         error_messages={"empty": "That file is empty."},
     )
     study_name = forms.CharField(

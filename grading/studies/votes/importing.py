@@ -1,5 +1,6 @@
 """The way in, for the command, the page and scripts."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from accounts import audit
@@ -27,13 +28,16 @@ def import_judgments(
     dry_run: bool = False,
     file_name: str = "",
     actor: Person | None = None,
+    mapping: Mapping[str, str] | None = None,
+    sheet: str = "",
 ) -> VoteReport:
     """Add all of a file's votes that the study lacks, or none. Only a new study needs a baseline.
 
     With `keep_repeats`, votes are added even if another file brought the same ones.
+    `mapping` and `sheet` are those of `blindgrade.tables.read_table`.
     """
     study_name = clean_name(study_name, of="study")
-    file = read_votes(path)
+    file = read_votes(path, mapping=mapping, sheet=sheet)
     with import_transaction():
         if study := _hold_study_named(study_name):
             check_study(study, automated=automated)

@@ -1,14 +1,14 @@
 """A file of votes, read and checked without the database."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 from blindgrade.errors import Refusal
-from blindgrade.tables import Row, Table, read_table
+from blindgrade.tables import Heading, NotThisTable, Problem, Row, Table, UnclearTable, read_table
 from blindgrade.tables.cells import is_nothing
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
 from grading.studies.votes import cells
@@ -32,7 +32,15 @@ HEADINGS = {
 }
 """Where a row fills both of a field's columns, the first counts."""
 
-_REQUIRED = ("task", "model_a", "model_b", "winner", "grader")
+_COLUMNS = [name for names in HEADINGS.values() for name in names]
+_STAND_INS = {
+    "task": ("task", "prompt_id", "item_id", "example_id"),
+    "model_a": ("system_a", "model_1", "system_1"),
+    "model_b": ("system_b", "model_2", "system_2"),
+    "winner": ("verdict", "preference", "vote"),
+    "grader": ("rater", "annotator", "voter", "reviewer", "grader_id", "judge_id"),
+}
+"""The required fields. A file may use these words for other things, unless it lacks the field."""
 
 
 class Vote(NamedTuple):
@@ -68,8 +76,8 @@ class VoteFile:
     sectors: dict[str, str]
     """By task id."""
     occupations: dict[str, str]
-    headings: dict[str, str]
-    """What the file calls each field."""
+    headings: dict[str, Heading]
+    """The file's column for each field."""
     warnings: list[str]
 
     @cached_property
@@ -80,12 +88,15 @@ class VoteFile:
         )
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
-    def problem(self, vote: Vote, field: str, cause: str) -> str:
-        return _problem(vote.place, self.headings[field], cause)
+    def problem(self, vote: Vote, field: str, cause: str) -> Problem:
+        heading = self.headings[field]
+        return Problem(cause, vote.place, heading.text, heading.letter)
 
 
-def read_votes(path: Path) -> VoteFile:
-    table = _table_at(path)
+def read_votes(
+    path: Path, *, mapping: Mapping[str, str] | None = None, sheet: str = ""
+) -> VoteFile:
+    table = _table_at(path, mapping, sheet)
     reader = _Reader(table)
     votes = [vote for row in table.rows if (vote := reader.vote_in(row))]
     reader.problems.refuse_if_any()
@@ -97,33 +108,46 @@ def read_votes(path: Path) -> VoteFile:
         graders=reader.graders.by_key,
         sectors={task: label for task, (label, _) in reader.labels["sector"].items()},
         occupations={task: label for task, (label, _) in reader.labels["occupation"].items()},
-        headings={field: (reader.columns[field] or all_)[0] for field, all_ in HEADINGS.items()},
+        headings={field: _heading_of(field, table.headings) for field in HEADINGS},
         warnings=[*table.warnings, *reader.warnings(votes)],
     )
 
 
-def _table_at(path: Path) -> Table:
+def _table_at(path: Path, mapping: Mapping[str, str] | None, sheet: str) -> Table:
     if path.is_dir():
         raise Refusal(f"{quoted(path, most=200)} is a folder. Name the file of votes in it.")
     try:
         with path.open("rb") as stream:
             if not stream.seekable():
                 raise Refusal("Votes cannot be read from a pipe. Save them to a file first.")
-            table = read_table(stream, columns=[one for all_ in HEADINGS.values() for one in all_])
+            return _table_in(stream, mapping, sheet)
     except OSError as error:
         raise Refusal(f"{quoted(path, most=200)} cannot be read: {error.strerror}.") from None
-    wanted = (HEADINGS[field] for field in _REQUIRED)
-    if missing := [" or ".join(names) for names in wanted if not set(names) & set(table.columns)]:
-        found = some_of([quoted(heading, most=30) for heading in table.columns], most=12)
-        raise Refusal(
-            " ".join(f"There is no {names} column." for names in missing)
-            + f" The columns are {found}."
-        )
+
+
+def _table_in(stream: IO[bytes], mapping: Mapping[str, str] | None, sheet: str) -> Table:
+    read = partial(read_table, stream, columns=_COLUMNS, mapping=mapping, sheet=sheet)
+    try:
+        table = read()
+        if not (missing := _missing_from(table.headings)):
+            return table
+    except NotThisTable as refusal:
+        missing = _missing_from(refusal.headings)
+    table = read(aliases={HEADINGS[field][0]: _STAND_INS[field] for field in missing})
+    if missing := _missing_from(table.headings):
+        found = some_of([quoted(heading.text, most=30) for heading in table.headings], most=12)
+        causes = [f"There is no {' or '.join(HEADINGS[field])} column." for field in missing]
+        raise UnclearTable(" ".join([*causes, f"The columns are {found}."]), table.headings)
     return table
 
 
-def _problem(place: str, column: str, cause: str) -> str:
-    return f"{place.capitalize()}, column {column}: {cause}"
+def _missing_from(headings: Sequence[Heading]) -> list[str]:
+    return [field for field in _STAND_INS if not _heading_of(field, headings).column]
+
+
+def _heading_of(field: str, headings: Sequence[Heading]) -> Heading:
+    found = (one for name in HEADINGS[field] for one in headings if one.column == name)
+    return next(found, Heading(HEADINGS[field][0]))
 
 
 class _Names:
@@ -187,7 +211,7 @@ class _Reader:
         sides = self.systems.add(first), self.systems.add(second)
         if sides[0] == sides[1]:
             cause = f"{quoted(second)} is also model_a. A system cannot be compared with itself."
-            self.problems.add(_problem(row.place, "model_b", cause))
+            self.problems.add(row.problem("model_b", cause))
         return Vote(
             row.place, task_id, sample, *sides, *verdict, self.graders.add(grader), critique
         )
@@ -219,7 +243,7 @@ class _Reader:
         try:
             return meaning(row.cells.get(name))
         except Refusal as refusal:
-            self.problems.add(_problem(row.place, name, str(refusal)))
+            self.problems.add(row.problem(name, str(refusal)))
             return None
 
     def _label(self, row: Row, field: str, task_id: str, label: str) -> None:
@@ -229,4 +253,4 @@ class _Reader:
                 f"The task {quoted(task_id)} has {quoted(label)} here and {quoted(known)} "
                 f"in {place}. A task has one {field}."
             )
-            self.problems.add(_problem(row.place, self.columns[field][0], cause))
+            self.problems.add(row.problem(self.columns[field][0], cause))

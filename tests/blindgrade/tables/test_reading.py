@@ -91,14 +91,14 @@ def test_a_very_long_cell_and_unicode_line_separators_are_kept():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("task_id,prompt\na,Go, then stop\n", "Row 2 has 3 cells for 2 columns."),
-        ("task_id,prompt,note\na,Go, then stop,\nb,Go,\n", "Row 2 has 4 cells for 3 columns."),
-        ('task_id,prompt\na,Go\nb,"Stop\nc,Go\n', "Row 3 has an unclosed quote"),
+        ("task_id,prompt\na,Go, then stop\n", "Row 2: It has 3 cells for 2 columns."),
+        ("task_id,prompt,note\na,Go, then stop,\nb,Go,\n", "Row 2: It has 4 cells for 3 columns."),
+        ('task_id,prompt\na,Go\nb,"Stop\nc,Go\n', "Row 3: It has an unclosed quote"),
         ("task_id,prompt,Prompt\na,b,c\n", "more than one prompt column"),
         ("task_id,prompt\na,Привет\n".encode("cp1251"), "Line 2 is in an unknown text encoding"),
         ("task_id,prompt\na,é\n".encode() + b"b,\xe9\n", "Line 3 is in an unknown text encoding"),
         (CSV + "\0" * 40, "not copied whole"),
-        ('{"task_id":"a"}\n{"task_id":"b\n{"task_id":"c"}', "Line 2 is not valid JSON"),
+        ('{"task_id":"a"}\n{"task_id":"b\n{"task_id":"c"}', "Line 2: It is not valid JSON"),
         ('{"task_id":"a","task_id":"b"}', "Line 1: The field “task_id” is given twice."),
         ('{"task_id":"a"}\n3', "Line 2: Each line must hold one object"),
         ('{"task_id":' + "[" * 5000, "too deep"),

@@ -17,7 +17,13 @@ _ANY = {"any", "all", "any occupation", "all occupations", "*"}
 _INNER_COMMA = "，"
 _NAMED = re.compile(r"([^<>]*)<([^<>]*)>")
 _QUOTES = {'""', "''", "“”", "‘’"}
+# Soft hyphens, zero-width spaces and direction marks, which come along from mail and web pages.
+_UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _YEARS = re.compile(r"(.*?)(\+?)\s?(?:y|yrs?\.?|years?)?", re.IGNORECASE | re.DOTALL)
+
+
+def without_unseen(text: str) -> str:
+    return _UNSEEN.sub("", text)
 
 
 def unquoted(text: str) -> str:

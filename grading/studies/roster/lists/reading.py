@@ -1,3 +1,4 @@
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -5,18 +6,18 @@ from dataclasses import dataclass
 from accounts.models import Occupation
 from blindgrade.errors import Refusal
 from blindgrade.tables.decoding import decode, unix_lines
+from blindgrade.tables.formats import Format, format_of
+from blindgrade.tables.json_lines import looks_like_json
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
-from grading.studies.roster.lists.cells import Titles
+from grading.studies.roster.lists.cells import Titles, without_unseen
 from grading.studies.roster.lists.entries import Findings, Invitee
-from grading.studies.roster.lists.headed import find_header, read_headed
+from grading.studies.roster.lists.headed import headed_table, read_headed
 from grading.studies.roster.lists.loose import read_loose
 
 MOST_PEOPLE = 1000
+_MOST_LINES = 10 * MOST_PEOPLE
 MOST_BYTES = 1024**2
-# Soft hyphens, zero-width spaces and direction marks, which come along from mail and web pages.
-_UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)  # around a list copied from a chat
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -36,36 +37,48 @@ def read_list(
         raise Refusal(
             "The list is larger than 1 MB. Keep only its addresses, occupations and years."
         )
-    _read(unix_lines(text), titles, findings, of="")
+    _read_text(unix_lines(text), titles, findings, of="")
     if file is not None:
-        _read(_text_of(file, findings), titles, findings, of=" of the file" if text.strip() else "")
+        _read_file(file, titles, findings, of=" of the file" if text.strip() else "")
     if len(findings.invitees) > MOST_PEOPLE:
-        raise Refusal(f"The list is too long. Invite at most {MOST_PEOPLE:,} people at once.")
+        raise _too_long()
     return InviteList(list(findings.invitees.values()), findings.problems, _notes(findings))
 
 
-def _text_of(file: bytes, findings: Findings) -> str:
-    if file.startswith(_WORKBOOK_MARKS):
-        raise Refusal(
-            "The file is not CSV. Save it as “CSV UTF-8”, or copy its cells and paste them."
-        )
-    text, warnings = decode(file)
-    if "\0" in text or text.startswith("%PDF"):
-        raise Refusal("The file is not text. Save it as “CSV UTF-8”.")
-    if not text.strip():
-        raise Refusal("The file is empty.")
-    findings.notes += warnings
-    return text
+def _read_file(file: bytes, titles: Titles, findings: Findings, *, of: str) -> None:
+    format_ = format_of(io.BytesIO(file))
+    if format_ in (Format.DELIMITED, Format.JSON):
+        text, warnings = decode(file)
+        findings.notes += warnings
+        _read_text(text, titles, findings, of=of)
+    elif table := headed_table(file):
+        if len(table.rows) > _MOST_LINES:
+            raise _too_long()
+        read_headed(table, titles, findings, of)
+    elif format_ is Format.WORKBOOK:
+        from blindgrade.tables.workbooks import workbook_text  # noqa: PLC0415 (slow to import)
+
+        text = workbook_text(io.BytesIO(file), most_rows=_MOST_LINES + 1)
+        _read_text(text, titles, findings, of=of)
+    else:
+        raise Refusal("There is no email column.")
 
 
-def _read(text: str, titles: Titles, findings: Findings, *, of: str) -> None:
-    lines = _FENCE.sub("", _UNSEEN.sub("", text)).split("\n")
-    if text.count("@") > 10 * MOST_PEOPLE or sum(map(bool, lines)) > 10 * MOST_PEOPLE:
-        raise Refusal(f"The list is too long. Invite at most {MOST_PEOPLE:,} people at once.")
-    if header := find_header(lines):
-        read_headed(lines, header, titles, findings, of)
+def _read_text(text: str, titles: Titles, findings: Findings, *, of: str) -> None:
+    text = _FENCE.sub("", without_unseen(text))
+    lines = text.split("\n")
+    if text.count("@") > _MOST_LINES or sum(map(bool, lines)) > _MOST_LINES:
+        raise _too_long()
+    if table := headed_table(titles.shielded(text).encode(errors="replace")):
+        read_headed(table, titles, findings, of)
+    elif looks_like_json(text):
+        raise Refusal("There is no email column. In JSON, give each person an object with one.")
     else:
         read_loose(lines, titles, findings, of)
+
+
+def _too_long() -> Refusal:
+    return Refusal(f"The list is too long. Invite at most {MOST_PEOPLE:,} people at once.")
 
 
 def _notes(findings: Findings) -> list[str]:

@@ -122,8 +122,8 @@ def test_every_problem_of_a_table_is_named_with_its_row():
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        (b"PK\x03\x04\0\0", "not CSV"),
-        (b"\x01\x02\0\0\0", "not text"),
+        (b"PK\x03\x04\0\0", "damaged or cut short"),
+        (b"\x01\x02\0\0\0", "not CSV, TSV, xlsx"),
         (b" \n", "empty"),
         (b"a" * (1024**2 + 1), "larger than 1 MB"),
         ("\n".join(f"p{n}@example.org" for n in range(1001)).encode(), "at most 1,000"),
