@@ -120,7 +120,7 @@ def _rates(studies: int) -> Table:
 def _gaps(studies: int) -> Table:
     yield "Tasks", "Experts each", "Gap in same verdicts", "Gap with half credit"
     endless = simulate_gap(Design("", tasks=200_000, experts=3), np.random.default_rng(1))
-    for tasks, experts in (10, 2), (20, 2), (44, 3), (220, 2):
+    for tasks, experts in (20, 2), (44, 3), (220, 2):
         random = np.random.default_rng(0)
         design = Design("", tasks=tasks, experts=experts)
         found = [simulate_gap(design, random) for _ in range(studies)]

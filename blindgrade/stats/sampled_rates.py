@@ -54,7 +54,9 @@ def sampled_rate(
     values, place = values[used], place[used]
     truth = np.full(len(guessed), np.nan)
     if not used.size:
-        return SampledRate(**vars(corrected_rate(guessed, experts=truth)), ungraded_tasks=len(drawn))
+        return SampledRate(
+            **vars(corrected_rate(guessed, experts=truth)), ungraded_tasks=len(drawn)
+        )
 
     rows = Rows.of(place, _among(samples, used.tolist()), _among(graders, used.tolist()), "tasks")
     truth[np.unique(place)] = rows.by_task.sums(values * rows.weights) * rows.by_task.count

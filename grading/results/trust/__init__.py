@@ -1,0 +1,1 @@
+"""How far automated judges can be trusted: their verdicts set beside the experts', never pooled."""
