@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
@@ -21,6 +22,7 @@ from grading.studies.practice.choosing import add_practice_pair
 from grading.studies.practice.offering import set_offered, write_feedback
 from grading.studies.trial import draw_trial_token
 from grading.workspace.leases import claim_next, hand_back
+from tasks.sources.uploads import start_tasks_import
 from tests import cast
 from tests.generation import run_with_a_file
 from tests.previewing import png
@@ -52,7 +54,10 @@ def world(db, tmp_path):
     picture = {"deliverable_files": {"work.png": png()}}
     ids = ("first", "second", "practice")
     work = {"model": [{"task_id": task_id, **picture} for task_id in ids]}
-    study = cast.draft_study(tmp_path, [cast.task(task_id, **picture) for task_id in ids], work)
+    tasks = [cast.task(one, reference_files={"Brief.txt": "A brief."}, **picture) for one in ids]
+    study = cast.draft_study(tmp_path, tasks, work)
+    table = ContentFile(b"task_id,prompt\na,Write.\n", name="tasks.csv")
+    upload = start_tasks_import(set_name="Uploaded", files=[table], actor=None)
     pair = add_practice_pair(study=study, version=study.task_set.current_versions().last())
     study = open_study(study=study)
     cast.run_jobs()
@@ -95,6 +100,11 @@ def world(db, tmp_path):
             "person_id": grader.person.pk,
             "grader_id": in_hand.grader_id,
             "set_id": study.task_set_id,
+            "task_id": in_hand.comparison.version.task_id,
+            "reference_id": in_hand.comparison.version.reference_files.get().pk,
+            "upload_id": upload.pk,
+            "kind": "tasks",
+            "file_format": "csv",
             "study_id": study.pk,
             "pair_id": pair.pk,
             "assignment_id": (handed_back if "handed-back" in route else in_hand).pk,

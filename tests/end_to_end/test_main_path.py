@@ -42,17 +42,22 @@ def write_uploads(folder):
     )
 
 
+def upload(page, path, *, outcome):
+    page.get_by_label("A zip").set_input_files(path)
+    page.get_by_role("button", name="Upload and check").click()
+    page.get_by_role("button", name="Confirm the import").click()
+    expect(page.get_by_text(outcome)).to_be_visible()
+    page.get_by_role("link", name="Open the set").click()
+
+
 def set_up_study(page, tasks, run):
     page.get_by_role("link", name="Import a task set").click()
     page.get_by_label("Name of the set").fill("Ward tasks")
-    page.get_by_label("Zip file").set_input_files(tasks)
-    page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Added 6 tasks")).to_be_visible()
+    upload(page, tasks, outcome="Added 6 tasks")
 
+    page.get_by_role("link", name="Import deliverables").click()
     page.get_by_label("System").fill("Zqmodel")
-    page.get_by_label("Zip file").set_input_files(run)
-    page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Skipped 1 row")).to_be_visible()
+    upload(page, run, outcome="Skipped 1 row")
 
     page.get_by_role("link", name="Create a study").click()
     page.get_by_label("Name", exact=True).fill("Pilot")

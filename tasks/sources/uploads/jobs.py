@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django.db.models import Count, Max
 from django.utils import timezone
@@ -19,29 +21,58 @@ from tasks.sources.uploads import keeping
 MOST_ENTRIES = 1000
 """Of each kind and outcome, in a stored report. Its counts and problems are whole."""
 _PROGRESS_SECONDS = 0.5
+_STORED_BEFORE = "The worker stopped once, and began again. All of this import is in the set."
+_OVERTAKEN = "The set changed while this import ran, so it did not do just what the dry run said."
 
 
 def import_upload(attempt: Attempt) -> None:
-    upload = Upload.objects.select_related("actor", "task_set").get(job_id=attempt.job_id)
-    progress = _Progress(upload, attempt)
-    held = _held_now(upload)
-    if not upload.dry_run and upload.checked_against not in ("", held):
-        upload.dry_run = upload.set_changed = True
-    if upload.dry_run:
-        upload.checked_against = held
+    """The importer commits before the job ends. Were the worker killed in between, the next
+    attempt finds nothing to change, and says why."""
+    upload = Upload.objects.select_related("actor", "task_set", "job").get(job_id=attempt.job_id)
+    is_repeat = not upload.dry_run and upload.job is not None and upload.job.attempts > 1
     try:
-        with _source_of(upload, progress) as path:
-            report = _import(upload, path, progress)
-    except ImportRefused as refusal:
-        report, upload.is_refused = refusal.report, True
-    except Refusal as refusal:
-        report, upload.is_refused = _report_of(refusal, upload), True
+        report = _outcome(upload, attempt)
+    except _SetChanged:
+        upload.dry_run = upload.set_changed = True
+        report = _outcome(upload, attempt)
+    if is_repeat and not upload.is_refused and not report.changes_anything:
+        upload.dry_run = upload.set_changed = False
+        report = replace(report, dry_run=False, lines=(_STORED_BEFORE,))
+    elif upload.checked_against and not upload.dry_run and _differs(report, upload.report):
+        report = replace(report, warnings=(_OVERTAKEN, *report.warnings))
     with attempt.finishing():
         upload.report = report.as_json(most_entries=MOST_ENTRIES)
         upload.task_set, upload.touched_at = report.task_set or upload.task_set, timezone.now()
         upload.save()
     if not upload.dry_run and not upload.is_refused:
         keeping.remove(upload)
+
+
+class _SetChanged(Exception):
+    """The set no longer holds what it did in the dry run that was confirmed."""
+
+
+def _outcome(upload: Upload, attempt: Attempt) -> ImportReport:
+    progress = _Progress(upload, attempt)
+    if upload.dry_run:
+        upload.checked_against = _held_now(upload)
+    _require_as_checked(upload)
+    try:
+        with _source_of(upload, progress) as path:
+            return _import(upload, path, progress)
+    except Refusal as refusal:
+        upload.is_refused = True
+        return refusal.report if isinstance(refusal, ImportRefused) else _report_of(refusal, upload)
+
+
+def _require_as_checked(upload: Upload) -> None:
+    if not upload.dry_run and upload.checked_against not in ("", _held_now(upload)):
+        raise _SetChanged
+
+
+def _differs(report: ImportReport, checked: dict[str, Any] | None) -> bool:
+    counts = ("tasks_added", "tasks_changed", "deliverables_added", "deliverables_changed")
+    return not report.problems and any(getattr(report, n) != (checked or {}).get(n) for n in counts)
 
 
 class _Progress:
@@ -65,8 +96,11 @@ def _source_of(upload: Upload, progress: _Progress) -> Iterator[Path]:
 
 def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
     def advance(done: int, steps: int) -> None:
-        progress("Reading the files", done, steps)
+        progress("Reading" if upload.dry_run else "Copying", done, steps)
+        if done == steps:  # the last word before the importer writes
+            _require_as_checked(upload)
 
+    progress("Reading the table", 0, 0)
     if upload.kind == Upload.Kind.TASKS:
         return import_tasks(
             path=path,
@@ -74,6 +108,7 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
             actor=upload.actor,
             dry_run=upload.dry_run,
             progress=advance,
+            mapping=upload.columns,
         )
     if upload.task_set is None:
         raise Refusal(f"The set “{upload.set_name}” has been deleted.")
@@ -86,6 +121,7 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
         actor=upload.actor,
         dry_run=upload.dry_run,
         progress=advance,
+        mapping=upload.columns,
     )
 
 

@@ -9,10 +9,11 @@ from accounts.names import clean_name
 from blindgrade.errors import Refusal
 from tasks.models import TaskSet
 from tasks.sources.importing import find_task_set
+from tasks.sources.importing.submissions import checked_system_name
 from tasks.sources.models import Upload
 from tasks.sources.uploads import keeping
 from tasks.sources.uploads.keeping import Files
-from tasks.sources.uploads.steps import checked_columns, checked_system, queue
+from tasks.sources.uploads.steps import checked_columns, queue
 
 
 def start_tasks_import(
@@ -57,7 +58,7 @@ def start_deliverables_import(
         kind=Upload.Kind.DELIVERABLES,
         set_name=task_set.name,
         task_set=task_set,
-        system_name=checked_system(system_name, sample),
+        system_name=checked_system_name(system_name, sample),
         sample=sample,
         replace=replace,
         columns=checked_columns(columns or {}),

@@ -11,9 +11,8 @@ from accounts.models import Person
 from blindgrade.errors import Refusal
 from tasks.jobs.queueing import wake_workers
 from tasks.models import Job, Throttle
-from tasks.sources.importing.stored import stored_system_name
-from tasks.sources.importing.submissions import MOST_SAMPLES
-from tasks.sources.models import System, Upload
+from tasks.sources.importing.submissions import checked_system_name
+from tasks.sources.models import Upload
 from tasks.sources.uploads import keeping
 from tasks.sources.uploads.standing import State, state_of
 
@@ -51,7 +50,7 @@ def check_again(
         upload.sample = upload.sample if sample is None else sample
         upload.replace = upload.replace if replace is None else replace
         name = upload.system_name if system_name is None else system_name
-        upload.system_name = checked_system(name, upload.sample)
+        upload.system_name = checked_system_name(name, upload.sample)
     upload.checked_against = ""
     queue(upload, dry_run=True)
     return upload
@@ -77,8 +76,10 @@ def confirm_import(*, upload: Upload, actor: Person | None, job_id: int | None =
 
 @transaction.atomic
 def discard_import(*, upload: Upload) -> Upload:
-    """Stop it if it runs, and remove its file. Nothing of it is stored."""
+    """Remove its file, and stop its dry run. One that has begun to store cannot be stopped."""
     upload = _locked(upload)
+    if state_of(upload) == State.IMPORTING and upload.job and upload.job.attempts:
+        raise Refusal(_WHY_NOT[State.IMPORTING])
     if state_of(upload) not in (State.DISCARDED, State.EXPIRED):
         _require(upload, State.CHECKING, State.IMPORTING, *_WAITING)
         _drop(upload, State.DISCARDED)
@@ -115,16 +116,6 @@ def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
     ):
         raise Refusal("A mapping of columns must pair names with names.")
     return dict(columns)
-
-
-def checked_system(name: str, sample: int) -> str:
-    """Refuse at once what the importer would refuse after the wait."""
-    name = stored_system_name(name)
-    if System.objects.filter(name=name, kind=System.Kind.MODEL).exists():
-        raise Refusal(f"The deliverables of “{name}” are generated here. Use another name.")
-    if not 1 <= sample <= MOST_SAMPLES:
-        raise Refusal(f"The sample number must be from 1 to {MOST_SAMPLES:,}.")
-    return name
 
 
 def _locked(upload: Upload) -> Upload:

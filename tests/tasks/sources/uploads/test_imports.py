@@ -1,14 +1,18 @@
+import sys
 from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from accounts.models import AuditEvent
 from blindgrade.errors import Refusal
-from tasks.models import Task, TaskSet, TaskVersion
+from tasks.jobs.attempts import ABANDONED_AFTER, Attempt, claim_job, recover_abandoned_jobs
+from tasks.models import Job, Task, TaskSet, TaskVersion
 from tasks.sources import uploads
 from tasks.sources.models import Origin, Upload
-from tasks.sources.uploads import State
+from tasks.sources.uploads import State, keeping
+from tasks.sources.uploads.jobs import import_upload
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -125,3 +129,43 @@ def test_what_cannot_be_imported_is_refused_before_it_is_queued(given, cause):
     with pytest.raises(Refusal, match=cause):
         uploads.start_tasks_import(set_name="Pilot", actor=None, **given)
     assert not Upload.objects.exists()
+
+
+def killed_before_its_end(upload, monkeypatch):
+    """The worker dies after the importer has committed, and the sweeper finds the job."""
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Attempt, "finishing", lambda self: sys.exit())
+        import_upload(claim_job(upload.job_id))
+    Job.objects.update(heartbeat_at=upload.created_at - ABANDONED_AFTER)
+    recover_abandoned_jobs()
+
+
+def test_a_worker_that_is_killed_after_storing_finishes_the_import_once(monkeypatch):
+    upload = start()
+    worked(upload)
+    killed_before_its_end(confirm(upload), monkeypatch)
+    with pytest.raises(Refusal, match="is running"):
+        uploads.discard_import(upload=upload)
+
+    done = worked(upload)
+
+    assert (done.state, done.set_changed) == (State.DONE, False)
+    assert "All of this import is in the set" in done.report["lines"][0]
+    assert TaskVersion.objects.count() == 2
+    assert AuditEvent.objects.filter(action="tasks.imported").count() == 1
+    assert not default_storage.exists(upload.storage_name)
+
+
+def test_a_worker_that_shares_no_disk_reads_the_upload_from_storage(monkeypatch):
+    class Remote:
+        """Offers all that a bucket does, and no path."""
+
+        def __getattr__(self, name):
+            assert name != "path"
+            return getattr(default_storage, name)
+
+    monkeypatch.setattr(keeping, "default_storage", Remote())
+    upload = start(dry_run=False)
+
+    assert worked(upload).report["tasks_added"] == 2
+    assert not default_storage.exists(upload.storage_name)

@@ -1,3 +1,5 @@
+"""Programs post to /sets/ and /sets/<id>/, and the import is over when the answer comes."""
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 

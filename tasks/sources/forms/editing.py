@@ -1,0 +1,123 @@
+"""One task or deliverable, typed in. The importer's rules judge the values."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import forms
+
+from blindgrade.errors import Refusal
+from tasks import storage
+from tasks.sources.forms.files import FilesField
+from tasks.sources.forms.uploads import SystemForm
+from tasks.sources.importing import ImportRefused, NamedFile
+from tasks.sources.importing.fields import file_name
+from tasks.sources.importing.metadata import spelled
+
+
+def _text(label: str, *, rows: int, required: bool = False, help_text: str = "") -> forms.CharField:
+    widget = forms.Textarea({"rows": rows, "dir": "auto"})
+    return forms.CharField(
+        label=label, required=required, strip=False, widget=widget, help_text=help_text
+    )
+
+
+def mark_of(*parts: object) -> str:
+    """Files and metadata are known by this, since their order can change while a form is open."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+class EditForm(forms.Form):
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    """What was stored when the form was opened."""
+    remove = forms.Field(label="Files to remove", required=False)
+    added = FilesField(label="Add files", help_text="A file replaces one of the same name.")
+    new_key = forms.CharField(label="Another name", required=False, max_length=200)
+    new_value = forms.CharField(label="Its value", required=False)
+
+    def __init__(
+        self,
+        *posted: Any,
+        initial: dict[str, Any],
+        held: Sequence[NamedFile] = (),
+        metadata: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(*posted, initial=initial)
+        self.held = {mark_of(name, blob.sha256): (name, blob) for name, blob in held}
+        choices = [(mark, name) for mark, (name, _) in self.held.items()]
+        self.fields["remove"].widget = forms.CheckboxSelectMultiple(choices=choices)
+        self._metadata = {f"metadata-{mark_of(key)}": key for key in sorted(metadata or {})}
+        for name, key in self._metadata.items():
+            value = spelled((metadata or {})[key])
+            self.fields[name] = _text(key, rows=1 if len(value) < 60 else 3)
+            self.initial[name] = value
+        if self.is_bound:  # what another person added meanwhile is left as it is
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            for name in self._metadata:
+                self.data.setdefault(name, self.initial[name])  # type: ignore[attr-defined]
+
+    def clean_new_value(self) -> str:
+        if self.cleaned_data["new_value"] and not self.cleaned_data.get("new_key"):
+            raise forms.ValidationError("Give it a name too.")
+        return str(self.cleaned_data["new_value"])
+
+    @property
+    def metadata_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in (*self._metadata, "new_key", "new_value")]
+
+    def changed_metadata(self) -> dict[str, str]:
+        """An untouched value is left out, so that a number or a list stays one."""
+        typed = self.cleaned_data
+        changed = {
+            key: typed[name]
+            for name, key in self._metadata.items()
+            if typed[name].replace("\r\n", "\n") != self.initial[name]
+        }
+        return changed | ({typed["new_key"]: typed["new_value"]} if typed["new_key"] else {})
+
+    def stored_files(self) -> list[NamedFile]:
+        """Those that are kept and those that are added, which this puts in storage."""
+        added = [(file_name(file.name), storage.store(file)) for file in self.cleaned_data["added"]]
+        removed, names = self.cleaned_data["remove"] or (), {name for name, _ in added}
+        kept = [file for mark, file in self.held.items() if mark not in removed]
+        return [file for file in kept if file[0] not in names] + added
+
+    def show(self, refusal: Refusal) -> None:
+        problems = refusal.report.problems if isinstance(refusal, ImportRefused) else ()
+        for problem in problems:
+            self.add_error(
+                problem.column if problem.column in self.fields else None, problem.message
+            )
+        if not problems:
+            self.add_error(None, str(refusal))
+
+    def now_sees(self, seen: str) -> None:
+        """The page tells what changed meanwhile, so sending it again is a knowing choice."""
+        self.data["seen"] = seen  # type: ignore[index]
+
+
+class TaskForm(EditForm):
+    task_id = forms.CharField(label="Id", max_length=255, help_text="Any text, unique in the set.")
+    prompt = _text("Prompt", rows=14, required=True)
+    occupation = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"list": "known-names", "autocomplete": "off"}),
+        help_text="Graders are matched by it.",
+    )
+    sector = forms.CharField(required=False)
+    rubric_pretty = _text(
+        "Rubric",
+        rows=8,
+        help_text="Start each item on a new line with its score: [+2] Has a total.",
+    )
+    short_prompt = _text("Short prompt", rows=4, help_text="For a system given less context.")
+    expert_hours = forms.FloatField(label="Expert’s hours", required=False, min_value=0)
+    expert_cost = forms.FloatField(label="Expert’s cost", required=False, min_value=0)
+
+
+class DeliverableForm(EditForm, SystemForm):
+    deliverable_text = _text(
+        "Text",
+        rows=12,
+        help_text="Unless a study says otherwise, it is shown only if there are no files.",
+    )

@@ -1,0 +1,59 @@
+"""Showing an administrator who made the work for one task."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from accounts import audit
+from accounts.models import Person
+from tasks.models import Conflict, DeliverableFile, Task, TaskVersion
+from tasks.sources.importing import deliverable_metadata
+from tasks.sources.importing.metadata import spelled
+from tasks.sources.models import Origin, Run
+
+
+@dataclass(frozen=True)
+class Work:
+    origin: Origin
+    files: list[tuple[str, DeliverableFile]]
+    """Each after its original name."""
+    metadata: list[tuple[str, str]]
+    run_id: int | None
+    is_replaced: bool
+
+
+@transaction.atomic
+def record_look_at(*, task: Task, actor: Person) -> None:
+    """Whoever has seen a task's origins never grades it."""
+    audit.record_look("origins.task-viewed", actor=actor, task_set=task.task_set_id, task=task.pk)
+    Conflict.objects.get_or_create(person=actor, task=task)
+
+
+def open_work(*, version: TaskVersion, actor: Person) -> list[Work]:
+    """Every deliverable of a version, with the replaced ones after those that replace them."""
+    origins = Origin.objects.filter(version=version)
+    found = list(
+        origins.select_related("system", "deliverable")
+        .prefetch_related("deliverable__files__blob")
+        .order_by("system__name", "sample", "-revision")
+    )
+    if found:
+        record_look_at(task=version.task, actor=actor)
+    cells = deliverable_metadata([origin.deliverable_id for origin in found])
+    runs = dict(Run.objects.filter(version=version).values_list("origin", "pk"))
+    latest = {(origin.system_id, origin.sample): origin for origin in reversed(found)}
+    return [
+        Work(
+            origin=origin,
+            files=list(zip(origin.file_names, origin.deliverable.files.all(), strict=True)),
+            metadata=in_words(cells.get(origin.deliverable_id, {})),
+            run_id=runs.get(origin.pk),
+            is_replaced=latest[origin.system_id, origin.sample] != origin,
+        )
+        for origin in found
+    ]
+
+
+def in_words(metadata: dict[str, Any]) -> list[tuple[str, str]]:
+    return [(name, spelled(metadata[name])) for name in sorted(metadata)]

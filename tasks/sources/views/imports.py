@@ -1,0 +1,173 @@
+"""An import's own page: its progress, its dry run, and what it came to."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts import audit, refusals
+from accounts.access import SignedInRequest, administrators_only
+from blindgrade.errors import Refusal
+from blindgrade.tables import write_csv
+from tasks.jobs.workers import a_worker_is_up
+from tasks.sources import uploads
+from tasks.sources.forms.mapping import MappingForm
+from tasks.sources.forms.uploads import SubmissionOptionsForm
+from tasks.sources.importing import Entry, ImportReport, Problem
+from tasks.sources.models import Upload
+from tasks.sources.uploads.standing import state_of
+
+ROWS_A_PAGE = 50
+_OPTIONS = ("system_name", "sample", "replace")
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    kind: str
+    outcome: str
+    count: int
+    entries: list[Entry]
+
+
+@administrators_only
+@require_safe
+def imports(request: SignedInRequest) -> HttpResponse:
+    newest = uploads.recent_uploads().defer("report")
+    page = Paginator(newest, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    rows = [(upload, state_of(upload)) for upload in page]
+    context = {"page": page, "imports": rows, "here": request.GET}
+    return render(request, "sources/imports.html", context)
+
+
+@administrators_only
+def import_page(request: SignedInRequest, upload_id: int) -> HttpResponse:
+    found = uploads.recent_uploads()
+    upload = get_object_or_404(found.defer("report") if request.htmx else found, pk=upload_id)
+    standing = uploads.standing_of(upload)
+    context: dict[str, Any] = {
+        "upload": upload,
+        "task_set": upload.task_set,
+        "standing": standing,
+        "no_worker": standing.is_queued and not a_worker_is_up(),
+        "kept_days": uploads.KEPT_FOR.days,
+    }
+    if request.htmx:
+        if not standing.is_busy:
+            return HttpResponseClientRefresh()
+        return render(request, "sources/import_progress.html", context)
+    report = ImportReport.from_json(standing.report) if standing.report else None
+    posted = request.POST if request.method == "POST" else None
+    # Choices that were made on an earlier dry run may be for other headings.
+    choices = posted if request.POST.get("job") == str(upload.job_id) else None
+    mapping = MappingForm(choices, report=report) if report and report.headings else None
+    options = None
+    if upload.kind == Upload.Kind.DELIVERABLES:
+        initial = {name: getattr(upload, name) for name in _OPTIONS}
+        options = SubmissionOptionsForm(choices, initial=initial)
+    if posted is not None:
+        forms = [form for form in (mapping, options) if form and form.is_bound]
+        if posted.get("action") == "discard" or all(form.is_valid() for form in forms):
+            with refusals.shown_as_message(request):
+                _act(request, upload, mapping, options)
+            return redirect("import", upload.pk)
+        messages.error(request, "Nothing was done. Mend the choice that is marked below.")
+    if report:
+        context |= _report_context(request, upload, report)
+    return render(
+        request, "sources/import.html", context | {"mapping": mapping, "options": options}
+    )
+
+
+def _act(
+    request: SignedInRequest,
+    upload: Upload,
+    mapping: MappingForm | None,
+    options: SubmissionOptionsForm | None,
+) -> None:
+    action, job = request.POST.get("action"), request.POST.get("job", "")
+    if action == "discard":
+        uploads.discard_import(upload=upload)
+        return
+    changes: dict[str, Any] = {}
+    if mapping and mapping.is_bound and mapping.has_changed():
+        changes["columns"] = mapping.mapping()
+    if options and options.is_bound and options.has_changed():
+        changes |= options.cleaned_data
+    if action == "confirm" and not changes:
+        job_id = int(job) if job.isdecimal() and len(job) < 19 else 0
+        uploads.confirm_import(upload=upload, actor=request.user, job_id=job_id)
+    elif job != str(upload.job_id):
+        raise Refusal("This import has moved on since you opened it. Here is where it stands.")
+    else:
+        uploads.check_again(upload=upload, **changes)
+        if action == "confirm":
+            messages.info(request, "You changed a choice, so it is checked again before importing.")
+
+
+def _report_context(
+    request: SignedInRequest, upload: Upload, report: ImportReport
+) -> dict[str, Any]:
+    if upload.kind == Upload.Kind.DELIVERABLES:
+        _record_look(request, upload)
+    page = Paginator(report.problems, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    kinds = ["task", "deliverable"] if upload.kind == Upload.Kind.TASKS else ["deliverable"]
+    counts = {
+        (kind, outcome): getattr(report, f"{kind}s_{outcome}")
+        for kind in kinds
+        for outcome in ("added", "changed", "unchanged")
+    } | {("deliverable", "skipped"): report.skipped_outside_set + report.skipped_not_run}
+    headings = _headings(report)
+    return {
+        "report": report,
+        "page": page,
+        "here": request.GET,
+        "problems": [(problem, _heading_of(problem, headings)) for problem in page],
+        "missing_files": report.missing_files[:ROWS_A_PAGE],
+        "outcomes": [
+            _Outcome(*key, count, [one for one in report.entries if (one.kind, one.outcome) == key])
+            for key, count in counts.items()
+            if count
+        ],
+    }
+
+
+@administrators_only
+@require_safe
+def problems_csv(request: SignedInRequest, upload_id: int) -> HttpResponseBase:
+    upload = get_object_or_404(uploads.recent_uploads(), pk=upload_id)
+    if not (stored := uploads.standing_of(upload).report):
+        raise Http404
+    if upload.kind == Upload.Kind.DELIVERABLES:
+        _record_look(request, upload)
+    report = ImportReport.from_json(stored)
+    headings = _headings(report)
+    rows = ([p.place, p.row, _heading_of(p, headings), p.message] for p in report.problems)
+    return StreamingHttpResponse(
+        chain(["\ufeff"], write_csv(["place", "row", "column", "problem"], rows)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="import-{upload.pk}-problems.csv"'},
+    )
+
+
+def _record_look(request: SignedInRequest, upload: Upload) -> None:
+    """A report quotes a system's texts and file names."""
+    audit.record_look(
+        "origins.import-viewed",
+        actor=request.user,
+        system=upload.system_name,
+        task_set=upload.task_set_id or upload.set_name,
+    )
+
+
+def _headings(report: ImportReport) -> dict[str, str]:
+    return {one.column: one.heading for one in report.headings if one.column}
+
+
+def _heading_of(problem: Problem, headings: dict[str, str]) -> str:
+    return headings.get(problem.column, problem.column)
