@@ -273,6 +273,22 @@ def _ratings(studies: int) -> Table:
         yield design.tasks, design.graders, tastes, *cells
 
 
+def _close_calls(studies: int) -> Table:
+    """The cells of the table of ratings that fall under the aim, with many more studies."""
+    yield "Figure", "Tasks", "Graders", "Graders' tastes", "Counts", "Coverage"
+    for name, design in [
+        ("Rating", replace(UNEVEN, unbalanced=True)),
+        ("Difference", Design(44, 10)),
+        ("Difference", Design(220, 30, unbalanced=True)),
+    ]:
+        if name == "Rating":
+            cell = summarize(_repeated(simulate_rating, design, studies), true_rating(), scale=1)
+        else:
+            cell = summarize(_repeated(simulate_difference, design, studies), true_difference())
+        counts = "unbalanced" if design.unbalanced else "balanced"
+        yield name, design.tasks, design.graders, design.describe(), counts, cell
+
+
 def _agreement(studies: int) -> Table:
     yield "Tasks", "Samples × graders", "Exact", "GDPval's", "Alpha"
     endless = simulate_agreement(Design(100_000, 3, leniency=0), np.random.default_rng(1))
@@ -319,6 +335,7 @@ TABLES: dict[str, tuple[Callable[[int], Table], int]] = {
     "pairs": (_pairs, 2000),
     "rankings": (_rankings, 1000),
     "ratings": (_ratings, 1000),
+    "close-calls": (_close_calls, 20_000),
     "agreement": (_agreement, 1000),
     "planner": (_planner, 300),
 }

@@ -55,18 +55,20 @@ class GraderShares:
     def testable(self) -> Mask:
         return self.tasks >= FEWEST_TASKS
 
-    def intervals(self, confidence: float) -> list[Interval]:
-        lows, highs = korn_graubard(self.rates, self.trials, self.freedom, confidence)
-        found = []
-        for rate, low, high, tasks, rows in zip(
-            self.rates.tolist(), lows.tolist(), highs.tolist(), self.tasks, self.rows, strict=True
-        ):
+    def intervals(
+        self, graders: Integers, confidence: float, why_none: str = NO_GRADES
+    ) -> list[Interval]:
+        rates = self.rates[graders]
+        bounds = korn_graubard(rates, self.trials[graders], self.freedom[graders], confidence)
+        columns = (rates, *bounds, self.tasks[graders], self.rows[graders])
+        found, unknown = [], Interval(None, reason=why_none)
+        for rate, low, high, tasks, rows in zip(*(one.tolist() for one in columns), strict=True):
             if tasks > 1:
                 found.append(Interval(rate, low, high, int(tasks), round(rows)))
             elif tasks:
                 found.append(Interval(rate, None, None, 1, round(rows), ONE_TASK))
             else:
-                found.append(Interval(None, reason=NO_GRADES))
+                found.append(unknown)
         return found
 
     def typical(self) -> Typical | None:
@@ -81,6 +83,8 @@ class GraderShares:
 
     def beyond(self, centre: float, margin: float, confidence: float) -> Integers:
         """1 where the whole interval is above centre + margin, −1 where below centre − margin."""
-        low, high = korn_graubard(self.rates, self.trials, self.freedom, confidence)
-        side = (low > centre + margin).astype(np.intp) - (high < centre - margin)
-        return np.where(self.testable, side, 0)
+        tested, side = self.testable, np.zeros(len(self.rates), np.intp)
+        columns = self.rates[tested], self.trials[tested], self.freedom[tested]
+        low, high = korn_graubard(*columns, confidence)
+        side[tested] = (low > centre + margin).astype(np.intp) - (high < centre - margin)
+        return side

@@ -1,6 +1,6 @@
 """Each grader's habits, and flags for those who stand far from the rest."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -86,53 +86,80 @@ def grader_profiles(
     Among graders who are alike, the chance that any of them is flagged is at most 1 − confidence.
     Nobody is flagged on fewer than 10 tasks.
     """
-    values = read_scores(
-        scores,
-        confidence,
-        tasks=tasks,
-        items=items,
-        graders=graders,
-        first_scores=first_scores,
-        seconds=seconds,
-    )
+    beside = {"items": items, "first_scores": first_scores, "seconds": seconds}
+    values = read_scores(scores, confidence, tasks=tasks, graders=graders, **beside)
     firsts = _read_partly_known(first_scores, "first_scores", len(values), highest=1)
     times = _read_partly_known(seconds, "seconds", len(values), highest=np.inf)
     if not values.size:
         return ()
-    by_task, by_grader = Clusters(tasks), Clusters(graders)
-    cells = by_grader.split_by(by_task)
-    verdicts = Verdicts.of(values, by_task.of_grade, items, by_grader.of_grade)
+    habits = Habits(values, tasks, items, graders, firsts, times, confidence)
+    return tuple(habits.profiles(range(len(habits.graders))))
 
-    def shares(of: Floats, weights: Floats | None = None) -> GraderShares:
-        return GraderShares.of(of, weights, by_grader, cells)
 
-    sides, ties = shares(firsts), shares((values == TIE).astype(np.float64))
-    exact, graded = (shares(each, verdicts.weights) for each in _agreement_with_others(verdicts))
-    medians = _medians(times, by_grader)
-    timed = shares(times * 0).tasks >= FEWEST_TASKS
-    typical = float(np.median(medians[timed])) if timed.sum() > 2 else 0.0
-    hasty = shares(np.where(np.isnan(times), np.nan, times < HASTY * typical))
+class Habits:
+    """Every grader's figures as columns, so that a page of a few need not make every profile.
 
-    flags = _flags(sides, ties, graded, hasty, confidence)
-    figures = [each.intervals(confidence) for each in (sides, ties, graded, exact)]
-    spent = by_grader.sums(np.nan_to_num(times))
-    too_few = f"Nobody is flagged on fewer than {FEWEST_TASKS} tasks."
-    return tuple(
-        GraderProfile(
-            grader=label,
-            grades=int(by_grader.sizes[one]),
-            tasks=int(ties.tasks[one]),
-            side_bias=_or_why(figures[0][one], "The side shown first is not known."),
-            tie_rate=figures[1][one],
-            agreement=_or_why(figures[2][one], "Nobody else has graded the same items yet."),
-            exact_agreement=_or_why(figures[3][one], "Nobody else has graded the same items yet."),
-            total_seconds=None if np.isnan(medians[one]) else float(spent[one]),
-            median_seconds=None if np.isnan(medians[one]) else float(medians[one]),
-            flags=tuple(flags[one]),
-            reason=too_few if ties.tasks[one] < FEWEST_TASKS else None,
+    It takes the checked arguments of `grader_profiles`, with at least one row.
+    """
+
+    def __init__(
+        self,
+        scores: Floats,
+        tasks: Labels,
+        items: Labels | None,
+        graders: Labels,
+        firsts: Floats,
+        times: Floats,
+        confidence: float = 0.95,
+    ) -> None:
+        by_task, by_grader = Clusters(tasks), Clusters(graders)
+        cells = by_grader.split_by(by_task)
+        verdicts = Verdicts.of(scores, by_task.of_grade, items, by_grader.of_grade)
+
+        def shares(of: Floats, weights: Floats | None = None) -> GraderShares:
+            return GraderShares.of(of, weights, by_grader, cells)
+
+        self.graders, self._grades, self._confidence = by_grader.labels, by_grader.sizes, confidence
+        self._sides, self._ties = shares(firsts), shares((scores == TIE).astype(np.float64))
+        self._exact, self._graded = (
+            shares(each, verdicts.weights) for each in _agreement_with_others(verdicts)
         )
-        for one, label in enumerate(by_grader.labels)
-    )
+        self._medians, self._spent = (
+            _medians(times, by_grader),
+            by_grader.sums(np.nan_to_num(times)),
+        )
+        timed = shares(times * 0).tasks >= FEWEST_TASKS
+        typical = float(np.median(self._medians[timed])) if timed.sum() > 2 else 0.0
+        hasty = shares(np.where(np.isnan(times), np.nan, times < HASTY * typical))
+        self.flags = _flags(self._sides, self._ties, self._graded, hasty, confidence)
+        """For each of `graders`."""
+
+    def profiles(self, places: Sequence[int]) -> list[GraderProfile]:
+        """Of those at these places in `graders`."""
+        chosen, confidence = np.array(places, np.intp), self._confidence
+        alone = "Nobody else has graded the same items yet."
+        sides = self._sides.intervals(chosen, confidence, "The side shown first is not known.")
+        ties = self._ties.intervals(chosen, confidence)
+        graded = self._graded.intervals(chosen, confidence, alone)
+        exact = self._exact.intervals(chosen, confidence, alone)
+        too_few = f"Nobody is flagged on fewer than {FEWEST_TASKS} tasks."
+        is_timed = ~np.isnan(self._medians)
+        return [
+            GraderProfile(
+                grader=self.graders[one],
+                grades=int(self._grades[one]),
+                tasks=ties[row].tasks,
+                side_bias=sides[row],
+                tie_rate=ties[row],
+                agreement=graded[row],
+                exact_agreement=exact[row],
+                total_seconds=float(self._spent[one]) if is_timed[one] else None,
+                median_seconds=float(self._medians[one]) if is_timed[one] else None,
+                flags=self.flags[one],
+                reason=too_few if ties[row].tasks < FEWEST_TASKS else None,
+            )
+            for row, one in enumerate(places)
+        ]
 
 
 def _read_partly_known(column: Numbers | None, name: str, rows: int, *, highest: float) -> Floats:
@@ -142,10 +169,6 @@ def _read_partly_known(column: Numbers | None, name: str, rows: int, *, highest:
         span = "0 or more" if np.isinf(highest) else f"from 0 to {highest:g}"
         raise Refusal(f"`{name}` must be {span} where it is known, not {outside[0]:g}.")
     return values
-
-
-def _or_why(interval: Interval, reason: str) -> Interval:
-    return replace(interval, reason=reason) if interval.value is None else interval
 
 
 def _agreement_with_others(verdicts: Verdicts) -> tuple[Floats, Floats]:
@@ -165,9 +188,13 @@ def _agreement_with_others(verdicts: Verdicts) -> tuple[Floats, Floats]:
 def _medians(values: Floats, by_grader: Clusters) -> Floats:
     known = ~np.isnan(values)
     graders = by_grader.of_grade[known]
-    ends = np.cumsum(np.bincount(graders, minlength=by_grader.count))
-    parts = np.split(values[known][np.argsort(graders)], ends[:-1])
-    return np.array([np.median(part) if part.size else np.nan for part in parts])
+    sizes = np.bincount(graders, minlength=by_grader.count)
+    by_size = np.argsort(values[known])
+    in_order = values[known][by_size[np.argsort(graders[by_size], kind="stable")]]
+    medians, some = np.full(by_grader.count, np.nan), sizes > 0
+    starts, sizes = (np.cumsum(sizes) - sizes)[some], sizes[some]
+    medians[some] = (in_order[starts + (sizes - 1) // 2] + in_order[starts + sizes // 2]) / 2
+    return medians
 
 
 def _flags(
@@ -176,19 +203,19 @@ def _flags(
     agreed: GraderShares,
     hasty: GraderShares,
     confidence: float,
-) -> list[list[GraderFlag]]:
+) -> list[tuple[GraderFlag, ...]]:
     # Bonferroni's correction, over every tail of every test of every grader who can be flagged.
     strict = 1 - 2 * (1 - confidence) / (_TAILS * max(int(ties.testable.sum()), 1))
-    flags: list[list[GraderFlag]] = [[] for _ in ties.rates]
+    flags: list[tuple[GraderFlag, ...]] = [()] * len(ties.rates)
 
     for one in np.flatnonzero(sides.beyond(0.5, SIDE_MARGIN, strict)):
         side, rate = "first" if sides.rates[one] > 0.5 else "second", sides.rates[one]
         sentence = f"The side shown {side} wins {max(rate, 1 - rate):.0%} of the time."
-        flags[one].append(GraderFlag("side", sentence))
+        flags[one] += (GraderFlag("side", sentence),)
     if usual := ties.typical():
         for one in np.flatnonzero(ties.beyond(usual.rate, TIES_MARGIN + usual.error, strict)):
             sentence = f"Ties {ties.rates[one]:.0%} of the time; {usual.rate:.0%} is typical."
-            flags[one].append(GraderFlag("ties", sentence))
+            flags[one] += (GraderFlag("ties", sentence),)
     if usual := agreed.typical():
         apart = agreed.beyond(usual.rate, AGREEMENT_MARGIN + usual.error, strict)
         for one in np.flatnonzero(apart < 0):
@@ -196,8 +223,8 @@ def _flags(
                 f"Agreement with the others is {agreed.rates[one]:.0%}; "
                 f"{usual.rate:.0%} is typical."
             )
-            flags[one].append(GraderFlag("agreement", sentence))
+            flags[one] += (GraderFlag("agreement", sentence),)
     for one in np.flatnonzero(hasty.beyond(0.5, 0, strict) > 0):
         sentence = f"{hasty.rates[one]:.0%} of judgments took under a quarter of the typical time."
-        flags[one].append(GraderFlag("speed", sentence))
+        flags[one] += (GraderFlag("speed", sentence),)
     return flags

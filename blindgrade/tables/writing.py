@@ -1,7 +1,6 @@
 """CSV that a spreadsheet opens as it was meant."""
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,24 +13,26 @@ _FORMULA_START = re.compile(r"[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
     """Yield the header and then each row, ending in CRLF. Excel also needs a BOM before them."""
-    yield _line(columns)
+    line = csv.writer(_Echo()).writerow
+    yield line(map(_spelled, columns))
     for row in rows:
         if len(row) != len(columns):
             raise ValueError(f"A row has {len(row)} cells for {len(columns)} columns.")
-        yield _line(row)
+        yield line(map(_spelled, row))
 
 
-def _line(cells: Sequence[Cell]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow([_spelled(cell) for cell in cells])
-    return line.getvalue()
+class _Echo:
+    """A writer's `writerow` returns what its file's `write` does."""
+
+    def write(self, line: str) -> str:
+        return line
 
 
 def _spelled(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return f"'{cell}" if cell and _FORMULA_START.match(cell) else cell
     if cell is None:
         return ""
-    if isinstance(cell, str):
-        return f"'{cell}" if _FORMULA_START.match(cell) else cell
     if isinstance(cell, bool):
         return "true" if cell else "false"
     if isinstance(cell, float):

@@ -19,7 +19,7 @@ def write_publication(
     format = checked_format(name, format or (out.suffix[1:].lower() if out else ""))
     if out is None:
         _keep_off_a_terminal(sys.stdout.buffer, format)
-    # Made whole first, so that a refusal leaves an earlier file as it was.
+    # Asked for first, so that a refusal leaves an earlier file as it was.
     with publish(results, name=name, format=format, by=by, actor=None).file as made:
         try:
             with out.open("wb") if out else nullcontext(sys.stdout.buffer) as target:

@@ -5,6 +5,10 @@ from accounts.names import NAME_LENGTH
 from grading.models.studies import Study
 
 
+def pseudonym_of(grader_id: int) -> str:
+    return f"grader-{grader_id}"
+
+
 class Grader(models.Model):
     """The pseudonym that judgments refer to, so that they can outlive a person's account."""
 
@@ -26,7 +30,7 @@ class Grader(models.Model):
 
     @property
     def pseudonym(self) -> str:
-        return self.name or f"grader-{self.pk}"
+        return self.name or pseudonym_of(self.pk)
 
 
 class Enrollment(models.Model):

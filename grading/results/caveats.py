@@ -11,10 +11,13 @@ _MOST_NAMED = 5
 
 
 def caveats_of(results: Results) -> list[str]:
+    older = results.outdated_judges if results.automated else []
     caveats = {
         "Provisional: the study is not locked.": results.is_provisional,
         "Synthetic sample data.": results.study.task_set.synthetic,
         "Judged by models, not people.": results.automated,
+        f"Only the judge {results.judge} counts.": bool(results.judge),
+        f"Older prompts are left out: {in_a_list(older)}.": bool(older),
         "Imported votes, not blinded here.": not results.is_blinded_here,
     }
     return [caveat for caveat, applies in caveats.items() if applies]

@@ -1,12 +1,12 @@
 """The pairs that judgments imply: one for a pair, three for a ranking of three, and so on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations
 
 from grading.models import Study
-from grading.results.unblinding import Judged, Side, standing_in, unblinded
+from grading.results.unblinding import Side, standing_in, unblinded
 from grading.studies.lineup import Lineup
 from tasks.models import TaskVersion
 
@@ -36,44 +36,30 @@ class Grade:
     """None against the baseline."""
 
 
-@dataclass(frozen=True)
 class Pair:
-    judged: Judged
-    own: Side
-    other: Side
+    """Two sides of one judgment."""
 
-    @property
-    def outcome(self) -> str:
-        own, other = self.own.rank, self.other.rank
-        return TIE if own == other else WIN if own < other else LOSS
+    __slots__ = ("loser", "other", "outcome", "own", "shown", "verdict")
 
-    @property
-    def shown(self) -> tuple[Side, Side]:
-        own_first = self.own.label < self.other.label
-        return (self.own, self.other) if own_first else (self.other, self.own)
-
-    @property
-    def verdict(self) -> str:
+    def __init__(self, own: Side, other: Side) -> None:
+        self.own, self.other = own, other
+        self.outcome = TIE if own.rank == other.rank else WIN if own.rank < other.rank else LOSS
+        self.loser = None if self.outcome == TIE else other if self.outcome == WIN else own
+        self.shown = (own, other) if own.label < other.label else (other, own)
+        self.verdict = "tie" if self.loser is None else "B" if self.loser is self.shown[0] else "A"
         """As if these two alone had been shown, in the same order."""
-        first, second = (side.rank for side in self.shown)
-        return "tie" if first == second else "A" if first < second else "B"
-
-    @property
-    def loser(self) -> Side | None:
-        return {WIN: self.other, TIE: None, LOSS: self.own}[self.outcome]
 
 
-def pairs_in(judged: Judged, lineup: Lineup) -> Iterator[Pair]:
+def pairs_among(sides: Sequence[Side], lineup: Lineup) -> Iterator[Pair]:
     """Each is seen from the side that comes first in the lineup, and never from the baseline's."""
-    order = [*(system.pk for system in lineup.systems), lineup.baseline.pk]
-    sides = sorted(judged.sides, key=lambda side: order.index(side.system_id))
-    return (Pair(judged, own, other) for own, other in combinations(sides, 2))
+    in_order = sorted(sides, key=lambda side: lineup.places[side.system_id])
+    return (Pair(own, other) for own, other in combinations(in_order, 2))
 
 
 def grades_in(study: Study, lineup: Lineup) -> Iterator[Grade]:
     for judged in unblinded(study, standing_in(study).defer("notes", "rubric_marks")):
         judgment = judged.judgment
-        for pair in pairs_in(judged, lineup):
+        for pair in pairs_among(judged.sides, lineup):
             yield Grade(
                 judgment_id=judgment.pk,
                 comparison_id=judgment.comparison_id,

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Coalesce
 
 from blindgrade.errors import Refusal
 from blindgrade.stats.clusters import Integers
@@ -33,8 +34,10 @@ class Groups:
         cls, label_of: Mapping[int, str], order: Callable[[str], Any] = str.casefold
     ) -> "Groups":
         """From a label for each task version's id."""
-        labels, ids = sorted(sorted(set(label_of.values())), key=order), sorted(label_of)
-        return cls(labels, np.array(ids, np.intp), numbered([label_of[pk] for pk in ids], labels))
+        labels = sorted(sorted(dict.fromkeys(label_of.values())), key=order)
+        ids = np.fromiter(label_of, np.intp, len(label_of))
+        by_id = np.argsort(ids)
+        return cls(labels, ids[by_id], numbered(list(label_of.values()), labels)[by_id])
 
     def number(self, version_ids: Integers) -> Integers:
         """Each one's place in `labels`."""
@@ -53,12 +56,17 @@ class Breakdown:
     title: str
     about: str
     labels: Callable[[Results], Mapping[int, str]]
+    known: Q
+    """A condition on comparisons: that their task has a label."""
     order: Callable[[str], Any] = str.casefold
 
     def is_known(self, results: Results) -> bool:
         """For any task in these results. The other kind of judge may have brought more tasks."""
-        ours = np.unique(results.comparisons.version_id).tolist()
-        return any(map(self.labels(results).get, ours))
+        comparisons = results.study.comparisons.filter(self.known)
+        if results.study.is_imported:
+            voted = results.standing.filter(comparison=OuterRef("pk"))
+            comparisons = comparisons.filter(Exists(voted))
+        return comparisons.exists()
 
     def groups(self, results: Results) -> Groups:
         return Groups.of(self.labels(results), self.order)
@@ -73,9 +81,8 @@ def versions_in(results: Results) -> QuerySet[TaskVersion]:
 
 
 def _field(name: str) -> Callable[[Results], dict[int, str]]:
-    return lambda results: {
-        pk: text or "" for pk, text in fetch(versions_in(results), "pk", name).rows
-    }
+    label = Coalesce(name, Value(""), output_field=TextField())
+    return lambda results: dict(fetch(versions_in(results), "pk", label).rows)
 
 
 def _hour_bands(results: Results) -> dict[int, str]:
@@ -118,8 +125,15 @@ def _file_type(extensions: Iterable[str]) -> str:
 BREAKDOWNS = {
     one.name: one
     for one in (
-        Breakdown("occupation", "occupation", "Occupation", "", _field("occupation__title")),
-        Breakdown("sector", "sector", "Sector", "", _field("sector")),
+        Breakdown(
+            "occupation",
+            "occupation",
+            "Occupation",
+            "",
+            _field("occupation__title"),
+            Q(version__occupation__isnull=False),
+        ),
+        Breakdown("sector", "sector", "Sector", "", _field("sector"), ~Q(version__sector="")),
         Breakdown(
             "file-type",
             "file_type",
@@ -127,6 +141,7 @@ BREAKDOWNS = {
             "The type is that of the baseline’s files, so every system has the same tasks in a "
             "group. A system’s own choice of type can depend on how well it did.",
             _file_types,
+            Q(study__is_imported=False),
         ),
         Breakdown(
             "hours",
@@ -134,6 +149,7 @@ BREAKDOWNS = {
             "Task length",
             "The length is the time that an expert needs for the task, as imported with it.",
             _hour_bands,
+            Q(version__expert_hours__isnull=False),
             _BANDS.index,
         ),
         Breakdown(
@@ -142,9 +158,14 @@ BREAKDOWNS = {
             "Task",
             "One task has no interval. Use this to find tasks worth reading, not to conclude.",
             _field("task__external_id"),
+            Q(),
         ),
     )
 }
+
+
+def known_breakdowns(results: Results) -> list[Breakdown]:
+    return [one for one in BREAKDOWNS.values() if one.is_known(results)]
 
 
 def breakdown_named(name: str) -> Breakdown:

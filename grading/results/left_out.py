@@ -44,8 +44,8 @@ class LeftOut:
 class Matchups:
     """A study's pairs and gaps, sorted by system, opponent and group. Each three have a key."""
 
-    def __init__(self, results: Results, groups: Groups) -> None:
-        self.results, self.groups = results, groups
+    def __init__(self, results: Results, groups: Groups, *, baseline_only: bool = False) -> None:
+        self.results, self.groups, self._baseline_only = results, groups, baseline_only
         self._systems, self._groups = len(results.systems), max(len(groups.labels), 1)
         self._group = groups.number(results.comparisons.version_id)
 
@@ -60,14 +60,18 @@ class Matchups:
     def pairs(self) -> dict[int, Integers]:
         """Rows of `results.pairs`."""
         pairs = self.results.pairs
-        return rows_by_key(self.key(pairs.system, pairs.opponent, self._group[pairs.comparison]))
+        return self._sorted(pairs.system, pairs.opponent, pairs.comparison)
 
     @cached_property
     def meetings(self) -> dict[int, Integers]:
         """Rows of `results.comparisons.meetings`."""
         system, met = self.results.comparisons.system, self.results.comparisons.meetings
         own, other = system[met.comparison, met.own], system[met.comparison, met.other]
-        return rows_by_key(self.key(own, other, self._group[met.comparison]))
+        return self._sorted(own, other, met.comparison)
+
+    def _sorted(self, own: Integers, other: Integers, comparison: Integers) -> dict[int, Integers]:
+        keys = self.key(own, other, self._group[comparison])
+        return rows_by_key(keys, other == self._systems - 1 if self._baseline_only else None)
 
     @cached_property
     def absences(self) -> dict[int, list[Absence]]:

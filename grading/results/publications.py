@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from io import BytesIO
 from typing import IO
 
 from django.utils.text import slugify
@@ -15,14 +15,14 @@ from grading.results.charts import CHARTS, PICTURE_TYPES, chart_of
 from grading.results.exports import tables_on_offer
 from grading.results.exports.arena import arena_lines
 from grading.results.exports.catalogue import Shows
-from grading.results.exports.workbook import write_workbook
+from grading.results.exports.streams import as_file, in_pieces
+from grading.results.exports.workbook import workbook_of
 from grading.results.groups import breakdown_named
 from grading.results.loading import Results
 from grading.results.looks import record_look_at
 from grading.results.report import report_of
 
 _CHART = "chart-"
-_KEPT_IN_MEMORY = 4 << 20
 _CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -32,7 +32,7 @@ _CONTENT_TYPES = {
 BINARY_FORMATS = ("xlsx", "png")
 FULL_WORKBOOK = "full-workbook"
 
-_Write = Callable[[Results, Person | None, IO[bytes]], object]
+_Write = Callable[[Results, Person | None], IO[bytes]]
 
 
 @dataclass(frozen=True)
@@ -40,23 +40,23 @@ class Published:
     file_name: str
     content_type: str
     file: IO[bytes]
-    """Whole, and at its start. The reader closes it."""
+    """The reader closes it. The workbook and the votes are made as they are read."""
 
 
 def _workbook(*, with_people: bool) -> _Write:
-    def write(results: Results, actor: Person | None, file: IO[bytes]) -> None:
+    def write(results: Results, actor: Person | None) -> IO[bytes]:
         offered = tables_on_offer(results, actor)
         tables = [table for table in offered if with_people or table.shows != Shows.PEOPLE]
-        write_workbook(results, tables, file)
+        return as_file(workbook_of(results, tables))
 
     return write
 
 
 _WRITERS: dict[str, tuple[str, _Write]] = {
-    "report": ("html", lambda results, _, file: file.write(report_of(results).encode())),
+    "report": ("html", lambda results, _: BytesIO(report_of(results).encode())),
     "workbook": ("xlsx", _workbook(with_people=False)),
     FULL_WORKBOOK: ("xlsx", _workbook(with_people=True)),
-    "arena": ("jsonl", lambda results, _, file: _write_votes(results, file)),
+    "arena": ("jsonl", lambda results, _: as_file(in_pieces(arena_lines(results)))),
 }
 PUBLICATIONS: dict[str, tuple[str, ...]] = {
     **{name: (format,) for name, (format, _) in _WRITERS.items()},
@@ -69,7 +69,7 @@ def publish(
     results: Results, *, name: str, format: str = "", by: str = "", actor: Person | None
 ) -> Published:
     """Make one of `PUBLICATIONS`, if this person may have it. The look is recorded."""
-    format = checked_format(name, format)
+    format, results = checked_format(name, format), results.as_seen_by(actor)
     _check(results, name, by, actor)
     by = by and breakdown_named(by).name
     is_chart = name.startswith(_CHART)
@@ -80,14 +80,11 @@ def publish(
         for table in tables_on_offer(results, actor):
             if table.shows == Shows.PEOPLE:
                 record("table.exported", actor=actor, study=results.study.pk, table=table.name)
-    file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
-    if chart:
-        file.write(chart.picture(format))
-    else:
-        _WRITERS[name][1](results, actor, file)
-    file.seek(0)
+    file = BytesIO(chart.picture(format)) if chart else _WRITERS[name][1](results, actor)
     parts = [slugify(results.study.name), name, by and f"by-{by}"]
-    stem = "-".join(filter(None, [*parts, "automated" if results.automated else ""]))
+    stem = "-".join(
+        filter(None, [*parts, "automated" if results.automated else "", slugify(results.judge)])
+    )
     return Published(f"{stem}.{format}", _CONTENT_TYPES[format], file)
 
 
@@ -114,9 +111,3 @@ def _check(results: Results, name: str, by: str, actor: Person | None) -> None:
         raise Refusal(f"The study “{study}” has no automated judgments.")
     if not (is_chart or results.is_judged):
         raise Refusal(f"The study “{study}” has no judgments by people yet.")
-
-
-def _write_votes(results: Results, file: IO[bytes]) -> None:
-    # Line by line, since a spooled file looks at its size only after each call.
-    for line in arena_lines(results):
-        file.write(line.encode())

@@ -1,14 +1,15 @@
 """Judgments with their origins put back. Every result and table starts here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from django.db.models import QuerySet
 
 from grading.models import Comparison, Guess, Judgment, Study
 from grading.studies.exclusions import excluded_comparisons
-from grading.studies.lineup import lineup_of, makers_in
+from grading.studies.lineup import Lineup, Maker, lineup_of, makers_in
 from grading.workspace.verdicts import LABELS
 from tasks.models import TaskVersion
 
@@ -44,10 +45,7 @@ class Judged:
     sides: tuple[Side, ...]
     """In the order shown."""
     excluded: tuple[Excluded, ...]
-
-    @property
-    def grader(self) -> str:
-        return self.judgment.grader.pseudonym
+    grader: str
 
     @property
     def guess(self) -> Guess | None:
@@ -71,10 +69,39 @@ def excluded_graders(study: Study) -> dict[int, str]:
     return dict(enrollments.values_list("grader", "exclusion_reason"))
 
 
+def causes(comparison_is_out: bool, grader_is_out: bool) -> tuple[Excluded, ...]:
+    return (Excluded.COMPARISON,) * comparison_is_out + (Excluded.GRADER,) * grader_is_out
+
+
+def sides_of(
+    lineup: Lineup,
+    makers: Sequence[Maker],
+    display_order: Sequence[int],
+    *answers: Sequence[Any],
+) -> tuple[Side, ...]:
+    """In the order shown. The answers are a judgment's ranks, reasons and severities."""
+    ranks, reasons, severities = answers
+    return tuple(
+        Side(
+            label=label,
+            position=position,
+            system_id=makers[position].system_id,
+            system=lineup.names[makers[position].system_id],
+            sample=makers[position].sample,
+            is_baseline=makers[position].system_id == lineup.baseline.pk,
+            rank=ranks[position],
+            reasons=tuple(reasons[position]) if reasons else (),
+            severity=severities[position] if severities else "",
+        )
+        for label, position in zip(LABELS, display_order, strict=False)
+    )
+
+
 def unblinded(
     study: Study, judgments: QuerySet[Judgment], *, are_few: bool = False
 ) -> Iterator[Judged]:
-    """Stream some of a study's judgments, oldest first unless they are ordered.
+    """Some of a study's judgments, oldest first unless they are ordered. A table of them all reads
+    `exports.entries`, which is faster and holds nothing.
 
     With `are_few`, only their own comparisons are read, and not the whole study's.
     """
@@ -83,7 +110,6 @@ def unblinded(
         comparisons = Comparison.objects.filter(pk__in=judgments.values("comparison"))
     makers = makers_in(study, comparisons if are_few else None)
     lineup = lineup_of(study)
-    names = {system.pk: system.name for system in (lineup.baseline, *lineup.systems)}
     excluded = excluded_comparisons(study)
     excluded = excluded.filter(pk__in=comparisons) if are_few else excluded
     comparisons_out = set(excluded.values_list("pk", flat=True))
@@ -91,31 +117,15 @@ def unblinded(
     versions = TaskVersion.objects.filter(pk__in=comparisons.values("version"))
     version_by_id = versions.select_related("task", "occupation").defer("prompt").in_bulk()
 
-    def side(judgment: Judgment, label: str, position: int) -> Side:
-        maker = makers[judgment.comparison_id][position]
-        return Side(
-            label=label,
-            position=position,
-            system_id=maker.system_id,
-            system=names[maker.system_id],
-            sample=maker.sample,
-            is_baseline=maker.system_id == lineup.baseline.pk,
-            rank=judgment.ranks[position],
-            reasons=tuple(judgment.reasons[position]) if judgment.reasons else (),
-            severity=judgment.severities[position] if judgment.severities else "",
-        )
-
     rows = judgments.select_related("comparison", "grader", "assignment__guess")
     rows = rows.defer(*(f"assignment__{field}" for field in _DRAFTS))
     for judgment in (rows if rows.ordered else rows.order_by("pk")).iterator(chunk_size=500):
-        causes = {
-            Excluded.COMPARISON: judgment.comparison_id in comparisons_out,
-            Excluded.GRADER: judgment.grader_id in graders_out,
-        }
-        shown = zip(LABELS, judgment.display_order, strict=False)
+        answers = judgment.ranks, judgment.reasons, judgment.severities
+        comparison = judgment.comparison_id
         yield Judged(
             judgment=judgment,
             version=version_by_id[judgment.comparison.version_id],
-            sides=tuple(side(judgment, label, position) for label, position in shown),
-            excluded=tuple(cause for cause, applies in causes.items() if applies),
+            sides=sides_of(lineup, makers[comparison], judgment.display_order, *answers),
+            excluded=causes(comparison in comparisons_out, judgment.grader_id in graders_out),
+            grader=judgment.grader.pseudonym,
         )

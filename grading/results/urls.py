@@ -29,6 +29,7 @@ urlpatterns = [
     path("<int:study_id>/results/savings/enter/", enter, name="enter-savings"),
     path("<int:study_id>/results/planner/", planner_page, name="results-planner"),
     path("<int:study_id>/results/downloads/", downloads.downloads, name="results-downloads"),
+    path("<int:study_id>/results/trust/", include("grading.results.trust.urls")),
     path("<int:study_id>/results/", include("grading.results.publication_urls")),
     path("<int:study_id>/results/hours.csv", _about_people, {"table": "hours"}),
     path("<int:study_id>/results/audit.csv", _about_people, {"table": "audit"}),

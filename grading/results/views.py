@@ -8,12 +8,15 @@ from django.views.decorators.http import require_safe
 
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_and_viewers
+from accounts.models import Person
 from grading.results.exports import export_sheet
 from grading.results.exports.formats import FORMATS
+from grading.results.exports.streams import in_pieces
+from grading.results.loading import Results
 from grading.results.pages.frame import results_asked_for
 from grading.results.pages.rates import overall as results
 
-__all__ = ["csv_download", "download", "results"]
+__all__ = ["csv_download", "download", "results", "table_download"]
 
 
 @administrators_and_viewers
@@ -23,11 +26,19 @@ def download(
 ) -> HttpResponseBase:
     asked, by = results_asked_for(request, study_id), request.GET.get("by", "")
     with refusals.shown_as_message(request):
-        sheet = export_sheet(asked, table=table, by=by, actor=request.user)
-        parts = [slugify(asked.study.name), table, by and f"by-{by}"]
-        name = "-".join(filter(None, [*parts, "automated" if asked.automated else ""]))
-        return _attachment(name, FORMATS[format].lines(sheet), format)
+        return table_download(asked, table=table, by=by, format=format, actor=request.user)
     return redirect("results", study_id)
+
+
+def table_download(
+    asked: Results, *, table: str, by: str, format: str, actor: Person
+) -> StreamingHttpResponse:
+    sheet = export_sheet(asked, table=table, by=by, actor=actor)
+    parts = [slugify(asked.study.name), table, by and f"by-{by}"]
+    name = "-".join(
+        filter(None, [*parts, "automated" if asked.automated else "", slugify(asked.judge)])
+    )
+    return _attachment(name, FORMATS[format].lines(sheet), format)
 
 
 def csv_download(name: str, lines: Iterable[str]) -> StreamingHttpResponse:
@@ -36,7 +47,7 @@ def csv_download(name: str, lines: Iterable[str]) -> StreamingHttpResponse:
 
 def _attachment(name: str, lines: Iterable[str], format: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(
-        chain([FORMATS[format].file_starts_with], lines),
+        in_pieces(chain([FORMATS[format].file_starts_with], lines)),
         content_type=FORMATS[format].content_type,
         headers={"Content-Disposition": f'attachment; filename="{name}.{format}"'},
     )

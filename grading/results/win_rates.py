@@ -16,7 +16,16 @@ from grading.results.loading.pairs import Pairs
 from grading.studies.contents import Contents
 from tasks.models import TaskVersion
 
-__all__ = ["GROUPINGS", "Rates", "Record", "Tally", "head_to_head", "records_of", "win_rates"]
+__all__ = [
+    "GROUPINGS",
+    "Rates",
+    "Record",
+    "Tally",
+    "best_first",
+    "head_to_head",
+    "records_of",
+    "win_rates",
+]
 
 GROUPINGS: dict[str, Callable[[TaskVersion], str]] = {
     "occupation": lambda version: version.occupation.title if version.occupation else "",
@@ -68,7 +77,7 @@ class Record:
 
     @cached_property
     def graders(self) -> int:
-        return len(np.unique(self.pairs.grader_id))
+        return len(set(self.pairs.grader_id.tolist()))
 
     @cached_property
     def rates(self) -> Rates:
@@ -148,12 +157,22 @@ class Record:
 
 def win_rates(results: Results, by: str = "") -> list[Record]:
     """Each system against the baseline, by system and then by group."""
-    matchups, baseline = Matchups(results, groups_by(results, by)), len(results.systems) - 1
+    matchups = Matchups(results, groups_by(results, by), baseline_only=True)
+    baseline = len(results.systems) - 1
     if not by:
         return [Record(matchups, matchups.key(one, baseline, 0)) for one in range(baseline)]
     missed = (key for key, found in matchups.absences.items() if any(map(samples_missed, found)))
-    keys = sorted({*matchups.meetings, *missed})
-    return [Record(matchups, key) for key in keys if matchups.parts(key)[1] == baseline]
+    return [Record(matchups, key) for key in sorted({*matchups.meetings, *missed})]
+
+
+def best_first(results: Results) -> list[Record]:
+    """The order of charts and pages. Those with no grades are last."""
+
+    def place(row: Record) -> tuple[bool, float, float]:
+        win, either = row.rates.win.rate, row.rates.win_or_tie.rate
+        return either is None, -round(either or 0, 9), -round(win or 0, 9)
+
+    return sorted(win_rates(results), key=place)
 
 
 def head_to_head(results: Results, by: str = "") -> list[Record]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import QuerySet
 
@@ -16,6 +17,15 @@ from tasks.sources.models import Origin, System
 class Lineup:
     baseline: System
     systems: tuple[System, ...]
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """By the system's id: its place among the systems, with the baseline last."""
+        return {one.pk: place for place, one in enumerate((*self.systems, self.baseline))}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {one.pk: one.name for one in (*self.systems, self.baseline)}
 
 
 @dataclass(frozen=True)

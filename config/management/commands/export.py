@@ -10,7 +10,7 @@ from config.management.base import DataCommand, say, study_named
 from config.management.publishing import write_publication
 from grading.models import Study
 from grading.results.charts import PICTURE_TYPES
-from grading.results.exports import TABLES, export_table
+from grading.results.exports import JUDGE_TABLES, TABLES, export_table
 from grading.results.exports.catalogue import Shows
 from grading.results.exports.formats import FORMATS
 from grading.results.groups import BREAKDOWNS
@@ -23,11 +23,14 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("table", metavar="TABLE", help=", ".join([*TABLES, *PUBLICATIONS]))
+        parser.add_argument(
+            "table", metavar="TABLE", help=", ".join([*TABLES, *JUDGE_TABLES, *PUBLICATIONS])
+        )
         parser.add_argument(
             "--by",
             default="",
-            help=f"{', '.join(BREAKDOWNS)}; for win-rates, head-to-head and chart-heat-map",
+            help=f"{', '.join(BREAKDOWNS)}; "
+            "for win-rates, head-to-head, judge-agreement and chart-heat-map",
         )
         parser.add_argument(
             "--out", metavar="FILE", type=Path, help="a file (default: standard output)"
@@ -42,11 +45,14 @@ class Command(DataCommand):
             action="store_true",
             help="the automated judges' results, not the people's",
         )
+        parser.add_argument(
+            "--judge", default="", metavar="NAME", help="only this automated judge's results"
+        )
 
     def handle(self, *, table: str, by: str, out: Path | None, **options: Any) -> None:
         study = study_named(options["study"])
-        automated = options["automated"]
-        results = Results(study, automated=automated)
+        automated, judge = options["automated"], options["judge"]
+        results = Results(study, automated=automated, judge=judge)
         if table in PUBLICATIONS or table.startswith("chart"):
             write_publication(results, name=table, format=options["format"] or "", by=by, out=out)
             return
@@ -54,16 +60,26 @@ class Command(DataCommand):
         encoded = (
             line.encode()
             for line in export_table(
-                study=study, table=table, by=by, actor=None, automated=automated, format=format
+                study=study,
+                table=table,
+                by=by,
+                actor=None,
+                automated=automated,
+                format=format,
+                judge=judge,
             )
         )
         # If writing stops early, the rows' cursor must close before Django closes its connection.
         with closing(encoded):
             _write(encoded, out, FORMATS[format].file_starts_with)
-        if study.state != Study.State.LOCKED and TABLES[table].shows != Shows.PEOPLE:
+        if table in TABLES and TABLES[table].shows == Shows.PEOPLE:
+            return
+        if study.state != Study.State.LOCKED:
             say("These results are provisional until the study is locked.")
-        if not results.is_blinded_here and TABLES[table].shows != Shows.PEOPLE:
+        if not results.is_blinded_here:
             say("These votes were imported, and not blinded here.")
+        if table in TABLES and results.automated and (older := results.outdated_judges):
+            say(f"Older prompts are left out: {', '.join(older)}. Ask for one with --judge.")
 
 
 def _write(lines: Iterable[bytes], out: Path | None, file_starts_with: str) -> None:

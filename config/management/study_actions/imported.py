@@ -5,9 +5,9 @@ from typing import Any
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import counted
 from config.management.base import say
+from config.management.study_actions.locking import lock
 from config.management.study_report import table
 from grading.models import Study
-from grading.studies.opening import lock_study
 from grading.studies.votes.excluding import exclude_voter, include_voter
 from grading.studies.votes.tallies import tally_of, voters_in
 from grading.studies.wording import does_not_apply
@@ -20,8 +20,7 @@ def run(action: str, study: Study, options: dict[str, Any]) -> None:
         case "progress":
             print(_voters(study))
         case "lock":
-            lock_study(study=study)
-            say(f"The study “{study}” is locked.")
+            lock(study)
         case "exclude-grader":
             say(exclude_voter(study=study, name=options["grader"], reason=options["reason"]))
         case "include-grader":

@@ -6,6 +6,7 @@ from blindgrade.errors import Refusal
 from config.management import blinding_report, study_report
 from config.management.base import say
 from config.management.study_actions import AddAction
+from config.management.study_actions.locking import lock
 from config.management.study_actions.waiting import finish_preparing, is_confirmed
 from grading.models import Study
 from grading.studies import deciding, drafting, opening
@@ -75,13 +76,9 @@ def _decide(study: Study, options: dict[str, Any]) -> None:
 
 
 def _lock(study: Study, options: dict[str, Any]) -> None:
-    if study.state == Study.State.OPEN and (in_hand := seat_counts(study).in_hand):
-        what = comparison_noun(study).capitalize()
-        say(f"{what}s in graders’ hands, which will not count: {in_hand}.")
-        if not is_confirmed("Lock the study all the same?"):
-            raise Refusal("The study stays open.")
-    opening.lock_study(study=study)
-    say(f"The study “{study}” is locked.")
+    in_hand, what = seat_counts(study).in_hand, comparison_noun(study).capitalize()
+    lost = f"{what}s in graders’ hands, which will not count: {in_hand}." if in_hand else ""
+    lock(study, would_lose=lost)
 
 
 def _discard(study: Study, options: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """Charts for a paper. Each is whole without its page: it carries its source and its caveats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,9 @@ from grading.results.charts.ratings import ratings_chart
 from grading.results.charts.release_dates import release_chart
 from grading.results.charts.savings import savings_chart
 from grading.results.charts.wins import wins_chart
+from grading.results.groups import Breakdown
 from grading.results.loading import Results
+from grading.studies.lineup import lineup_of
 from grading.studies.wording import counted
 
 PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
@@ -36,7 +38,7 @@ CHARTS = {
             "Each system against the baseline, with intervals and the parity line.",
             wins_chart,
         ),
-        Kind(HEAT_MAP, "Heat map", "Wins or ties for each system and occupation.", heat_map_chart),
+        Kind(HEAT_MAP, "Heat map", "Wins or ties by system and group.", heat_map_chart),
         Kind("ratings", "Ratings", "Every system on one scale, with intervals.", ratings_chart),
         Kind(
             "release-dates",
@@ -47,6 +49,20 @@ CHARTS = {
         Kind("savings", "Savings", "Time and cost against the unaided expert.", savings_chart),
     )
 }
+
+
+def charts_on_offer(results: Results, known: Sequence[Breakdown]) -> list[tuple[Kind, str]]:
+    """Without a heat map that has no groups or a timeline that has no dates. Each comes with the
+    breakdown to ask for, if that is not the usual one."""
+    offered = dict.fromkeys(CHARTS, "")
+    mapped = next((one for one in known if one.name != "task"), None)
+    if mapped is None:
+        del offered[HEAT_MAP]
+    elif mapped.name != "occupation":
+        offered[HEAT_MAP] = mapped.name
+    if not any(system.released_on for system in lineup_of(results.study).systems):
+        del offered["release-dates"]
+    return [(CHARTS[name], by) for name, by in offered.items()]
 
 
 def chart_of(results: Results, name: str, *, by: str = "") -> Chart[Any]:

@@ -11,10 +11,10 @@ from blindgrade.stats import Estimate
 from grading.results.caveats import limits_of, with_interval
 from grading.results.charts.chart import MOST_ROWS, Chart
 from grading.results.charts.rows import Scale, legend, named_rows, names_width
-from grading.results.charts.wins import QUARTERS, best_first, none_graded
+from grading.results.charts.wins import QUARTERS, none_graded
 from grading.results.groups import BREAKDOWNS, Breakdown, breakdown_named
 from grading.results.loading import Results
-from grading.results.win_rates import win_rates
+from grading.results.win_rates import best_first, win_rates
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
@@ -68,8 +68,10 @@ def heat_map_chart(results: Results, by: str = "") -> Chart[Column]:
     if known:
         width = median((cell.high or 0) - (cell.low or 0) for cell in known)
         notes.append(f"A coloured cell’s 95% interval is typically {100 * width:.0f} points wide.")
-    if any(map(_is_off_parity, known)):
+    if any(map(_leaves_out_half, known)):
         notes.append("* The interval leaves out 50%. Among many cells, some do so by chance.")
+    if known:
+        notes.append("Ties count in full, so a system at 50% can still lose more than it wins.")
     if alone := sum(not cell.allows_for_graders for cell in known):
         notes.append(
             f"One grader did nearly all the work in {alone} of {len(known)} coloured cells."
@@ -89,7 +91,7 @@ def _is_known(cell: Estimate) -> bool:
     return cell.tasks >= FEWEST_TASKS
 
 
-def _is_off_parity(cell: Estimate) -> bool:
+def _leaves_out_half(cell: Estimate) -> bool:
     return not (cell.low or 0) <= 0.5 <= (cell.high or 0)
 
 
@@ -122,7 +124,7 @@ def _plot(groups: Sequence[str], canvas: "Canvas", columns: Sequence[Column]) ->
             else:
                 fill, ink = canvas.shade(cell.rate)
                 canvas.box(*box, fill)
-                label = f"{100 * cell.rate:.0f}{'*' if _is_off_parity(cell) else ''}"
+                label = f"{100 * cell.rate:.0f}{'*' if _leaves_out_half(cell) else ''}"
                 canvas.text(x, y - 0.5, label, size=_SIZE, align="center", colour=ink)
     canvas.y += 10
 

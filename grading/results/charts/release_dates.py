@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from grading.results.caveats import in_a_list, limits_of, with_interval
 from grading.results.charts.chart import Chart
 from grading.results.charts.rows import Scale, legend
-from grading.results.charts.wins import QUARTERS, best_first, none_graded
+from grading.results.charts.wins import QUARTERS, halfway, none_graded
 from grading.results.loading import Results
-from grading.results.win_rates import Record
+from grading.results.win_rates import Record, best_first
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
@@ -42,7 +42,10 @@ def release_chart(
     releases = [Release(day, row) for row in graded if (day := dates.get(row.system))]
     if not releases:
         return Chart(title, f"No graded system has a release date. {HOW_TO_DATE}")
-    notes = ["No trend is fitted: the systems are no random sample of their time."]
+    notes = [
+        "A system wins as often as it loses at 50% plus half its ties, which is its parity.",
+        "No trend is fitted: the systems are no random sample of their time.",
+    ]
     if undated := [row.system for row in graded if not dates.get(row.system)]:
         notes.append(f"Left out for want of a release date: {in_a_list(undated)}.")
     if any(one.record.rates.win.tasks == 1 for one in releases):
@@ -63,8 +66,11 @@ def _in_words(one: Release) -> str:
 
 
 def _plot(canvas: "Canvas", releases: Sequence[Release]) -> None:
-    def parity(left: float, right: float, y: float) -> None:
-        canvas.line((left, y), (right, y), colour=canvas.palette.warning, dashed=True, width=1.1)
+    def half(left: float, right: float, y: float) -> None:
+        canvas.line((left, y), (right, y), colour=canvas.palette.muted, dashed=True, width=0.8)
+
+    def parity(x: float, y: float) -> None:
+        canvas.line((x - 5, y), (x + 5, y), colour=canvas.palette.warning, width=1.6)
 
     def interval(x: float, low: float, high: float) -> None:
         canvas.line((x, low), (x, high), colour=canvas.palette.muted, width=0.9)
@@ -76,15 +82,17 @@ def _plot(canvas: "Canvas", releases: Sequence[Release]) -> None:
         {
             "Wins or ties": lambda x, y: canvas.marker(x, y),
             "95% interval": lambda x, y: interval(x, y - 5, y + 5),
-            "Parity (50%)": lambda x, y: parity(x - 6, x + 6, y),
+            "Parity, given its ties": lambda x, y: parity(x, y),
+            "50%": lambda x, y: half(x - 6, x + 6, y),
         },
     )
     across, up = _axes(canvas, releases[0].day, releases[-1].day)
-    parity(across.start, across.end, up(0.5))
+    half(across.start, across.end, up(0.5))
     points, taken = [], []
     for one in releases:
         rate, x = one.record.rates.win_or_tie, across(one.day.toordinal())
         points.append((x, up(rate.rate or 0)))
+        parity(x, up(0.5 + (rate.rate or 0) - halfway(one.record)))
         if rate.low is not None and rate.high is not None:
             interval(x, up(rate.low), up(rate.high))
     for one, (x, y) in zip(releases, points, strict=True):

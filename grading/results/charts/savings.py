@@ -9,12 +9,13 @@ from blindgrade.stats.saving import Ratio
 from grading.results.caveats import in_a_list, limits_of
 from grading.results.charts.chart import Chart
 from grading.results.charts.rows import Scale, axis, legend, named_rows, upright_dashes, whisker
-from grading.results.charts.wins import best_first, none_graded
+from grading.results.charts.wins import none_graded
 from grading.results.loading import Results
 from grading.results.savings import SystemSavings, savings_of
 from grading.results.savings.figures import Measure, baseline_caveat
 from grading.results.savings.values import ACCEPTS
 from grading.results.savings.wording import bounds, times, try_n
+from grading.results.win_rates import best_first
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas

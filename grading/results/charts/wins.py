@@ -8,7 +8,7 @@ from grading.results.charts.chart import Chart
 from grading.results.charts.rows import Scale, axis, legend, named_rows, upright_dashes, whisker
 from grading.results.formatting import percent
 from grading.results.loading import Results
-from grading.results.win_rates import Record, win_rates
+from grading.results.win_rates import Record, best_first
 from grading.studies.wording import counted
 
 if TYPE_CHECKING:
@@ -17,14 +17,9 @@ if TYPE_CHECKING:
 QUARTERS = [(quarter / 4, f"{25 * quarter}%") for quarter in range(5)]
 
 
-def best_first(results: Results) -> list[Record]:
-    """Those with no grades are last."""
-
-    def place(row: Record) -> tuple[bool, float, float]:
-        win, either = row.rates.win.rate, row.rates.win_or_tie.rate
-        return either is None, -round(either or 0, 9), -round(win or 0, 9)
-
-    return sorted(win_rates(results), key=place)
+def halfway(row: Record) -> float:
+    """Wins and half the ties. It is 0.5 where a system wins as often as it loses."""
+    return ((row.rates.win.rate or 0) + (row.rates.win_or_tie.rate or 0)) / 2
 
 
 def none_graded(results: Results) -> str:
@@ -36,6 +31,8 @@ def wins_chart(results: Results) -> Chart[Record]:
     if not len(results.against_baseline):
         return Chart(title, none_graded(results))
     notes = [
+        "A system is level with the baseline, winning as often as it loses, when the middle of its "
+        "ties is on the parity line. Its bar can cross the line while it is still behind.",
         "Every task weighs the same. Intervals are Korn–Graubard, clustered by task, and allow for "
         "differences between graders. Overlap is no test of whether two systems differ.",
         *limits_of(records),
@@ -62,6 +59,9 @@ def _plot(canvas: "Canvas", records: Sequence[Record]) -> None:
         whisker(canvas, low, high, y, caps=1.6)
         canvas.marker(at, y, hollow=hollow, size=3.2)
 
+    def middle(x: float, y: float) -> None:
+        canvas.line((x, y - 5.5), (x, y + 5.5), width=1.2)
+
     legend(
         canvas,
         {
@@ -69,6 +69,7 @@ def _plot(canvas: "Canvas", records: Sequence[Record]) -> None:
             "Ties": lambda x, y: canvas.box(x - 6, y - 4, 12, 8, palette.soft),
             "95% interval of wins": lambda x, y: interval(x - 6, x, x + 6, y, hollow=False),
             "of wins or ties": lambda x, y: interval(x - 6, x, x + 6, y, hollow=True),
+            "Middle of the ties": middle,
             "Parity (50%)": lambda x, y: upright_dashes(canvas, x, y - 5, y + 5),
         },
     )
@@ -86,6 +87,7 @@ def _plot(canvas: "Canvas", records: Sequence[Record]) -> None:
             continue
         for rate, colour in ((either.rate, palette.soft), (win.rate, palette.strong)):
             canvas.box(scale(0), y - 10.5, scale(rate) - scale(0), 11, colour)
+        middle(scale(halfway(row)), y - 5)
         for rate, one, below in ((win.rate, win, 3.6), (either.rate, either, 7.6)):
             if one.low is not None and one.high is not None:
                 places = scale(one.low), scale(rate), scale(one.high)

@@ -1,4 +1,6 @@
+import re
 from collections.abc import Iterable
+from itertools import starmap
 from typing import Any
 
 from django import forms
@@ -41,10 +43,15 @@ class SearchForm(forms.Form):
         graders = Grader.objects.filter(
             Q(study=study) | Q(study=None), has_judged, is_automated=results.automated
         )
-        self._graders = {one.pseudonym: one.pk for one in graders.order_by("name", "pk")}
-        self._choice("grader", [(name, name) for name in self._graders])
-        if len(self._graders) > LONGEST_LIST:
-            self.fields["grader"].widget = forms.TextInput()
+        if results.automated:
+            graders = graders.filter(pk__in=[one.grader_id for one in results.counted_judges])
+        self._results, self._graders = results, graders
+        few = list(graders.order_by().values_list("pk", "name")[: LONGEST_LIST + 1])
+        if len(few) > LONGEST_LIST:
+            self.fields["grader"] = forms.CharField(max_length=1000, required=False)
+        else:
+            few.sort(key=lambda one: (one[1] if results.names_voters else "", one[0]))
+            self._choice("grader", [(name, name) for name in starmap(results.name_for, few)])
         self.fields["task"] = forms.CharField(label="Task’s id", max_length=1000, required=False)
 
     def _choice(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
@@ -56,6 +63,16 @@ class SearchForm(forms.Form):
                 required=False,
                 error_messages={"invalid_choice": f"These results have no {name} “%(value)s”."},
             )
+
+    def clean_grader(self) -> int | None:
+        if not (name := self.cleaned_data["grader"]):
+            return None
+        number = re.fullmatch(r"grader-([0-9]{1,18})", name)
+        alike = self._graders.filter(Q(name=name) | Q(pk=int(number[1]) if number else None))
+        for pk, stored in alike.values_list("pk", "name"):
+            if self._results.name_for(pk, stored) == name:
+                return int(pk)
+        raise forms.ValidationError(f"These results have no grader “{name}”.")
 
     def clean_q(self) -> tuple[str, ...]:
         terms = terms_in(self.cleaned_data["q"])
@@ -76,6 +93,6 @@ class SearchForm(forms.Form):
             reason=asked.get("reason", ""),
             severity=asked.get("severity", ""),
             occupation_id=int(asked["occupation"]) if asked.get("occupation") else None,
-            grader_id=self._graders.get(asked.get("grader", "")),
+            grader_id=asked.get("grader"),
             task=asked["task"],
         )

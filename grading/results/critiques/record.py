@@ -7,6 +7,7 @@ from typing import Any
 from grading.models import Judgment, Study
 from grading.models.readiness import unprepared_files
 from grading.results.exports.shared import label_of
+from grading.results.figures.blinding import LATE_AFTER
 from grading.results.unblinding import Judged, Side
 from grading.studies.trial import trial_desk, trial_token_of
 from grading.workspace.answers.rubric import Score, score_of
@@ -34,6 +35,12 @@ def verdict_of(judged: Judged) -> str:
         return (" tied with " if sides[0].rank == sides[1].rank else " beat ").join(words)
     signs = ["", *(" = " if a.rank == b.rank else " > " for a, b in pairwise(sides))]
     return "".join(sign + word for sign, word in zip(signs, words, strict=True))
+
+
+def guess_delay(judged: Judged) -> float | None:
+    """In seconds, if the guess came late."""
+    delay = judged.guess and judged.guess.created_at - judged.judgment.created_at
+    return delay.total_seconds() if delay and delay > LATE_AFTER else None
 
 
 def notes_of(judged: Judged) -> list[Note]:

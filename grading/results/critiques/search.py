@@ -35,11 +35,14 @@ def find(results: Results, search: Search) -> list[int]:
         "grader": search.grader_id,
     }
     judgments = results.standing.filter(**{name: one for name, one in wanted.items() if one})
-    if search.terms:
+    by_deliverable = search.system or search.outcome or search.reason or search.severity
+    if by_deliverable and not search.terms and not any(wanted.values()):
+        ids = results.judgments.ids
+    elif search.terms:
         ids = with_terms(judgments, search.terms)
     else:
         ids = gather(judgments, "pk").integers(0)
-    if ids.size and (search.system or search.outcome or search.reason or search.severity):
+    if ids.size and by_deliverable:
         ids = ids[np.isin(ids, _by_deliverable(results, search))]
     return list(np.sort(ids)[::-1].tolist())
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponse
@@ -5,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, administrators_and_viewers
-from grading.models import Judgment, Study
+from grading.models import Judgment
 from grading.results.critiques import record
 from grading.results.critiques.forms import SearchForm
 from grading.results.critiques.search import find
@@ -26,7 +27,7 @@ def critiques_page(request: SignedInRequest, results: Results) -> dict[str, Any]
     if not form.is_valid():
         return {"form": form}
     page, marker = paged(request, find(results, form.search)), Marker(form.search.terms)
-    hits = [_hit(judged, marker) for judged in reversed(_judged(results.study, list(page)))]
+    hits = [_hit(judged, marker) for judged in reversed(_judged(results, list(page)))]
     if hits:
         record_origins_look(results.study, "critiques", actor=request.user)
     return {"form": form, "page": page, "hits": hits}
@@ -38,8 +39,8 @@ def judgment_page(request: SignedInRequest, study_id: int, judgment_id: int) -> 
     found = Judgment.objects.select_related("comparison__study__task_set", "grader")
     judgment = get_object_or_404(found, pk=judgment_id, comparison__study=study_id)
     study = judgment.comparison.study
-    results = Results(study, automated=judgment.grader.is_automated)
-    versions = _judged(study, record.versions_of(judgment))
+    results = Results(study, automated=judgment.grader.is_automated).as_seen_by(request.user)
+    versions = _judged(results, record.versions_of(judgment))
     judged = next(one for one in versions if one.judgment == judgment)
     marks = record.marks_of(judged)
     context: dict[str, Any] = {
@@ -47,6 +48,7 @@ def judgment_page(request: SignedInRequest, study_id: int, judgment_id: int) -> 
         "verdict": record.verdict_of(judged),
         "sides": record.scores_of(judged, [item for item, _ in marks]),
         "versions": [(one.judgment, record.verdict_of(one)) for one in versions],
+        "guess_delay": record.guess_delay(versions[-1]),
         "standing": versions[-1].judgment,
         "search": request.GET.urlencode() or ("automated=1" if results.automated else ""),
     }
@@ -58,11 +60,14 @@ def judgment_page(request: SignedInRequest, study_id: int, judgment_id: int) -> 
         return render_results(request, results, "results/critiques/judgment.html", context)
     record_look_at(results, actor=request.user)
     context |= {"study": study, "pair": desk.pair(), "sheet": Sheet.for_reading(judgment, desk)}
-    return render(request, "results/critiques/desk.html", context)
+    return render(request, "results/critiques/desk.html", context | {"reviewing": True})
 
 
-def _judged(study: Study, ids: list[int]) -> list[Judged]:
-    return list(unblinded(study, Judgment.objects.filter(pk__in=ids), are_few=True))
+def _judged(results: Results, ids: list[int]) -> list[Judged]:
+    return [
+        replace(one, grader=results.name_for(one.judgment.grader_id, one.judgment.grader.name))
+        for one in unblinded(results.study, Judgment.objects.filter(pk__in=ids), are_few=True)
+    ]
 
 
 def _hit(judged: Judged, marker: Marker) -> dict[str, Any]:

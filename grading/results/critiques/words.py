@@ -34,14 +34,16 @@ def with_terms(judgments: QuerySet[Judgment], terms: Sequence[str]) -> Integers:
     rows = judgments.order_by().values_list("pk", "critique", Cast("notes", TextField()))
     for pk, critique, notes in rows.iterator(chunk_size=2000):
         text = critique.casefold()
-        missing = [term for term in wanted if term not in text]
-        if missing and notes != "[]":
-            written = (f"{note['place']}\n{note['text']}" for note in json.loads(notes))
-            text = "\n".join(written).casefold()
-            missing = [term for term in missing if term not in text]
-        if not missing:
+        for term in wanted:
+            if term not in text and (notes == "[]" or term not in _in_notes(notes)):
+                break
+        else:
             found.append(pk)
     return np.array(found, np.intp)
+
+
+def _in_notes(notes: str) -> str:
+    return "\n".join(f"{note['place']}\n{note['text']}" for note in json.loads(notes)).casefold()
 
 
 @dataclass

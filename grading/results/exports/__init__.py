@@ -7,15 +7,19 @@ from accounts.audit import record, record_look
 from accounts.models import Person
 from blindgrade.errors import Refusal
 from grading.models import Study
+from grading.results.caveats import in_a_list
 from grading.results.exports.catalogue import TABLES, Shows, Table
 from grading.results.exports.columns import Cell, Sheet
 from grading.results.exports.formats import EXCEL_MARK, format_named
+from grading.results.exports.judge_catalogue import JUDGE_TABLES, why_empty
 from grading.results.groups import breakdown_named
 from grading.results.loading import Results
 from grading.results.looks import record_look_at
+from grading.results.trust.verdicts import Trust
 
 __all__ = [
     "EXCEL_MARK",
+    "JUDGE_TABLES",
     "TABLES",
     "Cell",
     "Sheet",
@@ -33,37 +37,45 @@ def export_table(
     actor: Person | None,
     automated: bool = False,
     format: str = "csv",
+    judge: str = "",
 ) -> Iterator[str]:
     """The text of a CSV or JSON file, piece by piece. Any refusal comes before the first."""
     lines = format_named(format).lines
-    return lines(export_sheet(Results(study, automated=automated), table=table, by=by, actor=actor))
+    results = Results(study, automated=automated, judge=judge)
+    return lines(export_sheet(results, table=table, by=by, actor=actor))
 
 
 def export_sheet(results: Results, *, table: str, by: str = "", actor: Person | None) -> Sheet:
     """A table's typed cells, if this person may have them. The look is recorded."""
-    study, allowed = results.study, _tables_for(actor)
+    study, allowed = results.study, _tables_for(actor) | JUDGE_TABLES
     if table not in allowed:
         raise Refusal(f"There is no table “{table}”. Choose from: {', '.join(allowed)}.")
     chosen = allowed[table]
     if by and not chosen.can_be_grouped:
-        able = " and ".join(one.name for one in TABLES.values() if one.can_be_grouped)
+        able = in_a_list([one.name for one in allowed.values() if one.can_be_grouped])
         raise Refusal(f"The table “{table}” cannot be grouped. Only {able} can.")
     by = by and breakdown_named(by).name
     if study.state == Study.State.DRAFT and chosen.shows != Shows.PEOPLE:
         raise Refusal(f"The study “{study}” has not opened, so it has no results.")
+    if table in JUDGE_TABLES:
+        if not chosen.has_data(results):
+            raise Refusal(why_empty(chosen, results))
+        _record(Trust(results).looked_at, chosen, by, actor)
+        return chosen.build(results.as_seen_by(actor), by)
     if results.automated and not chosen.can_be_automated:
         raise Refusal(f"The table “{table}” is about people only, and has no automated version.")
     if results.automated and not results.is_judged:
         raise Refusal(f"The study “{study}” has no automated judgments.")
     _record(results, chosen, by, actor)
-    return chosen.build(results, by)
+    return chosen.build(results.as_seen_by(actor), by)
 
 
 def tables_on_offer(results: Results, person: Person | None) -> list[Table]:
     """Those that this person may download, and that the study has data for."""
+    tables = _tables_for(person) | (JUDGE_TABLES if results.automated else {})
     return [
         table
-        for table in _tables_for(person).values()
+        for table in tables.values()
         if (table.can_be_automated or not results.automated) and table.has_data(results)
     ]
 

@@ -131,6 +131,13 @@ TABLES = {
             _has_guesses,
         ),
         Table(
+            "late-guesses",
+            "Late guesses",
+            "The blinding test without the guesses that graders put off.",
+            figures.late_guesses_table,
+            _has_guesses,
+        ),
+        Table(
             "rubric-scores",
             "Rubric scores",
             "How much of the rubric each system met.",

@@ -32,7 +32,12 @@ class Cut(str):
 
 
 def sheet(columns: Columns[Row], rows: Iterable[Row]) -> Sheet:
-    return Sheet(tuple(columns), ([cell(row) for cell in columns.values()] for row in rows))
+    cells = tuple(columns.values())
+    return Sheet(tuple(columns), ([cell(row) for cell in cells] for row in rows))
+
+
+def constant(cell: Cell) -> Callable[[Any], Cell]:
+    return lambda row: cell
 
 
 def probability(p: float | None) -> Probability | None:
@@ -48,6 +53,10 @@ def through(part: Callable[[Row], object], columns: Columns[Any]) -> Columns[Row
     return {name: lifted(cell) for name, cell in columns.items()}
 
 
+def whole(seconds: float | None) -> int | None:
+    return None if seconds is None else round(seconds)
+
+
 def moment(time: datetime | None) -> str | None:
     return time.isoformat(timespec="seconds") if time else None
 
@@ -58,6 +67,8 @@ def listed(items: Iterable[str]) -> str:
 
 def fitted(text: str, *, remark: str = "cut short") -> str:
     """Text that fits a cell in Excel, with room for the apostrophe that a formula would get."""
+    if 2 * len(text) < _LONGEST_CELL:
+        return text
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) // 2 < _LONGEST_CELL:
         return text

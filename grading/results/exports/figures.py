@@ -3,7 +3,15 @@
 from typing import Any
 
 from blindgrade.stats import Difference, Rating
-from grading.results.exports.columns import Columns, Sheet, listed, probability, sheet, through
+from grading.results.exports.columns import (
+    Columns,
+    Sheet,
+    listed,
+    probability,
+    sheet,
+    through,
+    whole,
+)
 from grading.results.exports.shared import standing, with_bounds, with_rates
 from grading.results.figures.agreement import Agreed, agreement
 from grading.results.figures.blinding import Guessed, blinding
@@ -88,8 +96,8 @@ def graders_table(results: Results, by: str) -> Sheet:
         **with_bounds("tie_rate", lambda row: row.profile.tie_rate),
         **with_bounds("agreement", lambda row: row.profile.agreement),
         **with_bounds("exact_agreement", lambda row: row.profile.exact_agreement),
-        "active_seconds": lambda row: _whole(row.profile.total_seconds),
-        "median_active_seconds": lambda row: _whole(row.profile.median_seconds),
+        "active_seconds": lambda row: whole(row.profile.total_seconds),
+        "median_active_seconds": lambda row: whole(row.profile.median_seconds),
         "flags": lambda row: listed(flag.kind for flag in row.profile.flags),
         "flagged_because": lambda row: " ".join(flag.sentence for flag in row.profile.flags),
         "excluded": lambda row: row.is_excluded,
@@ -114,6 +122,20 @@ def blinding_table(results: Results, by: str) -> Sheet:
         **with_rates("when_wrong_", lambda row: row.when_wrong),
         **with_rates("when_unsure_", lambda row: row.when_unsure),
         "note": lambda row: _note(row.test),
+        **standing(results),
+    }
+    return sheet(columns, blinding(results))
+
+
+def late_guesses_table(results: Results, by: str) -> Sheet:
+    columns: Columns[Guessed] = {
+        "system": lambda row: row.system,
+        "guessed_late": lambda row: row.late,
+        "guessed_promptly": lambda row: row.right + row.wrong - row.late,
+        **with_bounds("prompt_right_rate", lambda row: row.prompt_test.correct),
+        "chance": lambda row: row.prompt_test.chance,
+        "p": lambda row: probability(row.prompt_test.p),
+        "note": lambda row: _note(row.prompt_test),
         **standing(results),
     }
     return sheet(columns, blinding(results))
@@ -156,7 +178,3 @@ def failures_table(results: Results, by: str) -> Sheet:
 
 def _note(*figures: Any) -> str:
     return " ".join(dict.fromkeys(one.reason for one in figures if one.reason))
-
-
-def _whole(seconds: float | None) -> int | None:
-    return None if seconds is None else round(seconds)

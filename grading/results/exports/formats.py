@@ -10,22 +10,28 @@ from blindgrade.tables import write_csv
 from grading.results.exports.columns import Cell, Cut, Probability, Sheet
 
 EXCEL_MARK = "\N{BYTE ORDER MARK}"  # without it Excel reads UTF-8 as a legacy encoding
+_JSON = json.JSONEncoder(ensure_ascii=False)
+_AS_THEY_ARE = frozenset([str, int, bool, type(None)])
 
 
 def csv_lines(sheet: Sheet) -> Iterator[str]:
-    def spelled(cell: Cell) -> Cell:
-        return f"{cell:.6g}" if isinstance(cell, Probability) else cell
-
-    return write_csv(sheet.columns, (list(map(spelled, row)) for row in sheet.rows))
+    rows = (
+        [f"{cell:.6g}" if type(cell) is Probability else cell for cell in row] for row in sheet.rows
+    )
+    return write_csv(sheet.columns, rows)
 
 
 def json_lines(sheet: Sheet) -> Iterator[str]:
     """An array with an object on each line."""
     yield "["
     for number, row in enumerate(sheet.rows):
-        cells = dict(zip(sheet.columns, map(typed, row), strict=True))
-        yield f"{',' if number else ''}\n{json.dumps(cells, ensure_ascii=False)}"
+        cells = dict(zip(sheet.columns, typed_row(row), strict=True))
+        yield f"{',' if number else ''}\n{_JSON.encode(cells)}"
     yield "\n]\n"
+
+
+def typed_row(row: list[Cell]) -> list[Cell]:
+    return [cell if type(cell) in _AS_THEY_ARE else typed(cell) for cell in row]
 
 
 def typed(cell: Cell) -> Cell:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from grading.results.exports.columns import Columns, Sheet, fitted, sheet, through
+from grading.results.exports.entries import Entry, entries_of
 from grading.results.exports.shared import JUDGMENT, caveats, label_of, provenance
 from grading.results.loading import Results
-from grading.results.unblinding import Judged, Side, unblinded
+from grading.results.unblinding import Side
 
 
 @dataclass(frozen=True)
 class _Note:
-    judged: Judged
+    judged: Entry
     side: Side | None
     """None for a reference file, and for a note that is pinned nowhere."""
     note: Mapping[str, Any]
@@ -31,9 +32,10 @@ def table(results: Results, by: str) -> Sheet:
         **through(lambda row: row.judged, caveats(study)),
         **provenance(results),
     }
+    noted = results.standing.exclude(notes=[])
     rows = (
         _Note(judged, judged.side_at(note["position"]), note)
-        for judged in unblinded(study, results.standing.defer("rubric_marks", "critique"))
-        for note in judged.judgment.notes
+        for judged in entries_of(results, noted, words=True)
+        for note in judged.notes
     )
     return sheet(columns, rows)

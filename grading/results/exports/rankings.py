@@ -1,18 +1,18 @@
 """The table `rankings`: a row for each deliverable in each judgment."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from grading.results.exports.columns import Columns, Sheet, listed, sheet, through
+from grading.results.exports.entries import Entry, entries_of
 from grading.results.exports.rubrics import Rubrics
 from grading.results.exports.shared import JUDGMENT, SIDE, caveats, is_guessed, provenance
 from grading.results.loading import Results
-from grading.results.unblinding import Judged, Side, unblinded
+from grading.results.unblinding import Side
 from grading.workspace.answers.rubric import Score
 
 
-@dataclass(frozen=True)
-class _Placing:
-    judged: Judged
+class _Placing(NamedTuple):
+    judged: Entry
     side: Side
     score: Score | None
 
@@ -37,7 +37,7 @@ def table(results: Results, by: str) -> Sheet:
     rubrics = Rubrics(study)
     rows = (
         _Placing(judged, side, rubrics.score(judged, side))
-        for judged in unblinded(study, results.standing.defer("notes", "critique"))
+        for judged in entries_of(results, marks=True)
         for side in judged.sides
     )
     return sheet(columns, rows)

@@ -1,13 +1,14 @@
 """The table `rubric-marks`, and the rubrics that other tables total."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from grading.models import Judgment, Study
 from grading.results.exports.columns import Columns, Sheet, fitted, sheet, through
+from grading.results.exports.entries import Entry, entries_of
 from grading.results.exports.shared import JUDGMENT, SIDE, caveats, provenance
 from grading.results.loading import Results
-from grading.results.unblinding import Judged, Side, unblinded
+from grading.results.unblinding import Side
 from grading.workspace.answers.rubric import Score, score_of
 from tasks.models import RubricItem
 
@@ -22,22 +23,21 @@ class Rubrics:
             for item in items.defer("details"):
                 self._items[item.version_id].append(item)
 
-    def marks(self, judged: Judged, side: Side) -> list[tuple[RubricItem, str]]:
-        marks = judged.judgment.rubric_marks
+    def marks(self, judged: Entry, side: Side) -> list[tuple[RubricItem, str]]:
+        marks = judged.rubric_marks
         if not marks:
             return []
-        return list(zip(self._items[judged.version.pk], marks[side.position], strict=True))
+        return list(zip(self._items[judged.version_id], marks[side.position], strict=True))
 
-    def score(self, judged: Judged, side: Side) -> Score | None:
+    def score(self, judged: Entry, side: Side) -> Score | None:
         marks = self.marks(judged, side)
         if not marks:
             return None
         return score_of([item.score for item, _ in marks], [mark for _, mark in marks])
 
 
-@dataclass(frozen=True)
-class _Mark:
-    judged: Judged
+class _Mark(NamedTuple):
+    judged: Entry
     side: Side
     number: int
     item: RubricItem
@@ -47,7 +47,7 @@ class _Mark:
     def points(self) -> float | None:
         if self.mark == Judgment.Mark.CANNOT_JUDGE:
             return None
-        return score_of([self.item.score], [self.mark]).points
+        return self.item.score if self.mark == Judgment.Mark.MET else 0.0
 
 
 def table(results: Results, by: str) -> Sheet:
@@ -67,7 +67,7 @@ def table(results: Results, by: str) -> Sheet:
     rubrics = Rubrics(study)
     rows = (
         _Mark(judged, side, number, item, mark)
-        for judged in unblinded(study, results.standing.defer("notes", "critique"))
+        for judged in entries_of(results, marks=True)
         for side in judged.sides
         for number, (item, mark) in enumerate(rubrics.marks(judged, side), 1)
     )

@@ -1,14 +1,16 @@
 """Columns that mean the same in every table that has them."""
 
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any
 
 from blindgrade.stats import Estimate, Interval
 from grading.models import Guess, Study
-from grading.results.exports.columns import Columns, fitted
+from grading.results.exports.columns import Columns, constant, fitted
+from grading.results.exports.entries import Entry
 from grading.results.figures.rates import Rates
 from grading.results.loading import Results
-from grading.results.unblinding import Judged, Side
+from grading.results.unblinding import Side
 from grading.results.win_rates import GROUPINGS
 from tasks.models import TaskVersion
 
@@ -17,21 +19,17 @@ TASK: Columns[TaskVersion] = {
     "sector": GROUPINGS["sector"],
     "occupation": GROUPINGS["occupation"],
 }
-JUDGMENT: Columns[Judged] = {
-    "judgment_id": lambda judged: judged.judgment.pk,
-    "task_id": lambda judged: judged.version.task.external_id,
-    "grader": lambda judged: judged.grader,
+JUDGMENT: Columns[Entry] = {
+    "judgment_id": attrgetter("id"),
+    "task_id": attrgetter("task_id"),
+    "grader": attrgetter("grader"),
 }
-SIDE: Columns[Side] = {
-    "label": lambda side: side.label,
-    "system": lambda side: side.system,
-    "sample": lambda side: side.sample,
-}
+SIDE: Columns[Side] = {name: attrgetter(name) for name in ("label", "system", "sample")}
 
 
-def caveats(study: Study) -> Columns[Judged]:
+def caveats(study: Study) -> Columns[Entry]:
     return {
-        "synthetic": lambda judged: study.task_set.synthetic,
+        "synthetic": constant(study.task_set.synthetic),
         "excluded": lambda judged: bool(judged.excluded),
     }
 
@@ -70,17 +68,16 @@ def with_rates(prefix: str, rates: Callable[[Any], Rates]) -> Columns[Any]:
     }
 
 
-def guess_of(judged: Judged) -> str:
+def guess_of(judged: Entry) -> str:
     """The label that the grader named, or their other answer."""
-    guess, side = judged.guess, judged.guessed_side
-    return side.label if side else guess.answer if guess else ""
+    side = judged.guessed_side
+    return side.label if side else judged.guess or ""
 
 
-def is_guessed(judged: Judged, side: Side) -> bool | None:
-    guess = judged.guess
-    if guess is None or guess.answer == Guess.Answer.CANNOT_TELL:
+def is_guessed(judged: Entry, side: Side) -> bool | None:
+    if judged.guess in (None, Guess.Answer.CANNOT_TELL):
         return None
-    return guess.position == side.position
+    return judged.guessed_position == side.position
 
 
 def label_of(note: Mapping[str, Any], side: Side | None) -> str:
@@ -88,10 +85,12 @@ def label_of(note: Mapping[str, Any], side: Side | None) -> str:
     return side.label if side else "reference" if note["file"] else ""
 
 
-def notes_in_words(judged: Judged) -> str:
+def notes_in_words(judged: Entry) -> str:
     """A line for each, such as "A, A-1.docx, page 3: The total is wrong"."""
+    if not judged.notes:
+        return ""
     notes = []
-    for note in judged.judgment.notes:
+    for note in judged.notes:
         side = judged.side_at(note["position"])
         where = (label_of(note, side), note["file"], note["place"])
         notes.append(": ".join(filter(None, [", ".join(filter(None, where)), note["text"]])))

@@ -1,54 +1,59 @@
-"""Tables as one Excel workbook. Rows go to disk as they are computed."""
+"""Tables as one Excel workbook. Rows are sent as they are computed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import lru_cache
 from itertools import chain, count, islice
-from tempfile import TemporaryDirectory
-from typing import IO, Any
 
 from grading.results.caveats import caveats_of
+from grading.results.exports import xlsx
 from grading.results.exports.catalogue import Shows, Table
 from grading.results.exports.columns import Cell, Sheet, fitted
 from grading.results.exports.formats import typed
-from grading.results.groups import BREAKDOWNS
+from grading.results.exports.streams import in_pieces
+from grading.results.exports.xlsx import Style, row_of, text_cell
+from grading.results.groups import known_breakdowns
 from grading.results.loading import Results
 
 MOST_ROWS = 1_048_576
 """In one of Excel's sheets, with the header."""
+MOST_CHARACTERS = 400_000_000
+"""Of one sheet's XML, which keeps it under 2 GB whatever its letters."""
 _LONGEST_NAME = 31
+_SHORT = 200
 _ROWS_MEASURED = 50
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Entry:
     sheet: str
-    rows: int
     about: str
+    rows: int = 0
 
 
-def write_workbook(results: Results, tables: Sequence[Table], file: IO[bytes]) -> None:
+def workbook_of(results: Results, tables: Sequence[Table]) -> Generator[bytes, None, None]:
     """Whoever calls it has chosen the tables that the reader may see, and recorded the look."""
-    from xlsxwriter import Workbook  # noqa: PLC0415 (only a download should pay for the import)
-
-    study = results.study
-    with TemporaryDirectory(prefix="blindgrade-workbook-") as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = Workbook(file, options | {"remove_timezone": True})
-        # Left alone, the file would be dated now.
-        book.set_properties({"created": study.locked_at or study.created_at})
-        writer, contents = _Writer(book), book.add_worksheet("Contents")
-        entries = [
-            entry
-            for name, about, sheet in _sheets(results, tables)
-            for entry in writer.table(name, about, sheet)
-        ]
-        writer.contents(contents, study.name, _remarks(results, tables), entries)
-        book.close()
+    package, entries = xlsx.Package(), list[_Entry]()
+    for name, about, sheet in _sheets(results, tables):
+        measured = list(islice(sheet.rows, _ROWS_MEASURED))
+        rows, widths = chain(measured, sheet.rows), _widths(sheet.columns, measured)
+        for part in count(1):
+            first = list(islice(rows, 1))
+            if part > 1 and not first:
+                break
+            ending = f" ({part})" if part > 1 else ""
+            title = name[: _LONGEST_NAME - len(ending)] + ending
+            entries.append(_Entry(title, about if part == 1 else f"Continues “{name}”."))
+            text = _table(entries[-1], sheet.columns, widths, chain(first, rows))
+            yield from package.sheet(len(entries) + 1, in_pieces(text))
+    contents = _contents(results.study.name, _remarks(results, tables), entries)
+    yield from package.sheet(1, in_pieces(contents))
+    yield from package.close(["Contents", *(entry.sheet for entry in entries)])
 
 
 def _sheets(results: Results, tables: Sequence[Table]) -> Iterator[tuple[str, str, Sheet]]:
-    known = [by for by in BREAKDOWNS.values() if by.is_known(results)]
+    known = known_breakdowns(results)
     for table in tables:
         yield table.name, table.about, table.build(results, "")
         for by in known if table.can_be_grouped else ():
@@ -66,69 +71,62 @@ def _remarks(results: Results, tables: Sequence[Table]) -> list[str]:
     ]
 
 
-class _Writer:
-    def __init__(self, book: Any) -> None:
-        self._book = book
-        self._heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#e6eff8"})
-        self._title = book.add_format({"bold": True, "font_size": 14})
-        self._time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        # Excel would take "=1+1" for a formula as soon as someone edited the cell.
-        self._quoted = book.add_format({"quote_prefix": True})
+def _contents(title: str, remarks: Sequence[str], entries: Sequence[_Entry]) -> Iterator[str]:
+    yield xlsx.sheet_start([30, 10, 90])
+    yield row_of(1, [text_cell(f"Results of {title}", Style.TITLE)])
+    for row, remark in enumerate(remarks, 2):
+        yield row_of(row, [text_cell(remark)])
+    top = len(remarks) + 3
+    yield row_of(top, (text_cell(name, Style.HEADING) for name in ("Sheet", "Rows", "Holds")))
+    by_row = dict(enumerate(entries, top + 1))
+    for row, entry in by_row.items():
+        yield row_of(
+            row, [text_cell(entry.sheet, Style.LINK), *map(_cell, (entry.rows, entry.about))]
+        )
+    yield xlsx.end_with_links({row: entry.sheet for row, entry in by_row.items()})
 
-    def table(self, name: str, about: str, sheet: Sheet) -> Iterator[_Entry]:
-        """In as many sheets as it needs."""
-        rows = iter(sheet.rows)
-        for part in count(1):
-            first = list(islice(rows, min(_ROWS_MEASURED, MOST_ROWS - 1)))
-            if part > 1 and not first:
-                return
-            ending = f" ({part})" if part > 1 else ""
-            page = self._book.add_worksheet(name[: _LONGEST_NAME - len(ending)] + ending)
-            self._head(page, sheet.columns, first)
-            rest = islice(rows, MOST_ROWS - 1 - len(first))
-            written = self._fill(page, sheet.columns, chain(first, rest))
-            page.autofilter(0, 0, written, len(sheet.columns) - 1)
-            yield _Entry(page.name, written, about if part == 1 else f"Continues “{name}”.")
 
-    def contents(
-        self, page: Any, title: str, remarks: Sequence[str], entries: Sequence[_Entry]
-    ) -> None:
-        for column, width in enumerate((30, 10, 90)):
-            page.set_column(column, column, width)
-        page.write_string(0, 0, f"Results of {title}", self._title)
-        for row, remark in enumerate(remarks, 1):
-            page.write_string(row, 0, remark)
-        top = len(remarks) + 2
-        page.write_row(top, 0, ("Sheet", "Rows", "Holds"), self._heading)
-        for row, entry in enumerate(entries, top + 1):
-            page.write_url(row, 0, f"internal:'{entry.sheet}'!A1", string=entry.sheet)
-            page.write_number(row, 1, entry.rows)
-            page.write_string(row, 2, entry.about)
+def _widths(columns: Sequence[str], first: Sequence[list[Cell]]) -> list[int]:
+    def width(place: int, name: str) -> int:
+        texts = (len(cell) for row in first if isinstance(cell := row[place], str))
+        return max(len(name) + 4, min(max(texts, default=0) + 2, 50), 10)
 
-    def _head(self, page: Any, columns: Sequence[str], first: Sequence[list[Cell]]) -> None:
-        page.freeze_panes(1, 1)
-        for place, name in enumerate(columns):
-            texts = (len(cell) for row in first if isinstance(cell := row[place], str))
-            page.set_column(
-                place, place, max(len(name) + 4, min(max(texts, default=0) + 2, 50), 10)
-            )
-            page.write_string(0, place, name, self._heading)
+    return [width(place, name) for place, name in enumerate(columns)]
 
-    def _fill(self, page: Any, columns: Sequence[str], rows: Iterable[list[Cell]]) -> int:
-        times, number = {place for place, name in enumerate(columns) if name.endswith("_at")}, 0
-        for number, row in enumerate(rows, 1):
-            for place, cell in enumerate(map(typed, row)):
-                if cell is None or cell == "":
-                    continue
-                if isinstance(cell, bool):
-                    page.write_boolean(number, place, cell)
-                elif not isinstance(cell, str):
-                    page.write_number(number, place, cell)
-                elif place in times:
-                    time = datetime.fromisoformat(cell).astimezone(UTC)
-                    page.write_datetime(number, place, time, self._time)
-                else:
-                    style = self._quoted if cell[0] in "=+-@" else None
-                    text = fitted(cell, remark="cut short; the table’s JSON has it whole")
-                    page.write_string(number, place, text, style)
-        return number
+
+def _table(
+    entry: _Entry, columns: Sequence[str], widths: Sequence[int], rows: Iterator[list[Cell]]
+) -> Iterator[str]:
+    """It takes as many of the rows as a sheet holds, and counts them in the entry."""
+    yield xlsx.sheet_start(widths, frozen=True)
+    yield row_of(1, (text_cell(name, Style.HEADING) for name in columns))
+    times, size = [place for place, name in enumerate(columns) if name.endswith("_at")], 0
+    for row in rows:
+        cells = [
+            _cell(one) if isinstance(one, str) and len(one) > _SHORT else _usual(one) for one in row
+        ]
+        for place in times:
+            if isinstance(time := row[place], str) and time:
+                cells[place] = xlsx.time_cell(datetime.fromisoformat(time))
+        entry.rows += 1
+        yield (text := row_of(entry.rows + 1, cells))
+        size += len(text)
+        if entry.rows + 1 == MOST_ROWS or size > MOST_CHARACTERS:
+            break
+    yield xlsx.end_with_filter(entry.rows + 1, len(columns))
+
+
+def _cell(given: Cell) -> str:
+    cell = typed(given)
+    if cell is None or cell == "":
+        return xlsx.EMPTY
+    if isinstance(cell, bool):
+        return xlsx.TRUE if cell else xlsx.FALSE
+    if not isinstance(cell, str):
+        return xlsx.number_cell(cell)
+    # Excel would take "=1+1" for a formula as soon as someone edited the cell.
+    style = Style.QUOTED if cell[0] in "=+-@" else Style.PLAIN
+    return text_cell(fitted(cell, remark="cut short; the table’s JSON has it whole"), style)
+
+
+_usual = lru_cache(4096, typed=True)(_cell)

@@ -1,6 +1,7 @@
 """Whether graders could tell which deliverable a person made, and how they voted when they did."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -13,8 +14,12 @@ from grading.models import Guess
 from grading.results.figures.rates import Rates
 from grading.results.loading import Results
 from grading.results.loading.pairs import Pairs
-from grading.results.loading.reading import NONE, or_none
+from grading.results.loading.reading import NONE, or_none, seconds_between
 from tasks.sources.models import System
+
+LATE_AFTER = timedelta(minutes=10)
+"""The question follows the verdict at once. A grader who puts it off can have seen more of the
+baseline's work by then, or have forgotten this."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,10 @@ class Guessed:
     test: stats.Blinding
     """Of the guesses that named a deliverable. The verdicts are these graders', so the test is of
     them: allowing for others who might have graded would hide a tell behind a wide interval."""
+    late: int
+    """Of the guesses that named a deliverable."""
+    prompt_test: stats.Blinding
+    """The same test without those."""
     pairs: Pairs
     """The system's against the person."""
     guessed: tuple[Mask, ...]
@@ -66,14 +75,17 @@ def blinding(results: Results) -> list[Guessed]:
     if why := why_no_blinding_test(results):
         no_pairs, never = results.pairs[np.zeros(0, np.intp)], np.zeros(0, np.bool_)
         test = stats.Blinding(stats.Interval(None, reason=why), reason=why)
-        return [Guessed("", 0, 0, 0, 0, test, no_pairs, (never, never, never))]
+        return [Guessed("", 0, 0, 0, 0, test, 0, test, no_pairs, (never, never, never))]
     judgments = results.judgments
     person = [system.kind for system in results.systems].index(System.Kind.EXPERT)
     found, rows = judgments.more(
-        Coalesce("assignment__guess__answer", Value("")), or_none("assignment__guess__position")
+        Coalesce("assignment__guess__answer", Value("")),
+        or_none("assignment__guess__position"),
+        seconds_between("created_at", "assignment__guess__created_at"),
     )
     answers, which = found.distinct(1)
     named = found.integers(2)[rows]
+    is_late = found.integers(3)[rows] > LATE_AFTER.total_seconds()
     is_persons = judgments.system == person
     counts = is_persons.any(axis=1) & ~judgments.is_excluded
     right = ((judgments.position == named[:, None]) & is_persons).any(axis=1)
@@ -84,19 +96,25 @@ def blinding(results: Results) -> list[Guessed]:
     )
     sides = results.comparisons.sides[judgments.comparison]
 
+    def tested(guessed: Mask) -> stats.Blinding:
+        return stats.blinding_test(
+            right[guessed].astype(np.float64),
+            candidates=sides[guessed],
+            tasks=judgments.task_id[guessed],
+        )
+
     def row(name: str, among: Mask, pairs: Pairs) -> Guessed:
         guessed = among & (right | wrong)
+        test, late = tested(guessed), int((guessed & is_late).sum())
         return Guessed(
             name,
             right=int((among & right).sum()),
             wrong=int((among & wrong).sum()),
             said_none=int((among & said_none).sum()),
             could_not_tell=int((among & could_not_tell).sum()),
-            test=stats.blinding_test(
-                right[guessed].astype(np.float64),
-                candidates=sides[guessed],
-                tasks=judgments.task_id[guessed],
-            ),
+            test=test,
+            late=late,
+            prompt_test=tested(guessed & ~is_late) if late else test,
             pairs=pairs,
             guessed=(right, wrong, said_none | could_not_tell),
         )

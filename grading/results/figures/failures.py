@@ -61,9 +61,10 @@ class Failure:
 
 def failures(results: Results) -> list[Failure]:
     """For each system: the study's reasons, and then the severities if they were asked for."""
-    study, judgments = results.study, results.judgments
+    study = results.study
     if not (study.loss_reasons or study.ask_severity):
         return []
+    judgments = results.judgments
     found, rows = judgments.more("reasons", "severities")
     best = np.where(judgments.rank > 0, judgments.rank, np.iinfo(np.intp).max).min(axis=1)
     questions = [

@@ -1,11 +1,13 @@
 """Each grader's habits, under their pseudonym."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from blindgrade import stats
 from blindgrade.stats.clusters import Floats
+from blindgrade.stats.graders import Habits
 from grading.results.loading import Results
 from grading.results.loading.pairs import Pairs
 from grading.results.unblinding import excluded_graders
@@ -30,20 +32,53 @@ class GraderRow:
         return " ".join(dict.fromkeys(filter(None, reasons)))
 
 
+class Graders:
+    """Excluded graders are listed, so that the choice can be checked, but nobody who counts is
+    measured against them. A row is made only when it is asked for, since there can be thousands."""
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        judgments, is_out = results.judgments, results.comparisons.is_excluded
+        ids, counts = np.unique(
+            judgments.grader_id[~is_out[judgments.comparison]], return_counts=True
+        )
+        self.judgments: dict[int, int] = dict(zip(ids.tolist(), counts.tolist(), strict=True))
+        """By the grader's id, in the order that they joined."""
+        on_included, counted = results.pairs[~is_out[results.pairs.comparison]], results.counted
+        among = [on_included] * (len(on_included) > len(counted)) + [counted] * bool(len(counted))
+        self._habits = [_habits(results, pairs) for pairs in among]
+        self._place: dict[object, tuple[Habits, int]] = {
+            pk: (habits, place)
+            for habits in self._habits
+            for place, pk in enumerate(habits.graders)
+        }
+        self.flagged = {pk for pk, (habits, place) in self._place.items() if habits.flags[place]}
+
+    def flagged_first(self) -> list[int]:
+        """And then the busiest."""
+        busiest = sorted(self.judgments, key=self.judgments.__getitem__, reverse=True)
+        return sorted(busiest, key=self.flagged.__contains__, reverse=True)
+
+    def rows(self, ids: Sequence[int]) -> list[GraderRow]:
+        results, places = self._results, [self._place[pk] for pk in ids]
+        profiles = {
+            profile.grader: profile
+            for habits in self._habits
+            for profile in habits.profiles([place for own, place in places if own is habits])
+        }
+        out, names = excluded_graders(results.study), results.pseudonyms
+        return [
+            GraderRow(
+                names[pk], self.judgments[pk], profiles[pk], pk in out, results.is_blinded_here
+            )
+            for pk in ids
+        ]
+
+
 def graders(results: Results) -> list[GraderRow]:
-    """In the order that they joined. Excluded graders are listed, so that the choice can be
-    checked, but nobody who counts is measured against them."""
-    on_included = results.pairs[~results.comparisons.is_excluded[results.pairs.comparison]]
-    profiles = _profiles(results, results.counted)
-    if len(on_included) > len(results.counted):
-        profiles = _profiles(results, on_included) | profiles
-    judgments, out = results.judgments, excluded_graders(results.study)
-    given = judgments.grader_id[~results.comparisons.is_excluded[judgments.comparison]]
-    ids, counts = np.unique(given, return_counts=True)
-    return [
-        GraderRow(results.pseudonyms[pk], count, profiles[pk], pk in out, results.is_blinded_here)
-        for pk, count in zip(ids.tolist(), counts.tolist(), strict=True)
-    ]
+    """In the order that they joined."""
+    found = Graders(results)
+    return found.rows(list(found.judgments))
 
 
 def side_bias(results: Results) -> stats.Interval:
@@ -51,18 +86,12 @@ def side_bias(results: Results) -> stats.Interval:
     return stats.side_bias(_first_scores(results.counted), tasks=results.counted.task_id)
 
 
-def _profiles(results: Results, pairs: Pairs) -> dict[object, stats.GraderProfile]:
+def _habits(results: Results, pairs: Pairs) -> Habits:
     # A ranking's time is counted once, with its first pair.
     is_first = np.diff(pairs.judgment, prepend=-1) != 0
-    found = stats.grader_profiles(
-        pairs.score,
-        tasks=pairs.task_id,
-        items=pairs.item,
-        graders=pairs.grader_id,
-        first_scores=_first_scores(pairs),
-        seconds=np.where(is_first, results.judgments.active_seconds[pairs.judgment], np.nan),
-    )
-    return {profile.grader: profile for profile in found}
+    seconds = np.where(is_first, results.judgments.active_seconds[pairs.judgment], np.nan)
+    firsts = _first_scores(pairs)
+    return Habits(pairs.score, pairs.task_id, pairs.item, pairs.grader_id, firsts, seconds)
 
 
 def _first_scores(pairs: Pairs) -> Floats:

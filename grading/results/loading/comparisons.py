@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from django.db.models import QuerySet
 
 from blindgrade.stats.clusters import Integers, Mask
 from grading.models import Candidate, Study
@@ -66,6 +67,14 @@ def every_two(sides: Integers, widest: int) -> tuple[Integers, Integers, Integer
     return rows, own[which], other[which]
 
 
+def _origins_of(deliverable_ids: Integers, candidates: QuerySet[Candidate]) -> QuerySet[Origin]:
+    """And perhaps others. Reading a stretch of ids takes half as long as looking up each."""
+    if deliverable_ids.size and np.ptp(deliverable_ids) < 2 * len(deliverable_ids):
+        ends = int(deliverable_ids.min()), int(deliverable_ids.max())
+        return Origin.objects.filter(deliverable__gte=ends[0], deliverable__lte=ends[1])
+    return Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
+
+
 def load_comparisons(study: Study, *, voted_on: Integers) -> Comparisons:
     """An imported study has only those that were voted on, and their systems, so that automated
     votes change nothing in people's results.
@@ -85,8 +94,7 @@ def load_comparisons(study: Study, *, voted_on: Integers) -> Comparisons:
     row = row[is_ours]
     position, deliverable, packet = (sides.integers(column)[is_ours] for column in (1, 2, 3))
 
-    origins = Origin.objects.filter(deliverable__in=candidates.values("deliverable"))
-    makers = gather(origins, "deliverable", "system", "sample")
+    makers = gather(_origins_of(deliverable, candidates), "deliverable", "system", "sample")
     made = makers.integers(0)
     by_deliverable = np.argsort(made)
     origin = by_deliverable[locate(deliverable, made[by_deliverable])[0]]

@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import Func
+from django.db.models import Func, QuerySet
 
 from blindgrade.stats.clusters import Floats, Integers, Mask
 from grading.models import Judgment, Study
 from grading.results.loading.comparisons import Comparisons, load_comparisons
 from grading.results.loading.reading import NONE, Gathered, gather, locate, or_none
-from grading.results.unblinding import excluded_graders, standing_in
+from grading.results.unblinding import excluded_graders
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ class Judgments:
         return _by_side(by_position, which, self.position)
 
 
-def load_judgments(study: Study, *, automated: bool) -> Judgments:
+def load_judgments(study: Study, standing: QuerySet[Judgment]) -> Judgments:
     found = gather(
-        standing_in(study, automated=automated),
+        standing,
         "pk",
         "comparison",
         "grader",

@@ -10,7 +10,7 @@ import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import BigIntegerField, Func, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Cast, Coalesce
 
 from blindgrade.stats.clusters import Floats, Integers, Mask
 
@@ -93,6 +93,17 @@ def or_none(field: str) -> Func:
     return Coalesce(field, NONE, output_field=BigIntegerField())
 
 
+def seconds_between(start: str, end: str) -> Func:
+    """Whole ones, and NONE if either is null. Django's own subtraction calls Python for each row
+    on SQLite."""
+    if connection.vendor == "postgresql":
+        gap = Func(end, start, template="extract(epoch FROM %(expressions)s)", arg_joiner=" - ")
+    else:
+        template = "(julianday(%(expressions)s)) * 86400"
+        gap = Func(end, start, template=template, arg_joiner=") - julianday(")
+    return Coalesce(Cast(gap, BigIntegerField()), NONE, output_field=BigIntegerField())
+
+
 def locate(ids: Integers, among: Integers) -> tuple[Integers, Mask]:
     """Where each id is in a sorted column, and whether it is there at all."""
     if not among.size:
@@ -101,11 +112,12 @@ def locate(ids: Integers, among: Integers) -> tuple[Integers, Mask]:
     return places, among[places] == ids
 
 
-def rows_by_key(keys: Integers) -> dict[int, Integers]:
+def rows_by_key(keys: Integers, among: Mask | None = None) -> dict[int, Integers]:
     """The rows that have each key, in order."""
-    order = np.argsort(keys, kind="stable")
+    rows = np.arange(len(keys)) if among is None else np.flatnonzero(among)
+    order = rows[np.argsort(keys[rows], kind="stable")]
     distinct, starts = np.unique(keys[order], return_index=True)
-    ends = [*starts[1:].tolist(), len(keys)]
+    ends = [*starts[1:].tolist(), len(order)]
     spans = zip(distinct.tolist(), starts.tolist(), ends, strict=False)
     return {key: order[start:end] for key, start, end in spans}
 

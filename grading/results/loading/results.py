@@ -1,13 +1,18 @@
+from copy import copy
 from functools import cached_property
 
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from accounts.models import Person
 from grading.models import Grader, Judgment, Study
+from grading.models.graders import pseudonym_of
 from grading.results.loading.comparisons import Comparisons
 from grading.results.loading.gaps import Gaps, load_gaps
+from grading.results.loading.judges import AutomatedJudge, judge_named, judges_in
 from grading.results.loading.judgments import Judgments, load_judgments
 from grading.results.loading.pairs import Pairs, pairs_of
+from grading.results.loading.reading import fetch
 from grading.results.unblinding import standing_in
 from tasks.sources.models import System
 
@@ -19,12 +24,52 @@ class Results:
     Whoever shows anything from it records the look.
     """
 
-    def __init__(self, study: Study, *, automated: bool = False) -> None:
-        self.study, self.automated = study, automated
+    def __init__(
+        self, study: Study, *, automated: bool = False, judge: str = "", outdated: bool = False
+    ) -> None:
+        """`judge` names the one automated judge to count. Otherwise each model counts once, with
+        its latest prompt, unless `outdated` keeps the earlier ones too."""
+        self.study, self.automated = study, automated or bool(judge)
+        self.judge, self._outdated = judge, outdated
+        self.names_voters = True
+        """If not, imported voters get pseudonyms. An automated judge is always named."""
+
+    def as_seen_by(self, person: Person | None) -> "Results":
+        """Only administrators, and the command line, learn who cast imported votes."""
+        if person is None or person.is_administrator or not self.names_voters:
+            return self
+        seen = copy(self)
+        seen.names_voters = False
+        vars(seen).pop("pseudonyms", None)
+        return seen
+
+    def name_for(self, grader_id: int, name: str) -> str:
+        """What to call a grader, from the name that is stored."""
+        return name if name and (self.names_voters or self.automated) else pseudonym_of(grader_id)
 
     @property
     def standing(self) -> QuerySet[Judgment]:
-        return standing_in(self.study, automated=self.automated)
+        standing = standing_in(self.study, automated=self.automated)
+        if self.automated and self.counted_judges != self.judges:
+            return standing.filter(grader__in=[one.grader_id for one in self.counted_judges])
+        return standing
+
+    @cached_property
+    def judges(self) -> list[AutomatedJudge]:
+        """Every automated one that has given a verdict, whoever's results these are."""
+        return judges_in(self.study)
+
+    @cached_property
+    def counted_judges(self) -> list[AutomatedJudge]:
+        if self.judge:
+            return [judge_named(self.judge, self.judges, self.study)]
+        return [one for one in self.judges if self._outdated or not one.is_outdated]
+
+    @property
+    def outdated_judges(self) -> list[str]:
+        """The names of those that are left out because their model has a later prompt."""
+        counted = self.judges if self.judge or not self.automated else self.counted_judges
+        return [one.name for one in self.judges if one not in counted]
 
     @property
     def is_provisional(self) -> bool:
@@ -34,6 +79,8 @@ class Results:
     def is_blinded_here(self) -> bool:
         """A study that is blinded here can still take automated votes from elsewhere."""
         imports = self.study.vote_imports.filter(is_automated=self.automated)
+        if self.judge:
+            imports = imports.filter(judgments__grader=self.counted_judges[0].grader_id)
         return not self.study.is_imported and not imports.exists()
 
     @cached_property
@@ -47,7 +94,7 @@ class Results:
 
     @cached_property
     def judgments(self) -> Judgments:
-        return load_judgments(self.study, automated=self.automated)
+        return load_judgments(self.study, self.standing)
 
     @property
     def comparisons(self) -> Comparisons:
@@ -84,6 +131,6 @@ class Results:
     def pseudonyms(self) -> dict[int, str]:
         """By the grader's id."""
         named = Grader.objects.filter(Q(study=self.study) | Q(study=None)).exclude(name="")
-        names = dict(named.values_list("pk", "name"))
+        names = dict(fetch(named, "pk", "name").rows) if self.names_voters or self.automated else {}
         ids = np.unique(self.judgments.grader_id).tolist()
-        return {pk: names.get(pk) or Grader(pk=pk).pseudonym for pk in ids}
+        return {pk: self.name_for(pk, names.get(pk, "")) for pk in ids}

@@ -8,15 +8,16 @@ from accounts.access import SignedInRequest
 from blindgrade.stats import Difference, Interval, Rating
 from grading.models import Judgment, Study
 from grading.results.figures.agreement import agreement
-from grading.results.figures.blinding import blinding, why_no_blinding_test
+from grading.results.figures.blinding import LATE_AFTER, blinding, why_no_blinding_test
 from grading.results.figures.differences import ahead_first, differences
 from grading.results.figures.failures import failures
-from grading.results.figures.graders import graders, side_bias
+from grading.results.figures.graders import Graders, side_bias
 from grading.results.figures.matrix import matrix_of_differences
 from grading.results.figures.ratings import ratings
 from grading.results.figures.rubric_scores import rubric_scores
 from grading.results.loading import Results
 from grading.results.pages.frame import paged, results_page
+from grading.results.trust.reasons import labelled_reasons
 
 
 @results_page("results/ratings.html")
@@ -33,12 +34,15 @@ def ratings_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
 
 @results_page("results/graders.html")
 def graders_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    rows = sorted(graders(results), key=lambda row: (not row.profile.flags, -row.judgments))
+    found = Graders(results)
+    page = paged(request, found.flagged_first())
+    rows = found.rows(list(page))
     return {
         "agreement": agreement(results),
         "side_bias": side_bias(results),
-        "page": paged(request, rows),
-        "flagged": sum(bool(row.profile.flags) for row in rows),
+        "page": page,
+        "graders": rows,
+        "flagged": len(found.flagged),
         "is_timed": any(row.profile.total_seconds is not None for row in rows),
     }
 
@@ -49,6 +53,7 @@ def blinding_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     return {
         "why_not": why_no_blinding_test(results),
         "together": together,
+        "late_after": LATE_AFTER.total_seconds(),
         "systems": systems,
     }
 
@@ -67,6 +72,7 @@ def rubric_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
 def failures_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
     found = sorted(failures(results), key=lambda row: row.kind)
     return {
+        "labelled": [] if results.automated else labelled_reasons(results),
         "failures": {
             kind: [list(own) for _, own in groupby(rows, key=lambda row: row.system)]
             for kind, rows in groupby(found, key=lambda row: row.kind)

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, TypeVar
+from urllib.parse import urlencode
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, View, administrators_and_viewers
-from grading.models import Grader, Judgment, Study
+from blindgrade.errors import Refusal
+from grading.models import Study
 from grading.results.exports import tables_on_offer
+from grading.results.exports.judge_catalogue import has_labels
 from grading.results.loading import Results
 from grading.results.looks import interim_looks, record_look_at, stages_of
 
@@ -21,9 +23,16 @@ _Row = TypeVar("_Row")
 Contents = Callable[Concatenate[SignedInRequest, Results, ...], dict[str, Any]]
 
 
-def results_asked_for(request: HttpRequest, study_id: int) -> Results:
+def results_asked_for(request: SignedInRequest, study_id: int) -> Results:
     study = get_object_or_404(Study.objects.select_related("task_set"), pk=study_id)
-    return Results(study, automated=request.GET.get("automated") in ("1", "true"))
+    automated = request.GET.get("automated") in ("1", "true")
+    results = Results(study, automated=automated, judge=request.GET.get("judge", ""))
+    if results.judge:
+        try:
+            results.judge = results.counted_judges[0].name
+        except Refusal as refusal:
+            raise Http404(str(refusal)) from None
+    return results.as_seen_by(request.user)
 
 
 def results_page(template: str) -> Callable[[Contents], View]:
@@ -67,17 +76,21 @@ def render_results(
 
 
 def frame_of(request: HttpRequest, results: Results) -> dict[str, Any]:
-    study = results.study
-    # The judges are found first, so that a study with none has no judgments to search.
-    judges = Grader.objects.filter(Q(study=study) | Q(study=None), is_automated=True)
-    automated = Judgment.objects.filter(grader__in=list(judges), comparison__study=study)
     return {
         "request": request,
-        "study": study,
+        "study": results.study,
         "results": results,
-        "has_automated": automated.exists(),
-        "same_judges": "?automated=1" if results.automated else "",
+        "has_automated": bool(results.judges),
+        "has_labels": lambda: has_labels(results),
+        **judges_query(results),
     }
+
+
+def judges_query(results: Results) -> dict[str, str]:
+    """What keeps a link on these judges: as its whole query, and as the end of one."""
+    asked = {"automated": "1" if results.automated else "", "judge": results.judge}
+    query = urlencode({name: value for name, value in asked.items() if value})
+    return {"same_judges": query and f"?{query}", "and_judges": query and f"&{query}"}
 
 
 def paged(request: HttpRequest, rows: Sequence[_Row]) -> "Page[_Row]":

@@ -11,7 +11,7 @@ from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
 from grading.results.pages.frame import paged, results_page
 from grading.results.unblinding import excluded_graders
-from grading.results.win_rates import head_to_head, win_rates
+from grading.results.win_rates import best_first, head_to_head, win_rates
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ExcludedGrader:
 
 @results_page("results/results.html")
 def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    records, judgments = win_rates(results), results.judgments
+    records, judgments = best_first(results), results.judgments
     sees_reasons = request.user.is_administrator
     return {
         "records": records,
@@ -43,16 +43,21 @@ def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
 
 @results_page("results/breakdown.html")
 def breakdown(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    known = (name for name, one in BREAKDOWNS.items() if one.is_known(results))
-    if not (chosen := BREAKDOWNS.get(request.GET.get("by") or next(known, "occupation"))):
+    asked = request.GET.get("by")
+    if asked and asked not in BREAKDOWNS:
         raise Http404
-    records = [row for row in win_rates(results, chosen.name) if row.has_pairs]
-    records.sort(key=lambda row: row.group_number)
+    choices = [BREAKDOWNS[asked]] if asked else list(BREAKDOWNS.values())
+    known = next((one for one in choices if one.is_known(results)), None)
+    chosen = known or choices[0]
+    records = [row for row in win_rates(results, known.name) if row.has_pairs] if known else []
+    if records:
+        places = {row.system: place for place, row in enumerate(best_first(results))}
+        records.sort(key=lambda row: (row.group_number, places[row.system]))
     page = paged(request, records)
     return {
         "breakdown": chosen,
         "breakdowns": BREAKDOWNS.values(),
-        "is_known": any(row.group for row in records),
+        "is_known": known and (not records or any(row.group for row in records)),
         "page": page,
         "for_these_graders": any(row.rests_on_one_grader for row in page),
     }

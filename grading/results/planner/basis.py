@@ -1,6 +1,7 @@
 """The variance and the pace that a plan rests on: the study's own, or else GDPval's."""
 
 from dataclasses import astuple, dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from blindgrade.stats.variation import FEWEST_TASKS, GDPVAL_SHARES
 from grading.models import Study
 from grading.results.loading import Results
 from grading.results.loading.reading import rows_by_key
-from grading.results.savings.values import PAPER, REVIEW_MINUTES
+from grading.studies.contents import contents_of
+from grading.studies.readiness import hours
 from grading.studies.readiness.hours import FEWEST_MEASURED, FEWEST_MEASURED_GRADERS
 from grading.studies.wording import counted
 
@@ -78,12 +80,19 @@ def pace_for(results: Results) -> Pace:
             "It misses work away from the grading page."
         )
         return Pace(float(judgments.active_seconds[is_timed].mean()) / 60, basis, "measured")
-    minutes, scaled = PAPER[REVIEW_MINUTES.key], ""
-    if results.study.design == Study.Design.RANKING and len(results.systems) > 2:
-        minutes *= len(results.systems) / 2
-        scaled = f", scaled to {len(results.systems)} deliverables"
-    basis = (
-        f"GDPval’s mean for a pair{scaled}. This study’s own replaces it after {FEWEST_MEASURED} "
-        f"timed judgments by {FEWEST_MEASURED_GRADERS} or more graders."
-    )
-    return Pace(minutes, basis, "assumed")
+    # The readiness check's own figure, so that the two pages agree. Imported votes have no check.
+    study = results.study
+    pace = hours.assumed_pace(study) if study.is_imported else hours.pace_for(study)
+    sizes = hours.rubric_sizes(study) if pace.seconds_a_mark else {}
+    versions = _versions(results) if sizes else []
+    items = fmean(sizes.get(pk, 0) for pk in versions) if versions else 0
+    shown = len(results.systems) if study.design == Study.Design.RANKING else 2
+    seconds = shown * (pace.seconds_a_deliverable + pace.seconds_a_mark * items)
+    return Pace(seconds / 60, pace.basis, "measured" if pace.is_measured else "assumed")
+
+
+def _versions(results: Results) -> list[int]:
+    """The task of each comparison that there is or, in a draft, would be."""
+    if results.study.state == Study.State.DRAFT:
+        return [entry.version.pk for entry in contents_of(results.study).included]
+    return list(results.comparisons.version_id.tolist())

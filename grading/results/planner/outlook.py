@@ -1,14 +1,20 @@
 """A plan in expert hours, for the page and the command."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from blindgrade.stats import Plan, Purchase, more_grades, plan
 from grading.results.loading import Results
 from grading.results.planner.basis import Pace, Variance, pace_for, variance_for
 from grading.results.planner.forms import OWN, PlanForm
-from grading.results.planner.sizes import Size, graded_size, judgments_a_round, planned_size
+from grading.results.planner.sizes import (
+    Size,
+    graded_size,
+    judgments_a_round,
+    judgments_given,
+    planned_size,
+)
 
 LIKE_GDPVAL = Size(tasks=220, samples=3, graders_per_sample=3, pool=None)
 _WAYS = {
@@ -90,8 +96,11 @@ def outlook_of(results: Results, form: PlanForm) -> Outlook:
         rate=asked["rate"] / 100,
         shares=variance.shares,
     )
-    judgments = judgments_a_round(results)
-    hours_a_round = judgments * pace.minutes / 60
+    a_round = judgments_a_round(results)
+    hours_a_round = a_round * pace.minutes / 60
+    # A size is made of rounded means, which need not multiply out to what was graded.
+    is_as_graded = graded_size(results) == Size(*(asked[one.name] for one in fields(Size)))
+    judgments = judgments_given(results) if is_as_graded else round(expected.grades * a_round)
     grades = int(round(asked["hours"] / hours_a_round, 9))
     purchases = more_grades(
         expected,
@@ -105,8 +114,8 @@ def outlook_of(results: Results, form: PlanForm) -> Outlook:
         why_no_use = f"One more grade for every system takes {hours_a_round:,.1f} hours."
     return Outlook(
         plan=expected,
-        judgments=expected.grades * judgments,
-        hours=expected.grades * hours_a_round,
+        judgments=judgments,
+        hours=judgments * pace.minutes / 60,
         variance=variance,
         pace=pace,
         more_hours=asked["hours"],

@@ -38,8 +38,17 @@ def graded_size(results: Results) -> Size | None:
     return _size(pairs.system, pairs.task_id, pairs.sample, seats=1, pool=pool)
 
 
-def judgments_a_round(results: Results) -> int:
-    """The judgments that give every system one more grade against the baseline."""
+def judgments_given(results: Results) -> int:
+    return int((~results.judgments.is_excluded).sum())
+
+
+def judgments_a_round(results: Results) -> float:
+    """The judgments that give every system one more grade against the baseline.
+
+    Imported votes follow no design of ours, so it is what they have taken so far.
+    """
+    if results.study.is_imported and len(met := results.against_baseline):
+        return judgments_given(results) * len(np.unique(met.system)) / len(met)
     systems = max(len(results.systems) - 1, 1)
     if results.study.design == Study.Design.RANKING:
         return 1

@@ -16,7 +16,7 @@ from grading.results.charts.heat_map import Column, heat_map_chart
 from grading.results.charts.ratings import rating_in_words, ratings_chart
 from grading.results.charts.release_dates import release_chart
 from grading.results.charts.savings import ratio_in_words, savings_chart
-from grading.results.charts.wins import best_first, wins_chart
+from grading.results.charts.wins import wins_chart
 from grading.results.figures.agreement import agreement
 from grading.results.figures.blinding import blinding, why_no_blinding_test
 from grading.results.figures.differences import ahead_first, differences
@@ -29,7 +29,8 @@ from grading.results.report.methods import methods_of
 from grading.results.report.systems import release_dates_in, system_in_words
 from grading.results.savings import SystemSavings
 from grading.results.savings.wording import amount, try_n
-from grading.results.win_rates import head_to_head
+from grading.results.trust.report import trust_in_brief
+from grading.results.win_rates import best_first, head_to_head
 
 _MOST_PAIRS = 66
 """Every two of 12 systems. The workbook has them all."""
@@ -79,6 +80,7 @@ def report_of(results: Results) -> str:
         "baseline_missing_tasks": max(row.left_out.baseline_missing_tasks for row in records),
         "practice_tasks": max(row.left_out.practice_tasks for row in records),
         "has_models": any(one.configuration_id for one in results.systems),
+        "trust": trust_in_brief(results) if results.automated else None,
         "methods": methods_of(results),
         "systems": [(one.name, system_in_words(one)) for one in results.systems],
     }

@@ -13,6 +13,7 @@ from grading.results.caveats import in_a_list
 from grading.results.loading import Results
 from grading.results.looks import interim_looks, stages_of
 from grading.results.unblinding import excluded_graders
+from grading.studies.expert_sample import sample_in
 from grading.studies.models import Acceptance
 from grading.studies.wording import counted
 
@@ -72,6 +73,8 @@ def _design(results: Results) -> Iterator[str]:
             f"The plan was {counted(study.graders_per_comparison, 'grader')} for each of "
             f"{counted(len(results.comparisons.ids), 'comparison')}."
         )
+        if sample := sample_in(study):
+            yield f"People were given a random sample of {sample.size:,} of {sample.of:,} tasks."
 
 
 def _graders(results: Results) -> Iterator[str]:

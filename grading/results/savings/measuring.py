@@ -1,9 +1,11 @@
 """What a study's own data says of the time and cost of its tasks, reviews and runs."""
 
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
+from django.db.models import Q
 
 from grading.results.loading import Results
 from grading.results.loading.reading import fetch
@@ -51,23 +53,26 @@ def review_minutes(results: Results) -> Measured | None:
 
 def _of_tasks(results: Results) -> dict[str, Measured]:
     comparisons = results.comparisons
-    counted = set(comparisons.version_id[~comparisons.is_excluded].tolist())
-    versions = TaskVersion.objects.filter(pk__in=results.study.comparisons.values("version"))
-    rows = fetch(versions, "pk", "expert_hours", "expert_cost").rows
-    tasks = [(hours, cost) for pk, hours, cost in rows if pk in counted]
+    counted = np.unique(comparisons.version_id[~comparisons.is_excluded])
+    given = Q(version__expert_hours__gt=0) | Q(version__expert_cost__gt=0)
+    ids = results.study.comparisons.filter(given).values("version")
+    found = fetch(TaskVersion.objects.filter(pk__in=ids), "pk", "expert_hours", "expert_cost")
+    tasks = [row[1:] for row in compress(found.rows, np.isin(found.integers(0), counted))]
     known = {
         values.EXPERT_MINUTES: [60 * hours for hours, _ in tasks if hours],
         values.EXPERT_COST: [cost for _, cost in tasks if cost],
         values.WAGE: [cost / hours for hours, cost in tasks if hours and cost],
     }
     return {
-        quantity.key: Measured(fmean(amounts), len(amounts), len(tasks), "task")
+        quantity.key: Measured(fmean(amounts), len(amounts), len(counted), "task")
         for quantity, amounts in known.items()
         if amounts
     }
 
 
 def _of_runs(results: Results) -> dict[str, Measured]:
+    if results.study.is_imported:
+        return {}
     comparisons, totals, found = results.comparisons, run_totals(results.study), {}
     for place, system in enumerate(results.systems):
         runs = totals.get(system.pk)

@@ -44,6 +44,7 @@ def _page(
     trial = ValuesForm(results.study, request.GET, auto_id="what-if-%s")
     inputs = Inputs(results, trial.given if trial.is_valid() else None)
     found = savings_from(inputs) if results.is_judged else []
+    found.sort(key=lambda one: (one.accepted.rate is None, -(one.accepted.rate or 0)))
     context = {
         "rows": [(one, wording.cells(one)) for one in found],
         "notes": wording.notes(found),

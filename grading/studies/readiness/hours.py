@@ -98,6 +98,11 @@ def pace_for(study: Study) -> Pace:
             "Time spent away from the grading page is not in that."
         )
         return Pace(seconds, 0, basis, is_measured=True)
+    return assumed_pace(study)
+
+
+def assumed_pace(study: Study) -> Pace:
+    is_scored = study.rubric == Study.Rubric.SCORED
     marks = f", plus {ASSUMED_SECONDS_A_MARK} seconds for each rubric mark" if is_scored else ""
     basis = (
         "Assumed: an hour for a pair, and half an hour for each further deliverable ranked"

@@ -135,7 +135,7 @@ def _graders_by_address(file: VoteFile, stored: Stored) -> Iterator[str]:
     new = (name for key, name in file.graders.items() if key not in stored.graders)
     if names := [quoted(name) for name in new if "@" in name]:
         yield (
-            "Results and exports show graders as the file names them, to the read-only role too: "
+            "An administrator’s results and exports show graders as the file names them: "
             f"{some_of(names)}. To keep addresses private, use pseudonyms in the file."
         )
 

@@ -43,9 +43,10 @@ def test_a_draft_is_planned_from_its_check_on_gdpvals_figures_with_no_look(tmp_p
     shown = cast.words(client.get(check.select_one("a[href*=planner]")["href"]))
 
     assert f"±{100 * plan(tasks=3, graders_per_sample=3).half_width:.1f} points" in shown
-    assert "9 grades for each system: 18 judgments in all, and about 33 expert hours" in shown
+    assert "9 grades for each system: 18 judgments in all, and about 18 expert hours" in shown
     assert "Assumed for a study like GDPval" in shown
-    assert "assumed A judgment takes 109 minutes" in shown
+    assert "assumed A judgment takes 60 minutes" in shown
+    assert "about 18 expert hours" in check.text
     assert not looks()
 
 
@@ -69,7 +70,7 @@ def test_more_hours_go_to_the_best_use_first_and_within_the_limits(tmp_path):
     ]
     assert uses[0].purchase.after.half_width == pytest.approx(plan(tasks=80).half_width)
     assert outlook(study, **size, most_tasks=40).uses[0].purchase.way == "samples"
-    assert "takes 3.6 hours" in outlook(study, hours=1).why_no_use
+    assert "takes 2.0 hours" in outlook(study, hours=1).why_no_use
     assert "no room" in outlook(study, most_tasks=3, most_samples=1, pool=3).why_no_use
 
 

@@ -1,11 +1,14 @@
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
 
 from blindgrade.errors import Refusal
-from grading.results.exports import tables_on_offer, workbook
+from grading.results.exports import TABLES, tables_on_offer, workbook, xlsx
+from grading.results.exports.streams import as_file
 from grading.results.loading import Results
 from tests import cast
 from tests.grading.results.judging import comparisons_of, judge, seat, study_of, typed, viewer
@@ -46,7 +49,7 @@ def test_every_result_table_has_the_cells_of_its_json(tmp_path):
 
 def test_text_is_never_a_formula_or_a_number_and_fits_its_cell(tmp_path):
     study = study_of(tmp_path, [cast.task("007")], {"x": 1})
-    critiques = ["=1+1", "{=SUM(A1)}", "<r>rich</r>", "😀" * 20_000]
+    critiques = ["=1+1", "{=SUM(A1)}", "<r>rich & rare</r>", "😀" * 20_000]
     for number, critique in enumerate(critiques):
         judge(
             comparisons_of(study, "007")[0], f"g{number}", {"x": 1, "expert": 2}, critique=critique
@@ -69,6 +72,18 @@ def test_a_table_too_long_for_a_sheet_goes_on_in_the_next(tmp_path, monkeypatch)
     assert list(sheets.values()) == [3, 3]
     tasks = [row[1] for name in sheets for row in book[name].iter_rows(min_row=2, values_only=True)]
     assert tasks == list("012345")
+
+
+def test_what_xml_cannot_hold_is_escaped_as_excel_does():
+    cell = xlsx.text_cell(" a\x1b\r\n_x0041_\ufffe")
+    assert ElementTree.fromstring(cell).findtext("is/t") == " a_x001B__x000D_\n_x005F_x0041__xFFFE_"
+
+
+def test_the_first_bytes_come_before_any_later_table_is_made(tmp_path):
+    results = Results(study_of_votes(tmp_path, {"x": "wl"}))
+    never = replace(TABLES["judgments"], build=lambda *_: pytest.fail("It was made too soon."))
+    with as_file(workbook.workbook_of(results, [TABLES["ratings"], never])) as file:
+        assert file.read(2) == b"PK"
 
 
 def test_addresses_and_exit_details_are_for_administrators(tmp_path):

@@ -110,7 +110,7 @@ def test_later_files_bring_new_systems_and_keep_known_spellings(bring):
 
 def test_a_grader_named_by_address_gets_a_warning(bring):
     (warning,) = bring("1,new,old,tie,ana@example.org", dry_run=True).warnings
-    assert "to the read-only role too: “ana@example.org”" in warning
+    assert "as the file names them: “ana@example.org”" in warning
 
 
 def test_automated_votes_are_never_pooled_with_peoples(bring):

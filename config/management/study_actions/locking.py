@@ -1,0 +1,25 @@
+"""`study lock`, for a study of any kind."""
+
+from blindgrade.errors import Refusal
+from config.management.base import say
+from config.management.study_actions.waiting import is_confirmed
+from grading.models import Study
+from grading.results.savings.values import entered_for
+from grading.studies.opening import lock_study
+
+
+def lock(study: Study, *, would_lose: str = "") -> None:
+    """`would_lose` is a sentence on unfinished work, if there is any."""
+    if study.state == Study.State.OPEN:
+        is_entered = bool(entered_for(study))
+        say(
+            "Locking fixes the times and costs behind the savings, and the release dates in the "
+            "report."
+            + ("" if is_entered else " No time or cost has been entered with `blindgrade savings`.")
+        )
+        if would_lose:
+            say(would_lose)
+        if (would_lose or not is_entered) and not is_confirmed("Lock the study all the same?"):
+            raise Refusal("The study stays open.")
+    lock_study(study=study)
+    say(f"The study “{study}” is locked.")
