@@ -23,6 +23,7 @@ WORDINGS = {
     "|saw who made what in “{study}”",
     "origins.transcript-viewed": "read the transcript of a run of {system} on the task {task}",
     "origins.task-viewed": "saw who made the work for the task {task} of the set “{task_set}”",
+    "origins.listed": "saw who made the work for {tasks:task}",
     "origins.import-viewed": "read the report on an import of {system} into the set “{task_set}”",
     "set.created": "created the set “{task_set}”",
     "table.exported": _EXPORTED,

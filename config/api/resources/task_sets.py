@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from config.api.endpoints import BYTES, Call, Routes
+from config.api.fields import Flag, Id, List, Moment, Shape, Text, Whole
+from config.api.lookups import row_in_field
+from config.api.paging import Page, Paging, page_of
+from tasks import models
+from tasks.sources import catalogue
+from tasks.sources.exporting import Export, export_set, export_submission
+from tasks.sources.importing.submissions import MOST_SAMPLES
+
+route = Routes("Task sets")
+_ZIP = "application/zip"
+
+
+class TaskSet(Shape):
+    id = Id()
+    name = Text()
+    is_synthetic = Flag(source="synthetic", help_text="Made up for the demo.")
+    created_at = Moment()
+
+
+class SystemInSet(Shape):
+    id = Id(source="system.id")
+    name = Text(source="system.name")
+    tasks = Whole()
+    deliverables = Whole()
+    samples = List(child=Whole(), help_text="The sample numbers in use.")
+
+
+class TaskSetInFull(TaskSet):
+    tasks = Whole()
+    systems = SystemInSet(many=True, help_text="Those with work on its tasks as they now are.")
+
+
+class TaskSetFilters(Paging):
+    name = Text(required=False)
+
+
+class NewTaskSet(Shape):
+    name = Text()
+
+
+class WhichSample(Shape):
+    system = Id()
+    sample = Whole(min_value=1, max_value=MOST_SAMPLES, default=1)
+
+
+@route("GET sets/", query=TaskSetFilters, gives=page_of(TaskSet))
+def list_task_sets(call: Call) -> Page[models.TaskSet]:
+    """Every task set."""
+    return call.page(models.TaskSet.listed().filter(**call.filters(name="name__iexact")))
+
+
+@route("POST sets/", takes=NewTaskSet, gives=TaskSetInFull, status=201)
+def create_task_set(call: Call) -> dict[str, Any]:
+    """Make an empty set.
+
+    Importing tasks makes one by itself.
+    """
+    return get_task_set(call, catalogue.create_task_set(name=call.body["name"], actor=call.actor))
+
+
+@route("GET sets/<int:task_set>/", gives=TaskSetInFull)
+def get_task_set(call: Call, task_set: models.TaskSet) -> dict[str, Any]:
+    """One set, with how much work it holds."""
+    return vars(task_set) | vars(catalogue.overview_of(task_set))
+
+
+@route("GET sets/<int:task_set>/export.zip", downloads={_ZIP: BYTES})
+def download_task_set(call: Call, task_set: models.TaskSet) -> StreamingHttpResponse:
+    """Its tasks and the experts' work, in GDPval's layout.
+
+    It is recorded as a look at origins.
+    """
+    return _zipped(export_set(task_set=task_set, actor=call.actor))
+
+
+@route("GET sets/<int:task_set>/submission.zip", query=WhichSample, downloads={_ZIP: BYTES})
+def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpResponse:
+    """One sample of a system's deliverables, in GDPval's layout.
+
+    It is recorded as a look at origins.
+    """
+    name, sample = row_in_field("system", call.query["system"]).name, call.query["sample"]
+    return _zipped(
+        export_submission(task_set=task_set, system_name=name, sample=sample, actor=call.actor)
+    )
+
+
+def _zipped(export: Export) -> StreamingHttpResponse:
+    saved_as = content_disposition_header(True, f"{export.name}.zip") or ""
+    return StreamingHttpResponse(
+        export.zip_chunks(), content_type=_ZIP, headers={"Content-Disposition": saved_as}
+    )

@@ -1,0 +1,77 @@
+from collections import defaultdict
+
+from django.urls import include, path, re_path
+
+from config.api import errors, reference
+from config.api.endpoints import Endpoint
+from config.api.resources import (
+    assessments,
+    audit,
+    autograder,
+    batches,
+    blinding,
+    deliverables,
+    graders,
+    imports,
+    jobs,
+    judgments,
+    people,
+    planner,
+    practice,
+    preparation,
+    progress,
+    results,
+    runs,
+    savings,
+    studies,
+    systems,
+    task_sets,
+    tasks,
+    tokens,
+)
+from config.api.routing import ROOT
+from config.api.views import view_of
+
+_IN_READING_ORDER = [
+    tokens,
+    task_sets,
+    tasks,
+    deliverables,
+    imports,
+    systems,
+    batches,
+    runs,
+    studies,
+    preparation,
+    blinding,
+    practice,
+    progress,
+    graders,
+    people,
+    autograder,
+    assessments,
+    judgments,
+    results,
+    savings,
+    planner,
+    audit,
+    jobs,
+    reference,
+]
+ENDPOINTS: list[Endpoint] = [one for part in _IN_READING_ORDER for one in part.route.endpoints]
+
+_by_route = defaultdict(list)
+for _endpoint in ENDPOINTS:
+    _by_route[_endpoint.route].append(_endpoint)
+
+urlpatterns = [
+    *(path(ROOT + route, view_of(endpoints)) for route, endpoints in _by_route.items()),
+    path("api/docs/", reference.page),
+    re_path(r"^api", errors.not_found),
+    path("", include("config.urls")),  # for `reverse`, as in an invitation's link
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error
