@@ -1,5 +1,5 @@
-// Sends a form with files in the background, to show its progress. After a refusal, the files that
-// were chosen are still chosen, which a page from the server cannot offer.
+// Sends a form in the background, to show its progress. After a refusal, a lost connection or the
+// end of a session, what was typed and chosen is still there, which a new page cannot offer.
 (() => {
   const form = document.querySelector("form[data-uploads]");
   if (!form) return;
@@ -60,6 +60,7 @@
     const fresh = answer.querySelector("form[data-uploads]");
     const message = answer.querySelector("main > .notice.error");
     if (message) return refuse(message.textContent);
+    if (!fresh) return refuse("The answer was not from Blindgrade. Check your connection, and try again.");
     for (const input of form.querySelectorAll("input[type=file]")) {
       fresh.querySelector(`#${input.id}`).replaceWith(input);
     }
@@ -84,12 +85,12 @@
     }
   }
 
-  function send(data) {
+  function send(data, hasFiles) {
     const line = form.querySelector(".sending");
     const [bar, words, stop] = line.children;
     const submit = form.querySelector("button.primary");
     const setBusy = (isBusy) => {
-      [line.hidden, submit.disabled] = [!isBusy, isBusy];
+      [line.hidden, submit.disabled] = [!(isBusy && hasFiles), isBusy];
       if (!isBusy) request = null;
     };
     const sent = (request = new XMLHttpRequest());
@@ -105,7 +106,8 @@
     sent.onabort = () => setBusy(false);
     sent.onerror = () => {
       setBusy(false);
-      refuse("The upload broke off. Check your connection and that the server has room, and send it again. If a file has changed since you chose it, choose it again.");
+      const advice = " The server may also be short of room. If a file has changed since you chose it, choose it again.";
+      refuse(`Sending broke off. Check your connection, and send it again.${hasFiles ? advice : ""}`);
     };
     sent.onload = () => {
       setBusy(false);
@@ -123,7 +125,6 @@
 
   form.addEventListener("submit", (event) => {
     const { data, files } = gather();
-    if (!files.length) return;
     event.preventDefault();
     if (request) return;
     const refusal = overLimit(files);
@@ -131,7 +132,14 @@
     // Signing in again, in another tab, changes the token.
     const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
     if (token) data.set("csrfmiddlewaretoken", token[1]);
-    send(data);
+    send(data, files.length > 0);
+  });
+
+  // Only one source can be sent, and a browser offers no way to take back a choice of files.
+  form.addEventListener("input", ({ target }) => {
+    const sources = [...form.querySelectorAll("[name=file], [name=folder], [name=address]")];
+    if (!sources.includes(target) || !target.value) return;
+    for (const other of sources) if (other !== target) other.value = "";
   });
 
   addEventListener("beforeunload", (event) => {

@@ -214,6 +214,8 @@ class Upload(models.Model):
     replace = models.BooleanField(default=False)
     columns = models.JSONField(default=dict)
     """The mapping that the importer is given."""
+    sheet = models.TextField(blank=True)
+    """Of a workbook. Empty leaves the choice to the importer."""
     label = models.TextField()
     """The name of the file or folder, or the address."""
     address = models.TextField(blank=True)

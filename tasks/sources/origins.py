@@ -8,9 +8,10 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from tasks.models import Conflict, DeliverableFile, Task, TaskVersion
-from tasks.sources.importing import deliverable_metadata
+from tasks.sources.importing import ImportReport, deliverable_metadata, task_metadata
+from tasks.sources.importing.columns import LINK_COLUMNS
 from tasks.sources.importing.metadata import spelled
-from tasks.sources.models import Origin, Run
+from tasks.sources.models import EXPERT, Origin, Run, Upload
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,21 @@ def record_look_at(*, task: Task, actor: Person) -> None:
     """Whoever has seen a task's origins never grades it."""
     audit.record_look("origins.task-viewed", actor=actor, task_set=task.task_set_id, task=task.pk)
     Conflict.objects.get_or_create(person=actor, task=task)
+
+
+def record_look_at_import(*, upload: Upload, report: ImportReport, actor: Person) -> None:
+    """A report on work quotes its texts and file names, and says whose they are."""
+    if (
+        upload.kind == Upload.Kind.DELIVERABLES
+        or any(heading.column.startswith("deliverable_") for heading in report.headings)
+        or any(entry.kind == "deliverable" for entry in report.entries)
+    ):
+        audit.record_look(
+            "origins.import-viewed",
+            actor=actor,
+            system=upload.system_name or EXPERT,
+            task_set=upload.task_set_id or upload.set_name,
+        )
 
 
 def open_work(*, version: TaskVersion, actor: Person) -> list[Work]:
@@ -53,6 +69,12 @@ def open_work(*, version: TaskVersion, actor: Person) -> list[Work]:
         )
         for origin in found
     ]
+
+
+def metadata_to_show(task: Task) -> dict[str, Any]:
+    """GDPval's links repeat its lists of files, and so name the expert's. Exports keep them."""
+    metadata = task_metadata([task.pk]).get(task.pk, {})
+    return {name: value for name, value in metadata.items() if name not in LINK_COLUMNS}
 
 
 def in_words(metadata: dict[str, Any]) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
@@ -27,12 +27,18 @@ def mark_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
+def _as_typed(value: object) -> str:
+    return "" if value is None else str(value).replace("\r\n", "\n")
+
+
 class EditForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
     """What was stored when the form was opened."""
+    began = forms.CharField(widget=forms.HiddenInput, required=False)
+    """The same for each field, which tells who changed which."""
     remove = forms.Field(label="Files to remove", required=False)
     added = FilesField(label="Add files", help_text="A file replaces one of the same name.")
-    new_key = forms.CharField(label="Another name", required=False, max_length=200)
+    new_key = forms.CharField(label="Name of a new entry", required=False, max_length=200)
     new_value = forms.CharField(label="Its value", required=False)
 
     def __init__(
@@ -51,10 +57,18 @@ class EditForm(forms.Form):
             value = spelled((metadata or {})[key])
             self.fields[name] = _text(key, rows=1 if len(value) < 60 else 3)
             self.initial[name] = value
+        self.initial["began"] = " ".join(self._mark(name, self.initial) for name in self._typed())
+        self.is_overtaken = False
+        self.clashes: list[tuple[str, str]] = []
+        """The label and the stored value of each field that somebody else changed too."""
         if self.is_bound:  # what another person added meanwhile is left as it is
             self.data = self.data.copy()  # type: ignore[attr-defined]
             for name in self._metadata:
                 self.data.setdefault(name, self.initial[name])  # type: ignore[attr-defined]
+
+    def fix(self, *names: str) -> None:
+        for name in names:
+            self.fields[name].disabled, self.fields[name].help_text = True, ""
 
     def clean_new_value(self) -> str:
         if self.cleaned_data["new_value"] and not self.cleaned_data.get("new_key"):
@@ -71,7 +85,7 @@ class EditForm(forms.Form):
         changed = {
             key: typed[name]
             for name, key in self._metadata.items()
-            if typed[name].replace("\r\n", "\n") != self.initial[name]
+            if _as_typed(typed[name]) != _as_typed(self.initial[name])
         }
         return changed | ({typed["new_key"]: typed["new_value"]} if typed["new_key"] else {})
 
@@ -91,9 +105,27 @@ class EditForm(forms.Form):
         if not problems:
             self.add_error(None, str(refusal))
 
-    def now_sees(self, seen: str) -> None:
-        """The page tells what changed meanwhile, so sending it again is a knowing choice."""
-        self.data["seen"] = seen  # type: ignore[index]
+    def catch_up(self) -> None:
+        """Take in what somebody else saved first, in every field that was not touched here.
+
+        The page shows the clashes, so sending it again is a knowing choice.
+        """
+        began, data = self.cleaned_data["began"].split(), cast(dict[str, Any], self.data)
+        for name in self._typed():
+            mine, theirs = self._mark(name, data), self._mark(name, self.initial)
+            if mine in began or self.fields[name].disabled:
+                data[name] = self.initial[name]
+            elif theirs not in (mine, *began):
+                self.clashes.append((str(self[name].label), _as_typed(self.initial[name])))
+        data["seen"], data["began"] = self.initial["seen"], self.initial["began"]
+        self.is_overtaken = True
+
+    def _typed(self) -> list[str]:
+        return [name for name in self.initial if name not in ("seen", "began")]
+
+    @staticmethod
+    def _mark(name: str, values: Mapping[str, Any]) -> str:
+        return mark_of(name, _as_typed(values.get(name)))
 
 
 class TaskForm(EditForm):

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
@@ -12,8 +12,9 @@ class MappingForm(forms.Form):
     def __init__(self, data: Any, *, report: ImportReport) -> None:
         super().__init__(data)
         self._headings = {f"column-{at}": one for at, one in enumerate(report.headings)}
-        choices = [("", "Metadata"), *((column, column) for column in report.columns)]
+        columns = [(column, column) for column in report.columns]
         for name, heading in self._headings.items():
+            choices = [("", "Not read" if heading.is_ignored else "Kept as metadata"), *columns]
             self.fields[name] = forms.ChoiceField(
                 label=heading.heading, choices=choices, initial=heading.column, required=False
             )
@@ -29,5 +30,22 @@ class MappingForm(forms.Form):
                 if first != heading.heading:
                     self.add_error(name, f"“{first}” is read as {column} too. Choose one of them.")
 
-    def mapping(self) -> dict[str, str]:
-        return {one.heading: self.cleaned_data[name] for name, one in self._headings.items()}
+    def mapping(self, *, earlier: Mapping[str, str]) -> dict[str, str]:
+        """Only what a person chose, now or earlier, so that it also fits a mended table."""
+        return {
+            one.heading: self.cleaned_data[name]
+            for name, one in self._headings.items()
+            if name in self.changed_data or one.heading in earlier
+        }
+
+
+class SheetForm(forms.Form):
+    def __init__(self, data: Any, *, report: ImportReport) -> None:
+        super().__init__(data)
+        choices = [(sheet, sheet) for sheet in report.sheets]
+        self.fields["sheet"] = forms.ChoiceField(
+            label="Sheet to read",
+            choices=choices if report.sheet else [("", "–"), *choices],
+            initial=report.sheet,
+            required=False,
+        )

@@ -9,6 +9,8 @@ from tasks.sources.importing.submissions import MOST_SAMPLES
 
 
 class SourceForm(forms.Form):
+    again = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    """The id of the import that this one replaces."""
     file = FilesField(
         label="A zip, or a table with any files that it lists",
         help_text="The table can be CSV, Excel, JSON, JSONL or parquet.",

@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ("sample", models.PositiveIntegerField(default=1)),
                 ("replace", models.BooleanField(default=False)),
                 ("columns", models.JSONField(default=dict)),
+                ("sheet", models.TextField(blank=True)),
                 ("label", models.TextField()),
                 ("address", models.TextField(blank=True)),
                 ("size", models.PositiveBigIntegerField(default=0)),

@@ -13,7 +13,7 @@ from django.utils import timezone
 from blindgrade.errors import Refusal
 from tasks.jobs.attempts import Attempt
 from tasks.models import TaskVersion
-from tasks.sources.importing import find_task_set, import_deliverables, import_tasks
+from tasks.sources.importing import find_task_set, hub, import_deliverables, import_tasks
 from tasks.sources.importing.report import ImportRefused, ImportReport, Problem
 from tasks.sources.models import EXPERT, Origin, Upload
 from tasks.sources.uploads import keeping
@@ -90,6 +90,16 @@ class _Progress:
 
 @contextmanager
 def _source_of(upload: Upload, progress: _Progress) -> Iterator[Path]:
+    if upload.address:
+        # A dry run reads the address as it was typed, and the import the commit that was checked.
+        with hub.fetched(
+            upload.label if upload.dry_run else upload.address,
+            keep=upload.dry_run,
+            progress=lambda *at: progress("Downloading", *at),
+        ) as download:
+            upload.address = download.address
+            yield download.path
+        return
     with keeping.on_disk(upload, progress=lambda *at: progress("Fetching the upload", *at)) as path:
         yield path
 
@@ -109,6 +119,7 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
             dry_run=upload.dry_run,
             progress=advance,
             mapping=upload.columns,
+            sheet=upload.sheet,
         )
     if upload.task_set is None:
         raise Refusal(f"The set “{upload.set_name}” has been deleted.")
@@ -122,6 +133,7 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
         dry_run=upload.dry_run,
         progress=advance,
         mapping=upload.columns,
+        sheet=upload.sheet,
     )
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from django.db import transaction
-
 from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
@@ -13,7 +11,7 @@ from tasks.sources.importing.submissions import checked_system_name
 from tasks.sources.models import Upload
 from tasks.sources.uploads import keeping
 from tasks.sources.uploads.keeping import Files
-from tasks.sources.uploads.steps import checked_columns, queue
+from tasks.sources.uploads.steps import checked_columns, checked_sheet, queue_first
 
 
 def start_tasks_import(
@@ -22,6 +20,7 @@ def start_tasks_import(
     files: Files = (),
     address: str = "",
     columns: Mapping[str, str] | None = None,
+    sheet: str = "",
     dry_run: bool = True,
     actor: Person | None,
 ) -> Upload:
@@ -36,6 +35,7 @@ def start_tasks_import(
         set_name=task_set.name if task_set else set_name,
         task_set=task_set,
         columns=checked_columns(columns or {}),
+        sheet=checked_sheet(sheet),
         actor=actor,
     )
     return _start(upload, files, address.strip(), dry_run)
@@ -50,6 +50,7 @@ def start_deliverables_import(
     files: Files = (),
     address: str = "",
     columns: Mapping[str, str] | None = None,
+    sheet: str = "",
     dry_run: bool = True,
     actor: Person | None,
 ) -> Upload:
@@ -62,6 +63,7 @@ def start_deliverables_import(
         sample=sample,
         replace=replace,
         columns=checked_columns(columns or {}),
+        sheet=checked_sheet(sheet),
         actor=actor,
     )
     return _start(upload, files, address.strip(), dry_run)
@@ -81,9 +83,7 @@ def _start(upload: Upload, files: Files, address: str, dry_run: bool) -> Upload:
     upload.save()  # first, so that what a killed process leaves in storage is found and removed
     if files:
         _keep(upload, files)
-    with transaction.atomic():
-        queue(upload, dry_run=dry_run)
-    return upload
+    return queue_first(upload, dry_run=dry_run)
 
 
 def _keep(upload: Upload, files: Files) -> None:
@@ -93,5 +93,5 @@ def _keep(upload: Upload, files: Files) -> None:
         keeping.remove(upload)
         upload.delete()
         if isinstance(error, OSError):
-            raise Refusal(f"The upload cannot be stored: {error.strerror}.") from error
+            raise Refusal(f"The upload cannot be stored: {error.strerror or error}.") from error
         raise

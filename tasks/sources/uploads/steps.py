@@ -11,6 +11,7 @@ from accounts.models import Person
 from blindgrade.errors import Refusal
 from tasks.jobs.queueing import wake_workers
 from tasks.models import Job, Throttle
+from tasks.sources.importing.hub import remove_old_downloads
 from tasks.sources.importing.submissions import checked_system_name
 from tasks.sources.models import Upload
 from tasks.sources.uploads import keeping
@@ -37,6 +38,7 @@ def check_again(
     *,
     upload: Upload,
     columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
     system_name: str | None = None,
     sample: int | None = None,
     replace: bool | None = None,
@@ -44,6 +46,8 @@ def check_again(
     """Queue another dry run of the same files. What is left out stays as it was."""
     upload = _locked(upload)
     _require(upload, *_WAITING)
+    if sheet is not None:
+        upload.sheet = checked_sheet(sheet)
     if columns is not None:
         upload.columns = checked_columns(columns)
     if upload.kind == Upload.Kind.DELIVERABLES:
@@ -52,7 +56,7 @@ def check_again(
         name = upload.system_name if system_name is None else system_name
         upload.system_name = checked_system_name(name, upload.sample)
     upload.checked_against = ""
-    queue(upload, dry_run=True)
+    _queue(upload, dry_run=True)
     return upload
 
 
@@ -70,7 +74,7 @@ def confirm_import(*, upload: Upload, actor: Person | None, job_id: int | None =
     if job_id not in (None, upload.job_id):
         raise Refusal("This import was checked again since you saw it. Read it, then confirm.")
     upload.actor = actor
-    queue(upload, dry_run=False)
+    _queue(upload, dry_run=False)
     return upload
 
 
@@ -81,7 +85,7 @@ def discard_import(*, upload: Upload) -> Upload:
     if state_of(upload) == State.IMPORTING and upload.job and upload.job.attempts:
         raise Refusal(_WHY_NOT[State.IMPORTING])
     if state_of(upload) not in (State.DISCARDED, State.EXPIRED):
-        _require(upload, State.CHECKING, State.IMPORTING, *_WAITING)
+        _require(upload, State.RECEIVING, State.CHECKING, State.IMPORTING, *_WAITING)
         _drop(upload, State.DISCARDED)
     return upload
 
@@ -97,9 +101,20 @@ def remove_spent_uploads() -> None:
                 _drop(now, State.EXPIRED)
     for upload in kept.filter(is_done | ~Q(dropped_as="")):
         keeping.remove(upload)
+    remove_old_downloads()
 
 
-def queue(upload: Upload, *, dry_run: bool) -> None:
+def queue_first(upload: Upload, *, dry_run: bool) -> Upload:
+    """Once its file is in storage, unless somebody discarded it on the way there."""
+    with transaction.atomic():
+        if not (stored := _locked(upload)).dropped_as:
+            _queue(upload, dry_run=dry_run)
+            return upload
+    keeping.remove(upload)
+    return stored
+
+
+def _queue(upload: Upload, *, dry_run: bool) -> None:
     # Throttles take turns with other jobs, so an import never waits behind a study's previews.
     throttle = Throttle.objects.get_or_create(name="file imports", defaults={"limit": _AT_ONCE})[0]
     upload.job = Job.objects.create(kind="import-upload", throttle=throttle)
@@ -116,6 +131,12 @@ def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
     ):
         raise Refusal("A mapping of columns must pair names with names.")
     return dict(columns)
+
+
+def checked_sheet(sheet: str) -> str:
+    if "\0" in sheet:
+        raise Refusal("That is not the name of a sheet.")
+    return sheet
 
 
 def _locked(upload: Upload) -> Upload:

@@ -16,7 +16,7 @@ from tasks.sources.forms.editing import DeliverableForm, EditForm, TaskForm, mar
 from tasks.sources.importing.saving import import_transaction
 from tasks.sources.importing.stored import stored_system_name
 from tasks.sources.models import EXPERT, Origin
-from tasks.sources.origins import record_look_at
+from tasks.sources.origins import metadata_to_show, record_look_at
 from tasks.sources.views.receiving import go_to
 from tasks.sources.views.tasks import task_at
 from tasks.sources.views.uploading import LIMITS, importable_system_names
@@ -47,9 +47,9 @@ def edit_task(request: SignedInRequest, set_id: int, task_id: int) -> HttpRespon
         "rubric_pretty": importing.rubric_text(version),
     }
     held = [(file.name, file.blob) for file in version.reference_files.select_related("blob")]
-    metadata = importing.task_metadata([task.pk]).get(task.pk)
+    metadata = metadata_to_show(task)
     form = TaskForm(*_posted(request), initial=initial, held=held, metadata=metadata)
-    form.fields["task_id"].disabled = True
+    form.fix("task_id")
     return _task_form(request, form, task.task_set, version)
 
 
@@ -74,8 +74,7 @@ def _task_form(
                     actor=request.user,
                 )
         except _Overtaken:
-            form.now_sees(form.initial["seen"])
-            context["is_overtaken"] = True
+            form.catch_up()
         except Refusal as refusal:
             form.show(refusal)
         else:
@@ -87,9 +86,12 @@ def _task_form(
             _tell(request, said, saved.report)
             return go_to(request, "task", task_set.pk, saved.version.task_id)
     if version:
-        others = Origin.objects.filter(version=version).exclude(system__name=EXPERT, sample=1)
-        names = others.order_by("system__name").values_list("system__name", flat=True)
-        context |= {"task": version.task, "left_behind": names.distinct()}
+        work = set(Origin.objects.filter(version=version).values_list("system__name", "sample"))
+        context |= {
+            "task": version.task,
+            "has_expert_work": (EXPERT, 1) in work,
+            "left_behind": sorted({name for name, _ in work - {(EXPERT, 1)}}),
+        }
     context["names"] = Occupation.objects.values_list("title", flat=True)
     return _page(request, "sources/edit_task.html", form, context)
 
@@ -123,14 +125,14 @@ def edit_deliverable(
         held=list(zip(origin.file_names, blobs, strict=True)),
         metadata=importing.deliverable_metadata([deliverable.pk]).get(deliverable.pk),
     )
-    form.fields["system_name"].disabled = form.fields["sample"].disabled = True
+    form.fix("system_name", "sample")
     return _deliverable_form(request, form, task, origin)
 
 
 def _deliverable_form(
     request: SignedInRequest, form: DeliverableForm, task: Task, origin: Origin | None
 ) -> HttpResponse:
-    context = {"task_set": task.task_set, "task": task, "origin": origin, "is_overtaken": False}
+    context = {"task_set": task.task_set, "task": task, "origin": origin}
     if form.is_valid():
         typed = form.cleaned_data
         try:
@@ -152,8 +154,7 @@ def _deliverable_form(
                     actor=request.user,
                 )
         except _Overtaken:
-            form.now_sees(form.initial["seen"])
-            context["is_overtaken"] = True
+            form.catch_up()
         except Refusal as refusal:
             form.show(refusal)
         else:

@@ -11,16 +11,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts import audit, refusals
+from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
 from blindgrade.errors import Refusal
 from blindgrade.tables import write_csv
 from tasks.jobs.workers import a_worker_is_up
 from tasks.sources import uploads
-from tasks.sources.forms.mapping import MappingForm
+from tasks.sources.forms.mapping import MappingForm, SheetForm
 from tasks.sources.forms.uploads import SubmissionOptionsForm
 from tasks.sources.importing import Entry, ImportReport, Problem
 from tasks.sources.models import Upload
+from tasks.sources.origins import record_look_at_import
 from tasks.sources.uploads.standing import state_of
 
 ROWS_A_PAGE = 50
@@ -54,7 +55,7 @@ def import_page(request: SignedInRequest, upload_id: int) -> HttpResponse:
         "upload": upload,
         "task_set": upload.task_set,
         "standing": standing,
-        "no_worker": standing.is_queued and not a_worker_is_up(),
+        "no_worker": standing.is_busy and upload.job and not a_worker_is_up(),
         "kept_days": uploads.KEPT_FOR.days,
     }
     if request.htmx:
@@ -66,27 +67,29 @@ def import_page(request: SignedInRequest, upload_id: int) -> HttpResponse:
     # Choices that were made on an earlier dry run may be for other headings.
     choices = posted if request.POST.get("job") == str(upload.job_id) else None
     mapping = MappingForm(choices, report=report) if report and report.headings else None
-    options = None
+    sheet = options = None
+    if report and set(report.sheets) - {report.sheet}:
+        sheet = SheetForm(choices, report=report)
     if upload.kind == Upload.Kind.DELIVERABLES:
         initial = {name: getattr(upload, name) for name in _OPTIONS}
         options = SubmissionOptionsForm(choices, initial=initial)
     if posted is not None:
-        forms = [form for form in (mapping, options) if form and form.is_bound]
+        forms = [form for form in (sheet, mapping, options) if form and form.is_bound]
         if posted.get("action") == "discard" or all(form.is_valid() for form in forms):
             with refusals.shown_as_message(request):
-                _act(request, upload, mapping, options)
+                _act(request, upload, sheet, mapping, options)
             return redirect("import", upload.pk)
         messages.error(request, "Nothing was done. Mend the choice that is marked below.")
     if report:
         context |= _report_context(request, upload, report)
-    return render(
-        request, "sources/import.html", context | {"mapping": mapping, "options": options}
-    )
+    context |= {"sheet": sheet, "mapping": mapping, "options": options}
+    return render(request, "sources/import.html", context)
 
 
 def _act(
     request: SignedInRequest,
     upload: Upload,
+    sheet: SheetForm | None,
     mapping: MappingForm | None,
     options: SubmissionOptionsForm | None,
 ) -> None:
@@ -95,8 +98,12 @@ def _act(
         uploads.discard_import(upload=upload)
         return
     changes: dict[str, Any] = {}
-    if mapping and mapping.is_bound and mapping.has_changed():
-        changes["columns"] = mapping.mapping()
+    if sheet and sheet.is_bound and sheet.has_changed():
+        changes |= sheet.cleaned_data
+    if mapping and mapping.is_bound:
+        columns = mapping.mapping(earlier=upload.columns)
+        if mapping.has_changed() or (action != "confirm" and columns != upload.columns):
+            changes["columns"] = columns
     if options and options.is_bound and options.has_changed():
         changes |= options.cleaned_data
     if action == "confirm" and not changes:
@@ -113,8 +120,7 @@ def _act(
 def _report_context(
     request: SignedInRequest, upload: Upload, report: ImportReport
 ) -> dict[str, Any]:
-    if upload.kind == Upload.Kind.DELIVERABLES:
-        _record_look(request, upload)
+    record_look_at_import(upload=upload, report=report, actor=request.user)
     page = Paginator(report.problems, ROWS_A_PAGE).get_page(request.GET.get("page"))
     kinds = ["task", "deliverable"] if upload.kind == Upload.Kind.TASKS else ["deliverable"]
     counts = {
@@ -122,12 +128,11 @@ def _report_context(
         for kind in kinds
         for outcome in ("added", "changed", "unchanged")
     } | {("deliverable", "skipped"): report.skipped_outside_set + report.skipped_not_run}
-    headings = _headings(report)
     return {
         "report": report,
         "page": page,
         "here": request.GET,
-        "problems": [(problem, _heading_of(problem, headings)) for problem in page],
+        "problems": [(problem, _heading_of(problem)) for problem in page],
         "missing_files": report.missing_files[:ROWS_A_PAGE],
         "outcomes": [
             _Outcome(*key, count, [one for one in report.entries if (one.kind, one.outcome) == key])
@@ -143,11 +148,9 @@ def problems_csv(request: SignedInRequest, upload_id: int) -> HttpResponseBase:
     upload = get_object_or_404(uploads.recent_uploads(), pk=upload_id)
     if not (stored := uploads.standing_of(upload).report):
         raise Http404
-    if upload.kind == Upload.Kind.DELIVERABLES:
-        _record_look(request, upload)
     report = ImportReport.from_json(stored)
-    headings = _headings(report)
-    rows = ([p.place, p.row, _heading_of(p, headings), p.message] for p in report.problems)
+    record_look_at_import(upload=upload, report=report, actor=request.user)
+    rows = ([p.place, p.row, _heading_of(p), p.message] for p in report.problems)
     return StreamingHttpResponse(
         chain(["\ufeff"], write_csv(["place", "row", "column", "problem"], rows)),
         content_type="text/csv; charset=utf-8",
@@ -155,19 +158,5 @@ def problems_csv(request: SignedInRequest, upload_id: int) -> HttpResponseBase:
     )
 
 
-def _record_look(request: SignedInRequest, upload: Upload) -> None:
-    """A report quotes a system's texts and file names."""
-    audit.record_look(
-        "origins.import-viewed",
-        actor=request.user,
-        system=upload.system_name,
-        task_set=upload.task_set_id or upload.set_name,
-    )
-
-
-def _headings(report: ImportReport) -> dict[str, str]:
-    return {one.column: one.heading for one in report.headings if one.column}
-
-
-def _heading_of(problem: Problem, headings: dict[str, str]) -> str:
-    return headings.get(problem.column, problem.column)
+def _heading_of(problem: Problem) -> str:
+    return problem.heading or problem.column

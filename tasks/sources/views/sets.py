@@ -13,7 +13,7 @@ from tasks.sources.forms.search import SearchForm
 from tasks.sources.forms.uploads import EmptySetForm
 from tasks.sources.models import Generation, Upload
 from tasks.sources.pages.batch_lists import page_of_batches
-from tasks.sources.uploads import recent_uploads
+from tasks.sources.uploads import State, recent_uploads
 from tasks.sources.uploads.standing import state_of
 from tasks.sources.views import uploading
 
@@ -66,4 +66,9 @@ def task_set_page(request: SignedInRequest, set_id: int) -> HttpResponse:
 
 def _recent(uploads: QuerySet[Upload]) -> dict[str, Any]:
     latest = [(one, state_of(one)) for one in uploads.defer("report")[: RECENT_IMPORTS + 1]]
-    return {"imports": latest[:RECENT_IMPORTS], "more_imports": len(latest) > RECENT_IMPORTS}
+    shown, ended = latest[:RECENT_IMPORTS], (State.DONE, State.DISCARDED, State.EXPIRED)
+    return {
+        "imports": shown,
+        "more_imports": len(latest) > RECENT_IMPORTS,
+        "an_import_is_open": any(state not in ended for _, state in shown),
+    }

@@ -10,9 +10,8 @@ from django.views.decorators.http import require_safe
 from accounts.access import SignedInRequest, administrators_only
 from tasks.models import Blob, ReferenceFile, Task, TaskSet, TaskVersion
 from tasks.packets.streaming import stream_blob
-from tasks.sources.importing import task_metadata
 from tasks.sources.models import Origin
-from tasks.sources.origins import in_words, open_work, record_look_at
+from tasks.sources.origins import in_words, metadata_to_show, open_work, record_look_at
 
 
 def task_at(set_id: int, task_id: int) -> Task:
@@ -43,7 +42,7 @@ def task_page(request: SignedInRequest, set_id: int, task_id: int) -> HttpRespon
         "versions": list(versions),
         "references": version.reference_files.select_related("blob"),
         "rubric": version.rubric_items.all(),
-        "metadata": in_words(task_metadata([task.pk]).get(task.pk, {})),
+        "metadata": in_words(metadata_to_show(task)),
         "systems": origins.values_list("system__name").annotate(Count("pk")),
         "previous": neighbours.filter(pk__lt=task.pk).order_by("-pk").first(),
         "next": neighbours.filter(pk__gt=task.pk).order_by("pk").first(),

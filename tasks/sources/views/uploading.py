@@ -1,18 +1,22 @@
 """The forms that start an import."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.contrib import messages
 from django.core.files.move import file_move_safe
 from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.db.models import F
 from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts import refusals
 from accounts.access import SignedInRequest
+from blindgrade.errors import Refusal
 from tasks import storage
 from tasks.models import TaskSet
 from tasks.sources import uploads
@@ -24,20 +28,23 @@ from tasks.sources.forms.uploads import (
     TasksUploadForm,
 )
 from tasks.sources.importing import ImportReport, import_deliverables, import_tasks
-from tasks.sources.models import System
+from tasks.sources.models import System, Upload
+from tasks.sources.uploads.keeping import label_of
+from tasks.sources.uploads.standing import state_of
 from tasks.sources.views.receiving import go_to, takes_folders
+from tasks.sources.views.tasks import number_asked_for
 
 LIMITS = {"bytes": uploads.MOST_BYTES, "files": uploads.MOST_FILES}
 
 
 @takes_folders
 def upload_tasks(request: SignedInRequest) -> HttpResponse:
-    form = TasksUploadForm(initial={"set_name": request.GET.get("set")})
+    form = TasksUploadForm(initial={"set_name": request.GET.get("set"), **_again(request)})
     if request.method == "POST":
         form = TasksUploadForm(request.POST, request.FILES)
     if form.is_valid():
         with refusals.shown_in(form):
-            upload = uploads.start_tasks_import(actor=request.user, **form.cleaned_data)
+            upload = _start(request, form, uploads.start_tasks_import)
             return go_to(request, "import", upload.pk)
     return _tasks_page(request, form)
 
@@ -45,18 +52,38 @@ def upload_tasks(request: SignedInRequest) -> HttpResponse:
 @takes_folders
 def upload_deliverables(request: SignedInRequest, set_id: int) -> HttpResponse:
     task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
-    form = DeliverablesUploadForm(
-        initial={"system_name": request.GET.get("system"), "sample": request.GET.get("sample", 1)}
-    )
+    form = DeliverablesUploadForm(initial=_again(request))
     if request.method == "POST":
         form = DeliverablesUploadForm(request.POST, request.FILES)
     if form.is_valid():
         with refusals.shown_in(form):
-            upload = uploads.start_deliverables_import(
-                task_set=task_set, actor=request.user, **form.cleaned_data
-            )
+            start = partial(uploads.start_deliverables_import, task_set=task_set)
+            upload = _start(request, form, start)
             return go_to(request, "import", upload.pk)
     return _deliverables_page(request, form, task_set)
+
+
+def _again(request: SignedInRequest) -> dict[str, Any]:
+    """What the form held for the import that this one is to replace."""
+    earlier = Upload.objects.filter(pk=number_asked_for(request, "again") or 0)
+    return (
+        earlier.values("set_name", "system_name", "sample", "replace", again=F("pk")).first() or {}
+    )
+
+
+def _start(request: SignedInRequest, form: Form, start: Callable[..., Upload]) -> Upload:
+    """A mended table keeps the choices that were made for the one that it replaces."""
+    fields = dict(form.cleaned_data)
+    earlier = uploads.recent_uploads().defer("report").filter(pk=fields.pop("again") or 0).first()
+    if earlier is None:
+        return start(actor=request.user, **fields)
+    is_same_file = earlier.label == (fields["address"] or label_of(fields["files"]))
+    sheet = earlier.sheet if is_same_file else ""
+    upload = start(actor=request.user, columns=earlier.columns, sheet=sheet, **fields)
+    if state_of(earlier) == uploads.State.REFUSED:
+        with suppress(Refusal):  # somebody has taken it further meanwhile
+            uploads.discard_import(upload=earlier)
+    return upload
 
 
 def import_tasks_at_once(request: SignedInRequest) -> HttpResponse:

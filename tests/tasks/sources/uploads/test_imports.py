@@ -103,6 +103,20 @@ def test_a_discarded_import_never_runs_and_leaves_no_file():
     assert not default_storage.exists(upload.storage_name)
 
 
+def test_an_upload_that_is_discarded_while_it_is_stored_is_never_queued(monkeypatch):
+    keep = keeping.keep
+
+    def discard_and_keep(*files, **name):
+        uploads.discard_import(upload=Upload.objects.get())
+        keep(*files, **name)
+
+    monkeypatch.setattr(keeping, "keep", discard_and_keep)
+    upload = start(dry_run=False)
+
+    assert (now(upload).state, Job.objects.count()) == (State.DISCARDED, 0)
+    assert not default_storage.exists(upload.storage_name)
+
+
 def test_an_abandoned_import_expires_and_a_recent_one_stays():
     old, recent = start(), start()
     cast.run_jobs()
@@ -133,9 +147,10 @@ def test_what_cannot_be_imported_is_refused_before_it_is_queued(given, cause):
 
 def killed_before_its_end(upload, monkeypatch):
     """The worker dies after the importer has committed, and the sweeper finds the job."""
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+    with monkeypatch.context() as patch:
         patch.setattr(Attempt, "finishing", lambda self: sys.exit())
-        import_upload(claim_job(upload.job_id))
+        with pytest.raises(SystemExit):
+            import_upload(claim_job(upload.job_id))
     Job.objects.update(heartbeat_at=upload.created_at - ABANDONED_AFTER)
     recover_abandoned_jobs()
 

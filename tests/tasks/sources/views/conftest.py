@@ -17,6 +17,7 @@ def task_set(db, tmp_path):
         reference_files={"Policy.html": "<script>alert(1)</script>"},
         rubric_pretty="[+2] Is short.\n[-1] Is rude.",
         difficulty=3,
+        deliverable_file_urls=["https://example.org/work.md"],
     )
     tasks = [memo, cast.task("brief", cast.LAWYERS, prompt="Draft a brief.")]
     return cast.import_set(tmp_path, tasks, {"model": cast.work_by("model", "memo")})

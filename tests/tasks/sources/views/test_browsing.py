@@ -64,7 +64,7 @@ def test_a_task_shows_its_text_as_text_and_none_of_its_work(admin, memo):
 
 def test_opening_a_deliverable_is_recorded_and_bars_the_task(admin, memo):
     page = cast.page(admin.get(f"{memo}deliverables/"))
-    file = page.select(".file-list a")[1]["href"]
+    file = page.select(".plain-list a")[1]["href"]
     for address in (f"{memo}deliverables/", file, file.replace("files/0", "edit")):
         AuditEvent.objects.all().delete()
         Conflict.objects.all().delete()

@@ -39,13 +39,16 @@ def test_a_set_a_task_and_a_deliverable_are_made_by_hand(admin):
 
 def test_an_untouched_form_changes_nothing(admin, memo):
     assert "Nothing changed." in words(save(admin, f"{memo}edit/"))
-    assert task_metadata([int(memo.split("/")[-2])]).popitem()[1] == {"difficulty": 3}
+    assert task_metadata([int(memo.split("/")[-2])]).popitem()[1] == {
+        "difficulty": 3,
+        "deliverable_file_urls": ["https://example.org/work.md"],
+    }
 
 
 def test_an_edit_makes_a_version_and_leaves_the_earlier_one_with_its_work(admin, memo):
     form = admin.get(f"{memo}edit/")
     assert "A change makes version 2. Earlier judgments" in words(form)
-    assert "The work of model stays with version 1." in words(form)
+    assert "The work of model stays with version 1, and a new study" in words(form)
 
     remove = cast.page(form).select_one("[name=remove]")["value"]
     added = SimpleUploadedFile("Rules.txt", b"Rules.")
@@ -79,6 +82,26 @@ def test_the_second_of_two_editors_is_told_before_overwriting(admin, memo):
         assert latest().prompt == "Theirs."
     assert "Team Blue" in words(save(admin, url, fields_of(told)))
     assert latest().prompt == "Mine."
+
+
+def test_two_edits_are_merged_and_a_clash_shows_the_other_text(admin, memo):
+    url = f"{memo}edit/"
+    mine = fields_of(admin.get(url)) | {"prompt": "Mine.", "short_prompt": "Short."}
+    save(admin, url, prompt="Theirs.", sector="Care", expert_hours="2")
+
+    told = save(admin, url, mine)
+
+    clashes = [one.get_text(" ", strip=True) for one in cast.page(told).select(".clash")]
+    assert clashes == ["You both changed “Prompt”. Saving puts yours in place of this: Theirs."]
+    save(admin, url, fields_of(told))
+    now = latest()
+    assert (now.prompt, now.short_prompt, now.sector, now.expert_hours) == (
+        "Mine.",
+        "Short.",
+        "Care",
+        2,
+    )
+    assert now.rubric_items.count() == 2
 
 
 def test_an_edited_deliverable_is_a_revision_and_a_second_editor_is_told(admin, memo):

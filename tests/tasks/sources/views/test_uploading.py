@@ -1,7 +1,12 @@
+from io import BytesIO
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from openpyxl import Workbook
 
+from tasks.jobs.attempts import claim_job
+from tasks.jobs.workers import report_alive
 from tasks.models import Task, TaskSet, TaskVersion
 from tasks.sources.models import Origin, Upload
 from tasks.sources.uploads import keeping
@@ -80,6 +85,55 @@ def test_columns_are_mapped_with_their_first_values_in_sight(admin):
     act(admin, here, "confirm")
     stored = TaskVersion.objects.values_list("task__external_id", "prompt", "sector").get()
     assert stored == ("007", "Write a memo.", "Blue")
+
+
+def workbook(hours):
+    book = Workbook()
+    for sheet in ("Old", "New"):
+        rows = [["Ref", "Ask", "Hours"], ["007", f"{sheet} request.", hours]]
+        list(map(book.create_sheet(sheet).append, rows))
+    book.save(content := BytesIO())
+    return SimpleUploadedFile("Tasks.xlsx", content.getvalue())
+
+
+def test_a_mended_workbook_keeps_the_sheet_and_the_columns_that_were_chosen(admin):
+    first = admin.post("/sets/import/", {"set_name": "Pilot", "file": workbook("some")}).url
+    cast.run_jobs()
+    shown = act(admin, first, "check", sheet="New", **{"column-0": "task_id", "column-1": "prompt"})
+    assert "Your choice of columns is kept." in shown
+
+    form = admin.get(cast.page(admin.get(first)).find("a", string="Upload again")["href"])
+    second = admin.post("/sets/import/", fields_of(form) | {"file": workbook(2)}).url
+    cast.run_jobs()
+    act(admin, second, "confirm")
+
+    assert TaskVersion.objects.values_list("prompt", "expert_hours").get() == ("New request.", 2)
+    assert "Discarded" in words(admin.get(first))
+
+
+def test_a_kept_choice_of_a_column_that_is_gone_is_dropped_by_checking_again(admin):
+    first = checked(admin, "Ref,prompt\n007,Write.\n")
+    act(admin, first, "check", **{"column-0": "task_id"})
+
+    second = checked(admin, "task_id,prompt\n007,Write.\n", again=Upload.objects.get().pk)
+
+    assert "Would add 1 task" in act(admin, second, "check")
+
+
+def test_a_page_says_when_the_worker_that_had_its_import_is_gone(admin):
+    table = SimpleUploadedFile("tasks.csv", b"task_id,prompt\na,Write.\n")
+    here = admin.post("/sets/import/", {"set_name": "Pilot", "file": table}).url
+    claim_job(Upload.objects.get().job_id)
+    assert "No worker is running" in words(admin.get(here))
+    report_alive(name="worker")
+    assert "No worker is running" not in words(admin.get(here))
+
+
+@pytest.mark.parametrize(("column", "looks"), [("sector", 0), ("deliverable_text", 1)])
+def test_reading_a_report_that_quotes_work_is_recorded(admin, column, looks):
+    admin.get(checked(admin, f"task_id,prompt,{column}\na,Write.,Some.\n"))
+    said = "read the report on an import of expert into the set “Pilot”"
+    assert words(admin.get("/audit/")).count(said) == looks
 
 
 def test_every_problem_is_on_a_page_and_in_the_download_with_its_row_and_column(admin):
