@@ -14,7 +14,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from blindgrade.agent.cleaning import storable
 from blindgrade.agent.configuration import ModelConfiguration
 from blindgrade.agent.events import PICTURE_MARK, Noted, Prompted, Responded
-from blindgrade.agent.failures import FatalFailure, UnreadableReply
+from blindgrade.agent.failures import FatalFailure, RequestRejected, UnreadableReply
 from blindgrade.agent.journal import Journal
 from blindgrade.agent.materials import Picture
 from blindgrade.agent.providers import model_for
@@ -32,9 +32,13 @@ class ModelClient:
     holds is not paid for again.
 
     Both methods raise Stopped, FatalFailure, InfrastructureFailure or RequestTooLong.
+    `is_proven` says that the server has taken such requests, so one that it rejects is not fatal.
     """
 
-    def __init__(self, configuration: ModelConfiguration, journal: Journal) -> None:
+    def __init__(
+        self, configuration: ModelConfiguration, journal: Journal, *, is_proven: bool = False
+    ) -> None:
+        self._is_proven = is_proven
         self.configuration = configuration
         self.journal = journal
         self.recorded = tuple(journal.recorded())
@@ -93,8 +97,9 @@ class ModelClient:
         if schema and self._can_enforce_schemas():
             try:
                 return self._send(parts, system, schema, question)
-            except FatalFailure as failure:
-                if failure.cause != "rejected" or not _SCHEMA_REJECTED.search(str(failure)):
+            except (FatalFailure, RequestRejected) as failure:
+                is_rejected = isinstance(failure, RequestRejected) or failure.cause == "rejected"
+                if not (is_rejected and _SCHEMA_REJECTED.search(str(failure))):
                     raise
             self._server_takes_schemas = False
             self.journal.record(Noted("The server takes no schema, so only the prompt gives it."))
@@ -118,7 +123,9 @@ class ModelClient:
             tokens_in(part) if isinstance(part, str) else PICTURE_TOKENS
             for part in (system, *parts)
         )
-        request = Request([user_message(parts, system)], parameters, guess, question)
+        request = Request(
+            [user_message(parts, system)], parameters, guess, question, self._is_proven
+        )
         return send(request, self.configuration, self.journal)
 
 

@@ -33,6 +33,10 @@ class InfrastructureFailure(NoResult):
     """The retries are spent. This sample is missing, and a later try may work."""
 
 
+class RequestRejected(InfrastructureFailure):
+    """The server takes these settings, so something in this request alone is at fault."""
+
+
 class UnreadableReply(NoResult):
     """A judge gave no reply of the shape asked for, though it was asked again."""
 

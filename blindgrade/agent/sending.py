@@ -33,7 +33,7 @@ class Request:
     """A guess."""
     question: str = ""
     is_follow_up: bool = False
-    """The same settings have already been accepted in this conversation."""
+    """The same settings have already been accepted, in this conversation or in one like it."""
 
 
 def send(request: Request, configuration: ModelConfiguration, journal: Journal) -> Responded:
@@ -113,8 +113,8 @@ def _failure(
             return failures.RequestTooLong(message)
         case "too_large":
             return failures.RequestTooLarge(message)
-        case "rejected" if request.is_follow_up:  # something in this run alone is at fault
-            return failures.InfrastructureFailure(message)
+        case "rejected" if request.is_follow_up:
+            return failures.RequestRejected(message)
         case "no_images" | "moved":
             return failures.FatalFailure("rejected", message)
         case "bad_key" | "quota" | "unknown_model" | "rejected":

@@ -1,22 +1,26 @@
-"""Fitting a case into a request. Each candidate, and the reference files, get one allowance."""
+"""Fitting a case into a request. Every candidate gets the same allowance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from blindgrade.agent.configuration import ModelConfiguration
-from blindgrade.agent.fencing import cut, shares_of
+from blindgrade.agent.fencing import shares_of
 from blindgrade.agent.tokens import BYTES_PER_TOKEN, PICTURE_TOKENS
 from grading.autograder.case import Case, Exhibit, Figure
+from grading.autograder.excerpts import excerpt_of
 
 ROOM_FOR_ALL = 360_000
-"""In characters, of which a picture takes `_PICTURE`."""
-LEAST_ROOM = 2_000
-"""With less for each candidate, a verdict on work that had to be cut would be a guess."""
+"""For the files, in characters, of which a picture takes `_PICTURE`."""
+MOST_PICTURES = 48
+"""In one request."""
+_LEAST_FOR_EACH = 2_000
 _PICTURE = PICTURE_TOKENS * BYTES_PER_TOKEN
 _SHARE_OF_PICTURES = 0.4
 _CHARACTERS_A_TOKEN = 2  # as in a sheet of figures
-_OUR_WORDS = 2_500
+_OUR_WORDS = 3_000
 _REPLY_TOKENS = 8_000
+
+_Packet = Sequence[Exhibit]
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,11 @@ class Allowance:
     pictures: int
 
     @classmethod
-    def of(cls, room: int, *, sees_images: bool) -> "Allowance":
-        pictures = int(room * _SHARE_OF_PICTURES // _PICTURE) if sees_images else 0
+    def of(cls, room: int, packets: Sequence[_Packet], *, most_pictures: int) -> "Allowance":
+        """One for all these packets. Text and pictures each get what the other cannot use."""
+        longest, wanted = _most_in(packets)
+        for_pictures = max(int(room * _SHARE_OF_PICTURES), room - longest)
+        pictures = min(wanted, most_pictures, for_pictures // _PICTURE)
         return cls(room - pictures * _PICTURE, pictures)
 
 
@@ -81,17 +88,24 @@ class Showing:
     @property
     def why_ungradable(self) -> str:
         """A judge that sees pictures may miss some to the allowance, as it may miss some text."""
+        with_pictures = {position for position, one in self.files if one.figures}
         missed = [
             f"{one.unperceived} in {self.name_of(position, one)}"
             for position, one in self.files
-            if one.exhibit.reading.unperceived or (one.unperceived and not self.allowance.pictures)
+            if one.exhibit.reading.unperceived
+            or (one.unperceived and position not in with_pictures)
         ]
         more = f", and {len(missed) - 3} more" if len(missed) > 3 else ""
         return f"The judge cannot perceive {'; '.join(missed[:3])}{more}." if missed else ""
 
 
+def least_room(case: Case) -> int:
+    """With less, a verdict on work that had to be cut would be a guess."""
+    return _LEAST_FOR_EACH * _packets_in(case)
+
+
 def room_for(case: Case, model: ModelConfiguration) -> int:
-    """For each candidate. The request and the rubric are never cut."""
+    """For all the files. The request and the rubric are never cut."""
     room = ROOM_FOR_ALL
     if context := model.context_tokens:
         reply = model.max_output_tokens or min(context // 4, _REPLY_TOKENS)
@@ -99,37 +113,57 @@ def room_for(case: Case, model: ModelConfiguration) -> int:
         room = min(
             room, (context - reply) * _CHARACTERS_A_TOKEN - sum(map(len, whole)) - _OUR_WORDS
         )
-    return max(room // (len(case.candidates) + bool(case.references)), LEAST_ROOM)
+    return max(room, least_room(case))
 
 
 def showing_of(case: Case, room: int, *, sees_images: bool) -> Showing:
-    allowance = Allowance.of(room, sees_images=sees_images)
+    """The reference files share the room as one more candidate, and what they or the candidates
+    do not need goes to the other."""
+    count = len(case.candidates)
+    most_pictures = MOST_PICTURES // _packets_in(case) if sees_images else 0
+
+    def need(packets: Sequence[_Packet]) -> int:
+        longest, pictures = _most_in(packets)
+        return longest + min(pictures, most_pictures) * _PICTURE
+
+    for_each = (room - min(need([case.references]), room // (count + 1))) // count
+    for_references = room - count * min(for_each, need(case.candidates))
+    allowance = Allowance.of(for_each, case.candidates, most_pictures=most_pictures)
+    theirs = Allowance.of(for_references, [case.references], most_pictures=most_pictures)
     candidates = tuple(_fit(side, allowance) for side in case.candidates)
-    return Showing(case, allowance, _fit(case.references, allowance), candidates)
+    return Showing(case, allowance, _fit(case.references, theirs), candidates)
 
 
-def _fit(exhibits: Sequence[Exhibit], allowance: Allowance) -> tuple[Shown, ...]:
-    readings = [exhibit.reading for exhibit in exhibits]
-    lengths = [sum(len(section.text) for section in one.sections) for one in readings]
-    shares = shares_of(lengths, allowance.characters)
-    return tuple(
-        Shown(exhibit, _text(exhibit, share), share, exhibit.reading.figures[:count])
-        for exhibit, share, count in zip(
-            exhibits, shares, _counts(exhibits, allowance), strict=True
-        )
+def _packets_in(case: Case) -> int:
+    return len(case.candidates) + bool(case.references)
+
+
+def _length(exhibit: Exhibit) -> int:
+    return sum(len(section.text) for section in exhibit.reading.sections)
+
+
+def _most_in(packets: Sequence[_Packet]) -> tuple[int, int]:
+    """The most characters that any of them has, and the most pictures."""
+    return (
+        max(sum(map(_length, packet)) for packet in packets),
+        max(sum(len(one.reading.figures) for one in packet) for packet in packets),
     )
 
 
-def _text(exhibit: Exhibit, share: int) -> str:
+def _fit(exhibits: _Packet, allowance: Allowance) -> tuple[Shown, ...]:
+    shares = shares_of(list(map(_length, exhibits)), allowance.characters)
+    return tuple(map(_shown, exhibits, shares, _counts(exhibits, allowance)))
+
+
+def _shown(exhibit: Exhibit, share: int, pictures: int) -> Shown:
     sections = exhibit.reading.sections
     shares = shares_of([len(section.text) for section in sections], share)
-    return "\n\n".join(
-        cut(section.text, most, already=section.unread)
-        for section, most in zip(sections, shares, strict=True)
-    )
+    excerpts = list(map(excerpt_of, sections, shares))
+    text, kept = "\n\n".join(one.text for one in excerpts), sum(one.kept for one in excerpts)
+    return Shown(exhibit, text, kept, exhibit.reading.figures[:pictures])
 
 
-def _counts(exhibits: Sequence[Exhibit], allowance: Allowance) -> list[int]:
+def _counts(exhibits: _Packet, allowance: Allowance) -> list[int]:
     """Every file's first picture comes before any second, and wordless files go first."""
     wanted = sorted(
         (number, not exhibit.reading.needs_sight, index)

@@ -12,7 +12,7 @@ from blindgrade.agent.materials import Picture
 from blindgrade.errors import Refusal
 from grading.autograder import prompts, sorting
 from grading.autograder.addressing import passages_to_judge
-from grading.autograder.allowances import LEAST_ROOM, Showing, room_for, showing_of
+from grading.autograder.allowances import Showing, least_room, room_for, showing_of
 from grading.autograder.asking import ask_judge
 from grading.autograder.case import Case, Figure
 from grading.autograder.gathering import case_of, showable
@@ -22,6 +22,7 @@ from grading.autograder.verdicts import Said, combined
 from grading.models import Judgment
 from tasks.inference.conversing import converse
 from tasks.inference.ledger import FRESH_START, SETTLED, Ledger
+from tasks.inference.models import Call
 from tasks.jobs.attempts import Attempt
 from tasks.jobs.turns import database_turn
 
@@ -55,7 +56,7 @@ def _judge(ledger: Ledger) -> None:
 def _in_both_orders(case: Case, ledger: Ledger) -> tuple[Showing, list[Said]]:
     """Both get the same showing: if either does not fit, both are asked with less."""
     model = ledger.configuration
-    client = ModelClient(model, ledger)
+    client, whole_room = _client_for(ledger), room_for(case, model)
     drawn: dict[int, Picture] = {}
     too_long: list[tuple[object, RequestTooLong]] = []
 
@@ -68,6 +69,8 @@ def _in_both_orders(case: Case, ledger: Ledger) -> tuple[Showing, list[Said]]:
         showing = showing_of(case, room, sees_images=model.sees_images)
         if too_long and too_long[-1][0] == showing.files:  # the smaller room cut nothing more
             raise too_long[-1][1]
+        if showing.why_ungradable and room < whole_room:
+            raise RequestTooLong("There is no room for its pictures.")
         if showing.why_ungradable:
             return showing, []
         forward, backward = case.orders
@@ -81,7 +84,7 @@ def _in_both_orders(case: Case, ledger: Ledger) -> tuple[Showing, list[Said]]:
             raise
 
     try:
-        return ask_within_context(client, room_for(case, model), ask, least=LEAST_ROOM)
+        return ask_within_context(client, whole_room, ask, least=least_room(case))
     except RequestTooLong as failure:
         ledger.record(FRESH_START)  # the server may have a larger context by the next try
         raise RequestTooLong(
@@ -125,13 +128,24 @@ def _sort(ledger: Ledger) -> None:
     system, prompt = sorting.prompt_for(critique, offered)
     reason: Any = Literal[tuple(offered)]
     fields: dict[str, Any] = dict.fromkeys(critique.losers, list[reason])
-    client = ModelClient(ledger.configuration, ledger)
+    client = _client_for(ledger)
     chosen = client.ask_for(create_model("Reasons", **fields), prompt, system=system).model_dump()
     reasons = [
         [one for one in offered if one in chosen.get(label, ())] for label in critique.labels
     ]
     with ledger.attempt.finishing():
         Sorting.objects.filter(pk=row.pk).update(reasons=reasons)
+
+
+def _client_for(ledger: Ledger) -> ModelClient:
+    """One request that the server rejects, as for a picture, must not hold up all the others."""
+    with database_turn():
+        is_proven = Call.objects.filter(
+            batch=ledger.batch_id,
+            state=Call.State.ANSWERED,
+            conversation__configuration=ledger.conversation.configuration_id,
+        ).exists()
+    return ModelClient(ledger.configuration, ledger, is_proven=is_proven)
 
 
 def _require_version(queued_with: int, current: int) -> None:

@@ -42,8 +42,14 @@ def reasons_of(study: Study) -> list[str]:
 
 
 def sortable(study: Study) -> list[int]:
-    """The ids of people's judgments that have a critique and a loser."""
-    judgments = Judgment.standing().filter(comparison__study=study).exclude(critique="")
+    """The ids of people's judgments that count, and have a critique and a loser."""
+    judgments = (
+        Judgment.standing()
+        .filter(comparison__study=study)
+        .exclude(critique="")
+        .exclude(grader__in=study.enrollments.exclude(exclusion_reason="").values("grader"))
+        .exclude(comparison__in=study.seats.filter(is_withdrawn=True).values("comparison"))
+    )
     rows = judgments.order_by("pk").values_list("pk", "ranks")
     return [pk for pk, ranks in rows if len(set(ranks)) > 1]
 

@@ -53,6 +53,7 @@ class _Parser(HTMLParser):
         elif tag == "tr":
             self._row_has_cells = False
         elif tag in ("td", "th"):
+            self._trim()
             self._mark(" | " if self._row_has_cells else "| ")
             self._row_has_cells = True
         elif tag == "a":
@@ -93,6 +94,12 @@ class _Parser(HTMLParser):
         self.pieces.append(marker)
         self._follows_marker = True
 
+    def _trim(self) -> None:
+        """Drop the space that the source had between two tags."""
+        if self.pieces[-1] == " " and not self._preformatted:
+            self.pieces.pop()
+
     def _end_line(self) -> None:
+        self._trim()
         if not (self._follows_marker or self.pieces[-1].endswith("\n")):
             self.pieces.append("\n")

@@ -21,7 +21,8 @@ from tasks.inference.pricing import priced
 from tasks.inference.spend import Spend, spend_by
 from tasks.sources.generating.estimates import ENOUGH_RUNS, Estimate, from_runs, total_of
 
-MOST_MEASURED = 10
+MOST_MEASURED = 50
+"""A few huge workbooks make most of a study's cost, so a handful says little."""
 _REPLY_TOKENS = (200, 4_000)
 _TOKENS_A_MARK = 8
 # Tokens are guessed from bytes, and providers count pictures in different ways.
@@ -68,9 +69,10 @@ def _for_one(plan: Plan, share: Share, cases: dict[int, Case]) -> Estimate:
         cases |= {pk: case_of(pk) for pk in subjects if pk not in cases}
         measured = [_comparison(cases[pk], model) for pk in subjects]
     (fewest, least), (most, dearest) = (_total(measured, wanted, model, end) for end in (0, 1))
+    shortest, longest = (min(one, model.max_output_tokens or one) for one in _REPLY_TOKENS)
     basis = (
         f"It rests on the prompts for {counted(len(measured), plan.noun)}, and assumes replies of "
-        f"{_REPLY_TOKENS[0]:,} to {_REPLY_TOKENS[1]:,} tokens, with no caching and no retries."
+        f"{shortest:,} to {longest:,} tokens, with no caching and no retries."
     )
     cost = None if least is None or dearest is None else (least, dearest)
     return Estimate(wanted, (fewest, most), cost, basis)
