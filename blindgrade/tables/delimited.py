@@ -33,6 +33,8 @@ from blindgrade.tables.table import (
 
 _DELIMITERS = ",;\t|"
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;]*\n', re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r'="(\d[\w.+-]*)"')
+"""How an export keeps Excel from taking 007 for a number."""
 _QUOTING_ADVICE = (
     'Put a cell that holds a delimiter, a line break or a quote in quotes, and double its own ("").'
 )
@@ -81,9 +83,13 @@ def read_delimited(text: Text, layout: Layout, columns: Columns) -> Table:
             raise
         records = unquoted
         warnings.append("The table does not quote its cells, so every quote was kept as text.")
+    if records[1:] and records[-1][1] == ["```"]:  # the end of a table copied from a chat
+        records.pop()
     cells = next(cells for number, cells in records if number == layout.header.number)
     header = Header(layout.header.number, list(map(str, cells)), layout.header.named)
-    warnings += _check_lengths(header, body_of(header, records))
+    body = body_of(header, records)
+    warnings += _check_lengths(header, body)
+    warnings += _about_swallowed_rows(body, layout.delimiter, len(header.cells))
     return grid_table(
         header, records, columns, decimal_comma=layout.delimiter != ",", warnings=warnings
     )
@@ -104,13 +110,17 @@ def _records(lines: Iterator[str], layout: Layout) -> Iterator[Record]:
     number = header.number - 1
     try:
         for number, record in enumerate(reader, header.number):
-            yield number, record
+            yield number, [_unguarded(cell) if cell[:2] == '="' else cell for cell in record]
     except csv.Error:
         problems = Problems()
         cause = "It has an unclosed quote, or text after a quote."
         problems.add(Problem(cause, f"row {number + 1}"))
         problems.advise(_QUOTING_ADVICE)
         raise problems.refusal() from None
+
+
+def _unguarded(cell: str) -> str:
+    return guarded[1] if (guarded := _KEPT_AS_TEXT.fullmatch(cell)) else cell
 
 
 def _as_unquoted_tabs(text: Text, layout: Layout) -> list[Record] | None:
@@ -137,6 +147,34 @@ def _filled(records: Iterable[Record]) -> list[Record]:
             if cells > MOST_CELLS:
                 raise too_many_cells()
     return filled
+
+
+def _about_swallowed_rows(body: Sequence[Record], delimiter: str, width: int) -> list[str]:
+    """A stray quote that a later one closes leaves valid CSV, with whole rows inside one cell."""
+    if width < (2 if delimiter == "\t" else 3):  # prose would look the same
+        return []
+    suspects = [
+        str(number)
+        for number, cells in body
+        for index, cell in enumerate(cells)
+        if isinstance(cell, str) and "\n" in cell and _holds_rows(cell, delimiter, index, width)
+    ]
+    if not suspects:
+        return []
+    return [
+        f"Some rows have a cell that seems to hold further rows ({some_of(suspects)}). "
+        f"Is a quote left open there? {_QUOTING_ADVICE}"
+    ]
+
+
+def _holds_rows(cell: str, delimiter: str, index: int, width: int) -> bool:
+    if cell.count(delimiter) != cell.count("\n") * (width - 1):
+        return False
+    # Prose puts a space after a comma, and a table does not.
+    if delimiter != "\t" and cell.count(f"{delimiter} ") * 2 > cell.count(delimiter):
+        return False
+    first, *whole, _ = (line.count(delimiter) for line in cell.split("\n"))
+    return first == width - 1 - index and all(count == width - 1 for count in whole)
 
 
 def _check_lengths(header: Header, body: Sequence[Record]) -> list[str]:

@@ -58,4 +58,10 @@ def _records(
     for batch in file.iter_batches(batch_size=batch_size, columns=names, use_threads=False):
         if (size := size + batch.nbytes) > MOST_TABLE_BYTES:
             raise too_large()
-        yield list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+        yield list(zip(*map(_values, batch.columns), strict=True))
+
+
+def _values(column: "pyarrow.Array") -> list[object]:
+    if pyarrow.types.is_float32(column.type):  # or 7.3 would come out as 7.300000190734863
+        column = column.cast(pyarrow.string()).cast(pyarrow.float64())
+    return list(column.to_pylist())

@@ -5,6 +5,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.cell import range_boundaries
@@ -25,6 +26,7 @@ from blindgrade.documents.spreadsheetml.package import (
     flag,
     integer,
 )
+from blindgrade.tables.grid import ROWS_SEARCHED
 from blindgrade.tables.json_values import TypedNumber
 from blindgrade.tables.rows import is_filled
 from blindgrade.tables.table import MOST_CELLS, too_many_cells
@@ -32,6 +34,8 @@ from blindgrade.tables.table import MOST_CELLS, too_many_cells
 # Built-in formats of dates in East Asian locales, which a file need not spell out.
 _LOCAL_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")
 _DIGITS_SHOWN = 15
+_PADDED = re.compile(r'((?:"[^"]*"|\\.|-)*)(0{2,30})')
+"""A format such as 000 or "T-"000 is how Excel keeps the zeros of an id."""
 
 
 class Uncalculated(str):
@@ -42,11 +46,17 @@ class DateText(str):
     """A date or a time, in ISO form."""
 
 
+class ChangedNumber(TypedNumber):
+    """What Excel makes of 1e5, or of more digits than it can keep."""
+
+
 @dataclass
 class Sheet:
     records: list[tuple[int, list[object]]] = field(default_factory=list)
     """The filled rows, with their numbers."""
     hidden_rows: list[int] = field(default_factory=list)
+    merged_from_above: set[tuple[int, int]] = field(default_factory=set)
+    """The row's number and the column's index of each such cell that may be in the header."""
 
 
 class Workbook:
@@ -97,19 +107,31 @@ class Workbook:
         if format_ in ("date", "duration") and 0 <= value < 2_958_466:
             return _iso(from_excel(value, self._epoch, timedelta=format_ == "duration"))
         if value.is_integer():
-            stored = element.findtext("{*}v", "") if value > 2**53 else ""
-            whole = int(stored) if stored.isdecimal() else int(value)
-            # A format such as 000 is how Excel keeps the zeros of 007.
-            padded = str(whole).zfill(len(format_)) if re.fullmatch("00+", format_) else str(whole)
-            return whole if padded == str(whole) else TypedNumber(padded)
+            return _whole_number(value, format_, element)
         value = float(f"{value:.{_DIGITS_SHOWN}g}")
+        if format_ == "scientific":
+            return ChangedNumber(repr(value))
         if format_.startswith("0.") and float(fixed := f"{value:.{len(format_) - 2}f}") == value:
             return TypedNumber(fixed)
         return value
 
 
+def _whole_number(value: float, format_: str, element: Element) -> object:
+    if abs(value) >= 10**_DIGITS_SHOWN:  # a float would add digits that the file does not hold
+        return ChangedNumber(f"{Decimal(element.findtext('{*}v') or value):.0f}")
+    whole = int(value)
+    if format_ == "scientific":
+        return ChangedNumber(str(whole))
+    if not (format_ and whole >= 0 and (padding := _PADDED.fullmatch(format_))):
+        return whole
+    digits = str(whole).zfill(len(padding[2]))
+    if prefix := re.sub(r'"([^"]*)"|\\(.)', r"\1\2", padding[1]):
+        return prefix + digits
+    return whole if digits == str(whole) else TypedNumber(digits)
+
+
 def _number_formats(styles: Element) -> dict[int, str]:
-    """By style, those that change what a number means: "date", "duration", 000 and 0.00."""
+    """By style, those that say what was typed: "date", "duration", "scientific", 000, 0.00."""
     codes = {**BUILTIN_FORMATS, **_LOCAL_DATES}
     for one in styles.iterfind("numFmts/numFmt"):
         codes[integer(one, "numFmtId")] = one.get("formatCode", "")
@@ -118,7 +140,9 @@ def _number_formats(styles: Element) -> dict[int, str]:
         code = codes.get(integer(one, "numFmtId"), "")
         if is_date_format(code):
             formats[style] = "duration" if is_timedelta_format(code) else "date"
-        elif re.fullmatch(r"0{2,30}|0\.0{1,30}", code):
+        elif re.fullmatch(r"[#0.]+E[+-]0+", code, re.IGNORECASE):
+            formats[style] = "scientific"
+        elif _PADDED.fullmatch(code) or re.fullmatch(r"0\.0{1,30}", code):
             formats[style] = code
     return formats
 
@@ -138,11 +162,13 @@ def _fill_merged_cells(sheet: Sheet, rest: Element) -> None:
         first, end = bisect.bisect_left(numbers, top), bisect.bisect_right(numbers, bottom)
         if first == end or numbers[first] != top or len(sheet.records[first][1]) < column:
             continue
-        for _, cells in sheet.records[first + 1 : end]:
+        for number, cells in sheet.records[first + 1 : end]:
             if (size := size + max(1, column - len(cells))) > MOST_CELLS:
                 raise too_many_cells()
             cells += [""] * (column - len(cells))
             cells[column - 1] = sheet.records[first][1][column - 1]
+            if first < ROWS_SEARCHED and number - top < ROWS_SEARCHED:
+                sheet.merged_from_above.add((number, column - 1))
 
 
 def _merged_downwards(rest: Element) -> Iterator[tuple[int, int, int]]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,10 +14,10 @@ from blindgrade.documents.spreadsheetml.cells import ErrorValue
 from blindgrade.documents.spreadsheetml.package import SheetEntry, open_package
 from blindgrade.errors import Refusal
 from blindgrade.tables.cells import as_text
-from blindgrade.tables.columns import Columns
-from blindgrade.tables.grid import ROWS_SEARCHED, find_header, grid_table
+from blindgrade.tables.columns import Columns, letter_of
+from blindgrade.tables.grid import ROWS_SEARCHED, Header, find_header, grid_table
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
-from blindgrade.tables.sheets import DateText, Sheet, Uncalculated, Workbook
+from blindgrade.tables.sheets import ChangedNumber, DateText, Sheet, Uncalculated, Workbook
 from blindgrade.tables.table import (
     MOST_ROWS,
     MOST_TABLE_BYTES,
@@ -39,7 +40,7 @@ def read_workbook(stream: IO[bytes], columns: Columns, sheet_name: str) -> Table
         try:
             entry, warnings = _choose(book, columns, sheet_name)
             sheet = book.read(entry, most_rows=MOST_ROWS + ROWS_SEARCHED + 1)
-            header = find_header(sheet.records, columns)
+            header = _header_of(sheet, columns)
             table = grid_table(header, sheet.records, columns, decimal_comma=True)
         except UnclearTable as refusal:
             refusal.sheets = names
@@ -50,6 +51,8 @@ def read_workbook(stream: IO[bytes], columns: Columns, sheet_name: str) -> Table
             "Delete those that should be left out."
         )
     warnings += _check_cells(table, sheet=entry.name if len(names) > 1 else "")
+    if columns.keep_unknown:
+        warnings += _about_other_formulas(sheet, header)
     return dataclasses.replace(
         table, warnings=table.warnings + warnings, sheet=entry.name, sheets=names
     )
@@ -84,6 +87,19 @@ def _opened(stream: IO[bytes]) -> Iterator[Workbook]:
                 yield Workbook(package)
         except DocumentError as error:
             raise Refusal(f"{error} Save it again, or save its table as CSV.") from None
+
+
+def _header_of(sheet: Sheet, columns: Columns) -> Header:
+    """Where the key's heading is merged down, the lowest heading of each column counts."""
+    header = find_header(sheet.records, columns)
+    keys = (i for i, cell in enumerate(header.cells) if columns.key in columns.named_in([cell]))
+    key = next(keys, None)
+    for number, cells in sheet.records[:ROWS_SEARCHED]:
+        if number == header.number + 1 and (number, key) in sheet.merged_from_above:
+            pairs = itertools.zip_longest(map(as_text, cells), header.cells, fillvalue="")
+            texts = [lower or upper for lower, upper in pairs]
+            header = Header(number, texts, frozenset(columns.named_in(texts)))
+    return header
 
 
 def _choose(book: Workbook, columns: Columns, name: str) -> tuple[SheetEntry, list[str]]:
@@ -125,9 +141,26 @@ def _several_sheets(names: list[str]) -> UnclearTable:
     )
 
 
+def _about_other_formulas(sheet: Sheet, header: Header) -> list[str]:
+    """In a column that is merely kept, a formula with no result is no reason to refuse."""
+    places = [
+        f"{letter_of(index)}{number}"
+        for number, cells in sheet.records
+        if number > header.number
+        for index, cell in enumerate(cells)
+        if isinstance(cell, Uncalculated | ErrorValue)
+    ]
+    if not places:
+        return []
+    return [
+        f"Some formulas have an error or no result ({some_of(places)}), so the error or the "
+        "formula was kept as text. Recalculate the workbook and save it to get their values."
+    ]
+
+
 def _check_cells(table: Table, *, sheet: str) -> list[str]:
     """Refuse cells that hold no value, and warn of those that Excel may have changed."""
-    problems, dates, cut = Problems(), [], []
+    problems, dates, numbers, cut = Problems(), [], [], []
     for row in table.rows:
         for column, cell in row.cells.items():
             if isinstance(cell, Uncalculated | ErrorValue):
@@ -140,12 +173,16 @@ def _check_cells(table: Table, *, sheet: str) -> list[str]:
             elif isinstance(cell, DateText):
                 dates.append((row, column))
                 row.cells[column] = str(cell)
+            elif isinstance(cell, ChangedNumber):
+                numbers.append((row, column))
             elif isinstance(cell, str) and len(cell) == _LONGEST_CELL:
                 cut.append((row, column))
     problems.refuse_if_any()
     doubts = {
         "It is a date or a time. If the spreadsheet made it of what you typed, format the "
         "column as text and type it again.": dates,
+        "It is a number with an exponent or over 15 digits, which a spreadsheet does not keep as "
+        "typed. If it is an id, format the column as text and type it again.": numbers,
         f"It has {_LONGEST_CELL:,} characters, where Excel cuts a cell off. Give longer text "
         "as CSV or JSONL.": cut,
     }

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blindgrade.errors import Refusal
-from blindgrade.tables import NotThisTable, read_table
-from blindgrade.tables.cells import as_text
+from blindgrade.tables import NotThisTable, Row, Table, UnclearTable, read_table
+from blindgrade.tables.cells import as_number, as_text
 
 CSV = 'task_id,prompt\n007,"Café, ""now""\nplease"\nb,Go\n'
 JSONL = '{"task_id":"007","prompt":"Café, \\"now\\"\\nplease"}\n{"task_id":"b","prompt":"Go"}\n'
@@ -43,6 +43,8 @@ SAME_TABLE = {
     "repeated header": CSV.replace("b,Go", "task_id,prompt\nb,Go"),
     "pandas index": ',task_id,prompt\n0,007,"Café, ""now""\nplease"\n1,b,Go',
     "wrapped heading": 'task_id,"our\nnote",prompt\n007,,"Café, ""now""\nplease"\nb,,Go',
+    "zeros guarded from Excel": CSV.replace("007", '="007"'),
+    "csv in a code fence": f"```csv\n{CSV}```\n",
     "jsonl": JSONL,
     "jsonl in a code fence": f"```jsonl\n// exported today\n{JSONL}\n```\n",
     "json array": "[\n" + JSONL.replace("}\n{", "},\n{") + "]",
@@ -71,6 +73,10 @@ def test_a_guessed_encoding_comes_with_a_warning():
     [
         ("task_id,prompt,note\na,Go\nb,Go,x\n", "fewer cells than the header (2)"),
         ("task_id,prompt,note\na,Go, then stop,\n", "Every row has more cells than the header"),
+        ('task_id,prompt,note\na,"Go,x\nb,Stop,y\nc,Cut 5",z\n', "to hold further rows (2)"),
+        ('task_id\tprompt\na\t"Go\nb\tCut 5"\n', "to hold further rows (2)"),
+        ("a,Go\ntask_id,prompt\nb,Stop\n", "the rows above it (1) were not read"),
+        ("task_id,,prompt\na,x,Go\n", "Column B has no heading. It holds “x”."),
     ],
 )
 def test_rows_that_may_have_shifted_come_with_a_warning(content, warning):
@@ -103,8 +109,12 @@ def test_a_very_long_cell_and_unicode_line_separators_are_kept():
         ('{"task_id":"a"}\n3', "Line 2: Each line must hold one object"),
         ('{"task_id":' + "[" * 5000, "too deep"),
         (parquet(ROWS)[:-20], "damaged or cut short"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\n", "is a Git LFS pointer"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old Office file such as .xls, or has a password"),
+        (b"\x1f\x8b\x08", "is compressed"),
+        ("<!DOCTYPE html><table>", "is a web page"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_a_table_that_could_be_misread_is_refused(content, cause):
     with pytest.raises(Refusal) as refusal:
@@ -126,3 +136,55 @@ def test_any_text_survives_csv(prompt, delimiter):
     file = io.StringIO()
     csv.writer(file, delimiter=delimiter).writerows([["task_id", "prompt"], ["a", prompt]])
     assert read(file.getvalue()).rows[0].cells == {"task_id": "a", "prompt": prompt}
+
+
+@pytest.mark.parametrize(
+    ("content", "number"),
+    [
+        ("task_id,prompt\na,1.234", 1.234),
+        ('{"task_id": "a", "prompt": 1.234}', 1.234),
+        ('task_id,prompt\na,"1,234.5"', 1234.5),
+        ("task_id;prompt\na;1.234,5", 1234.5),
+        ('task_id,prompt\na,"1,234"', None),
+        ("task_id;prompt\na;1,234", None),
+        ("task_id;prompt\na;1.234", None),
+        ('task_id,prompt\na,1.234\nb,"7,5"', None),
+    ],
+)
+def test_a_mark_before_three_digits_is_read_only_where_it_is_plain(content, number):
+    row = read(content).rows[0]
+    try:
+        found = as_number(row.cells["prompt"], may_use_decimal_comma=row.may_use_decimal_comma)
+    except Refusal:
+        found = None
+    assert found == number
+
+
+def test_parquet_numbers_gain_no_digits():
+    columns = {"task_id": [12.0], "prompt": pyarrow.array([7.3], pyarrow.float32())}
+    pyarrow.parquet.write_table(pyarrow.table(columns), file := io.BytesIO())
+    assert list(map(as_text, read(file.getvalue()).rows[0].cells.values())) == ["12", "7.3"]
+
+
+def test_a_mapping_beats_a_name_which_beats_an_alias():
+    def cells(content, **options):
+        aliases = {"task_id": ["id", "no"]}
+        stream = io.BytesIO(content)
+        table = read_table(
+            stream, columns=["task_id"], aliases=aliases, keep_unknown=True, **options
+        )
+        return table.rows[0].cells["task_id"], table.rows[0].unknown
+
+    content = b"ID,Task ID,Ref,Ref\na,b,c,d"
+    assert cells(content) == ("b", {"ID": "a", "Ref": "c", "Ref (2)": "d"})
+    assert cells(content, mapping={"Ref (2)": "task_id"})[0] == "d"
+    assert cells(content, mapping={"Task ID": ""})[0] == "a"
+    with pytest.raises(UnclearTable, match="more than one task_id column: “id” and “no”"):
+        cells(b"id,no\na,b")
+
+
+def test_rows_and_tables_are_built_and_compared_as_scripts_know_them():
+    assert read("task_id,prompt\na,Go").rows == [Row("row 2", {"task_id": "a", "prompt": "Go"})]
+    assert read("Task ID,prompt,x\na,Go,").columns == ["task_id", "prompt", "x"]
+    assert Table(["task_id"], []).warnings == []
+    assert str(NotThisTable("No.")) == "No."

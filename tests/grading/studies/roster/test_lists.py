@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from accounts.models import Occupation
 from blindgrade.errors import Refusal
 from grading.studies.roster.lists import read_list
+from tests.table_forms import FORMS, as_xlsx
 
 SOCIAL = "Child, Family, and School Social Workers"
 SALES = "Sales Representatives, Wholesale and Manufacturing"
@@ -158,3 +159,17 @@ def test_an_address_is_invited_or_its_list_is_refused(text):
     except Refusal:
         return
     assert all(one in emails for one in (A, B) if one in text)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_list_reads_the_same_in_every_format(form):
+    rows = [
+        ["Name", "E-mail address", "Occupations", "Years of experience"],
+        ["Zoé", A, f"Lawyers; {SOCIAL}", 12],
+        ["Two", B, "", None],
+    ]
+    assert people(file=FORMS[form](rows)) == [(A, ["Lawyers", SOCIAL], 12), (B, [], None)]
+
+
+def test_a_workbook_needs_no_header():
+    assert people(file=as_xlsx([[A, SOCIAL, 12], [], [B]])) == [(A, [SOCIAL], 12), (B, [], None)]

@@ -4,6 +4,7 @@ import pytest
 
 from blindgrade.errors import Refusal
 from grading.studies.votes.reading import read_votes
+from tests.table_forms import FORMS
 
 
 @pytest.mark.parametrize(
@@ -95,3 +96,17 @@ def test_a_file_that_holds_no_votes_is_refused_with_the_cause(write, tmp_path):
     for path, cause in causes.items():
         with pytest.raises(Refusal, match=cause):
             read_votes(path)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_votes_read_the_same_in_every_format(tmp_path, form):
+    rows = [
+        ["Question ID", "Model A", "Model B", "Verdict", "Rater", "Turn", "Critique"],
+        ["007", "old", "4.10", "Model A", "Zoé", 1, 'Thin, and "late";\nno sources'],
+        ["1e5", "4.10", "old", "tie", "12", 2, ""],
+    ]
+    (path := tmp_path / "votes").write_bytes(FORMS[form](rows))
+    assert [vote[1:] for vote in read_votes(path).votes] == [
+        ("007", 1, "old", "4.10", "model_a", "", "zoé", rows[1][-1]),
+        ("1e5", 2, "4.10", "old", "tie", "", "12", ""),
+    ]
