@@ -76,3 +76,9 @@ def _write_files(folder, subfolder, files):
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
     return [f"{subfolder}/{name}" for name in files]
+
+
+def write_files(folder, files):
+    """Any layout at all, from each file's path to its bytes or text. Returns the folder."""
+    _write_files(folder, ".", files)
+    return folder

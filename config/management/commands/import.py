@@ -1,15 +1,18 @@
-from argparse import ArgumentParser
-from collections.abc import Sequence
+import json
+from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
+from blindgrade.errors import Refusal
+from blindgrade.tables.problems import quoted
 from config.management.base import DataCommand, say
+from config.management.downloading import on_this_machine
+from config.management.file_progress import file_progress
+from config.management.import_report import explained, tell_report
 from grading.studies.votes import import_judgments
 from tasks.sources.catalogue import task_set_named
-from tasks.sources.importing import import_deliverables, import_tasks
+from tasks.sources.importing import ImportRefused, import_deliverables, import_tasks
 
 
 class Command(DataCommand):
@@ -19,28 +22,41 @@ class Command(DataCommand):
         kinds = parser.add_subparsers(dest="kind", required=True)
         tasks = kinds.add_parser("tasks", help="a task set, with any deliverables by its experts")
         deliverables = kinds.add_parser("deliverables", help="one run of a model")
-        for kind in (tasks, deliverables):
-            kind.add_argument("path", metavar="PATH", type=Path)
-            kind.add_argument("--set", required=True)
-            kind.add_argument("--dry-run", action="store_true", help="report, and store nothing")
-        deliverables.add_argument("--system", metavar="NAME", required=True)
-        deliverables.add_argument("--sample", metavar="N", type=int, default=1)
+        for kind, which in ((tasks, "made if there is none"), (deliverables, "that has its tasks")):
+            kind.add_argument(
+                "path", metavar="PATH", type=Path, help="a folder, zip, table or hf://OWNER/DATASET"
+            )
+            kind.add_argument("--set", required=True, help=f"the task set, {which}")
+            kind.add_argument("--json", action="store_true", help="print the whole report as JSON")
+        deliverables.add_argument("--system", metavar="NAME", required=True, help="who made them")
+        deliverables.add_argument(
+            "--sample", metavar="N", type=int, default=1, help="which run of it; 1 by default"
+        )
         deliverables.add_argument(
             "--replace", action="store_true", help="supersede this sample where it differs"
         )
-        _add_judgment_arguments(kinds.add_parser("judgments", help="votes cast elsewhere"))
+        judgments = kinds.add_parser("judgments", help="votes cast elsewhere")
+        _add_judgment_arguments(judgments)
+        for kind in (tasks, deliverables, judgments):
+            kind.add_argument("--dry-run", action="store_true", help="report, and store nothing")
+            kind.add_argument(
+                "--column",
+                metavar="HEADING=COLUMN",
+                type=_heading_and_column,
+                action="append",
+                default=[],
+                help="read a heading as this column, or with HEADING= as none; repeatable",
+            )
+            kind.add_argument("--sheet", metavar="NAME", default="", help="of a workbook")
 
     def handle(self, *, kind: str, path: Path, dry_run: bool, **options: Any) -> None:
+        reading: dict[str, Any] = {
+            "dry_run": dry_run,
+            "mapping": _mapping(options["column"]),
+            "sheet": options["sheet"],
+        }
         if kind == "judgments":
-            votes = import_judgments(
-                path=path,
-                study_name=options["study"],
-                baseline_name=options["baseline"],
-                automated=options["automated"],
-                keep_repeats=options["keep_repeats"],
-                dry_run=dry_run,
-            )
-            _tell(votes.lines, votes.warnings)
+            _import_votes(path, reading, options)
             return
         if kind == "tasks":
             run = partial(import_tasks, set_name=options["set"])
@@ -52,18 +68,40 @@ class Command(DataCommand):
                 sample=options["sample"],
                 replace=options["replace"],
             )
-        with tqdm(desc="Importing", unit="file", delay=1, leave=False, disable=None) as bar:
+        refusal = None
+        try:
+            with (
+                on_this_machine(path, dry_run=dry_run) as here,
+                file_progress("Checking" if dry_run else "Importing") as advance,
+            ):
+                report = run(path=here, progress=advance, **reading)
+        except ImportRefused as refused:
+            report, refusal = refused.report, explained(refused)
+        if options["json"]:
+            print(json.dumps(report.as_json()))
+        if dry_run or not refusal:
+            tell_report(report)
+        if refusal:
+            raise refusal
 
-            def advance(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
 
-            report = run(path=path, dry_run=dry_run, progress=advance)
-        _tell(report.lines, report.warnings)
+def _import_votes(path: Path, reading: dict[str, Any], options: dict[str, Any]) -> None:
+    votes = import_judgments(
+        path=path,
+        study_name=options["study"],
+        baseline_name=options["baseline"],
+        automated=options["automated"],
+        keep_repeats=options["keep_repeats"],
+        **reading,
+    )
+    for line in votes.lines:
+        say(line)
+    for warning in votes.warnings:
+        say(f"Warning: {warning}")
 
 
 def _add_judgment_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="FILE", type=Path, help="CSV, JSONL or parquet")
+    parser.add_argument("path", metavar="FILE", type=Path, help="CSV, xlsx, JSONL or parquet")
     parser.add_argument("--study", required=True, help="made if there is none")
     parser.add_argument("--baseline", metavar="NAME", default="", help="needed for a new study")
     parser.add_argument("--automated", action="store_true", help="a model cast these votes")
@@ -72,11 +110,18 @@ def _add_judgment_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="add votes even if another file brought the same ones",
     )
-    parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
 
 
-def _tell(lines: Sequence[str], warnings: Sequence[str]) -> None:
-    for line in lines:
-        say(line)
-    for warning in warnings:
-        say(f"Warning: {warning}")
+def _heading_and_column(text: str) -> tuple[str, str]:
+    heading, _, column = text.rpartition("=")  # a heading may hold one too
+    if not heading.strip():
+        raise ArgumentTypeError(f"write it like 'Case no=task_id', not {quoted(text)}")
+    return heading.strip(), column.strip()
+
+
+def _mapping(pairs: list[tuple[str, str]]) -> dict[str, str] | None:
+    mapping: dict[str, str] = {}
+    for heading, column in pairs:
+        if mapping.setdefault(heading, column) != column:
+            raise Refusal(f"--column names {quoted(heading)} twice. A heading is one column.")
+    return mapping or None

@@ -5,11 +5,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tasks.sources.importing.columns import FILE_COLUMNS, LINK_COLUMNS
+from tasks.sources.importing.columns import AMOUNT_COLUMNS, FILE_COLUMNS, LINK_COLUMNS
 from tasks.sources.importing.metadata import spelled
 
 Rows = Sequence[Mapping[str, Any]]
-_AMOUNTS = ("expert_hours", "expert_cost")
 
 
 def as_json_lines(rows: Rows) -> Iterator[bytes]:
@@ -47,7 +46,7 @@ def _kind_of(name: str, values: list[Any]) -> str:
     """Metadata whose values are of several types is written as text."""
     if not values:
         is_list = name in (*FILE_COLUMNS, *LINK_COLUMNS)
-        return "number" if name in _AMOUNTS else "texts" if is_list else "text"
+        return "number" if name in AMOUNT_COLUMNS else "texts" if is_list else "text"
     kinds = {type(value) for value in values}
     if kinds == {bool}:
         return "flag"

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import stat
+import struct
 import zipfile
 import zlib
 from collections import defaultdict
@@ -18,6 +19,7 @@ MOST_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 512 * 1024**2
 _MOST_NAME_LENGTH = 2000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
@@ -117,7 +119,18 @@ def _name_of(member: zipfile.ZipInfo) -> str:
     name = member.orig_filename
     if not member.flag_bits & _UTF8_NAME:
         # zipfile assumed cp437, but macOS writes UTF-8 here and Windows its local code page.
-        name = name.encode("cp437").decode("utf-8", "surrogateescape")
+        raw = name.encode("cp437")
+        name = (_unicode_path(member.extra, raw) or raw).decode("utf-8", "surrogateescape")
         if "/" in name and re.search("[\udc80-\udcff]", name):
             return name  # in Shift JIS and Big5, a backslash can be half of a character
     return name.replace("\\", "/")
+
+
+def _unicode_path(extra: bytes, raw_name: bytes) -> bytes:
+    """The name in UTF-8, which some tools add beside one in a code page (APPNOTE 4.6.9)."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and field[:5] == struct.pack("<BI", 1, zlib.crc32(raw_name)):
+            return field[5:]
+    return b""

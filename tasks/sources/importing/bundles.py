@@ -128,13 +128,16 @@ def is_clutter(name: str) -> bool:
 
 def readable_name(name: str) -> str:
     """With no table to spell it, a name that is not UTF-8 is taken for Western Windows' own."""
-    if not re.search("[\udc80-\udcff]", name):
+    if name.isascii():
         return name
     raw = name.encode("utf-8", "surrogateescape")
-    try:
-        return raw.decode()  # under a locale that is not UTF-8
-    except UnicodeDecodeError:
-        return raw.decode("cp850")
+    return raw.decode("cp850" if is_in_code_page(name) else "utf-8")
+
+
+def is_in_code_page(name: str) -> bool:
+    # Under a locale that is not UTF-8, a name in UTF-8 has surrogates too.
+    again = name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    return bool(re.search("[\udc80-\udcff]", again))
 
 
 def _folded(name: str) -> str:

@@ -11,6 +11,7 @@ ColumnMapping = Mapping[str, str]
 """From a table's heading to our column. An empty column keeps the heading as metadata."""
 
 FILE_COLUMNS = ("reference_files", "deliverable_files")
+AMOUNT_COLUMNS = ("expert_hours", "expert_cost")
 RUBRIC_COLUMNS = ("rubric_json", "rubric_pretty")
 WORK_COLUMNS = ("deliverable_files", "deliverable_text")
 SUBMISSION_COLUMNS = ("task_id", *WORK_COLUMNS)

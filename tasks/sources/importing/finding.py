@@ -16,7 +16,7 @@ from tasks.sources.importing.columns import FILE_COLUMNS
 from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.source import Part, Source, refuse_lfs_pointer
 from tasks.sources.importing.table_files import Wanted, read_member
-from tasks.sources.importing.task_folders import TaskFolders, find_task_folders
+from tasks.sources.importing.task_folders import TaskFolders, find_task_folders, prompt_in
 
 _NEVER_SEARCHED = {*FILE_COLUMNS, "__macosx", "node_modules"}
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -72,6 +72,7 @@ def _find(bundle: Bundle, wanted: Wanted, findings: Findings) -> Source:
     folders = find_task_folders(bundle, wanted)
     # What lies in a task's folder is its own. A single such folder may only be a wrapper, though.
     passed = set(folders.paths) if len(folders.paths) > 1 else set()
+    passed = {path for path in passed if path.name != "data"}  # the table's, whatever the ids
     readable, refused = _read_all(bundle, _possible_tables(bundle, TOP, passed), wanted)
     telling = {path: one for path, one in readable.items() if wanted.is_told_by(one.columns)}
     others = [refusal for refusal in refused.values() if isinstance(refusal, NotThisTable)]
@@ -87,6 +88,8 @@ def _find(bundle: Bundle, wanted: Wanted, findings: Findings) -> Source:
     elif folders.paths and all(_is_inside(path, folders) for path in [*telling, *faulty]):
         return _from_folders(folders, [*readable, *refused], findings)
     candidates = telling if telling or faulty else readable
+    if not candidates and not faulty and not wanted.is_submission and prompt_in(bundle, TOP):
+        raise Refusal("This is one task's folder. Import the folder that holds it.")
     if not candidates:
         raise next(iter(faulty.values()), _no_table(others, wanted))
     first, *rest = candidates.values()

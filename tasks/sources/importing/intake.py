@@ -30,8 +30,8 @@ class Intake:
         self._source = source
         self._unstored: dict[PurePosixPath, ListedFile] = {}
         self._progress = progress
-        self._passes = 1 if dry_run else 2
         self._counts_rows = not source.lists_files(columns)
+        self._passes = 1 if dry_run or self._counts_rows else 2
         self._total = sum(len(part.table.rows) for part in source.parts)
         self._steps = 0
 

@@ -13,6 +13,7 @@ from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.intake import Intake
 from tasks.sources.importing.metadata import metadata_key
 from tasks.sources.importing.source import FileIsMissing, FoundFiles, Source
+from tasks.sources.importing.strays import whereabouts
 
 _WHERE_PATHS_START = (
     "Paths start from the folder that holds the table, or that holds its data folder. "
@@ -78,6 +79,8 @@ def row_readers(source: Source, findings: Findings, intake: Intake) -> Iterator[
     for place, row in source.rows():
         yield RowReader(source, place, row, findings, keys)
         intake.count_row()
+    for hint in whereabouts(source, findings.missing_files):
+        findings.advise(hint)
 
 
 def placeholder_warnings(deliverables: list[DeliverableDraft]) -> list[str]:

@@ -10,11 +10,17 @@ from pathlib import PurePosixPath
 
 from blindgrade.errors import Refusal
 from blindgrade.tables import Heading, Row, Table
-from blindgrade.tables.cells import as_paths, as_text, is_nothing
+from blindgrade.tables.cells import as_number, as_paths, as_text, is_nothing
 from tasks.models import Blob
 from tasks.sources.importing.archives import is_absolute
 from tasks.sources.importing.bundles import Bundle
-from tasks.sources.importing.columns import FILE_COLUMNS, TASK_COLUMNS
+from tasks.sources.importing.columns import (
+    AMOUNT_COLUMNS,
+    FILE_COLUMNS,
+    RUBRIC_COLUMNS,
+    TASK_COLUMNS,
+)
+from tasks.sources.importing.rubrics import rubric_from_pretty
 from tasks.storage import CHUNK_BYTES
 
 
@@ -46,6 +52,11 @@ class Source:
     parts: list[Part]
     has_table: bool = True
     """Otherwise there is a folder for each task, and the rows were made of those."""
+
+    @property
+    def starts(self) -> list[PurePosixPath]:
+        """The folders that a listed path may start from, the likelier first."""
+        return [self.folder.parent, self.folder] if self.folder.name == "data" else [self.folder]
 
     @property
     def subject(self) -> str:
@@ -124,21 +135,24 @@ class Source:
             return False
 
     def _meaning(self) -> list[object]:
-        return [
-            [self._find(path) or path for path in self.paths_in(row.cells.get(column))]
-            if column in FILE_COLUMNS
-            else as_text(row.cells.get(column))
-            for _, row in self.rows()
-            for column in TASK_COLUMNS
-        ]
+        return [self._meaning_of(row, column) for _, row in self.rows() for column in TASK_COLUMNS]
+
+    def _meaning_of(self, row: Row, column: str) -> object:
+        cell = row.cells.get(column)
+        if column in FILE_COLUMNS:
+            return [self._find(path) or path for path in self.paths_in(cell)]
+        # A cell that cannot be read is compared as text, and is reported with its row later.
+        with contextlib.suppress(Refusal):
+            if column in AMOUNT_COLUMNS:
+                return as_number(cell, may_use_decimal_comma=row.may_use_decimal_comma)
+            if column in RUBRIC_COLUMNS:
+                return rubric_from_pretty(cell)
+        return as_text(cell)
 
     def _find(self, path: str) -> PurePosixPath | None:
         if is_absolute(path) or not path.strip():
             return None
-        starts = [self.folder]
-        if self.folder.name == "data":
-            starts.insert(0, self.folder.parent)
-        for start in starts:
+        for start in self.starts:
             for spelling in dict.fromkeys([path, path.replace("\\", "/")]):
                 if found := self.bundle.find(spelling, start=start):
                     return found

@@ -25,6 +25,7 @@ from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import Entry, ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import NOT_RUN, OUTSIDE_SET, report_of
 from tasks.sources.importing.table_files import Wanted
 from tasks.sources.models import EXPERT
@@ -135,7 +136,7 @@ def _read(
         hints = ["If it is a task set, import it as tasks."] if "prompt" in source.columns else []
         raise Refusal("\n".join([cause, *(misnamed or hints)]))
     places: dict[str, str] = {}
-    sound, files, outside_set, with_row = [], [], [], set()
+    sound, files, outside_set, with_row, with_files = [], [], [], set(), set()
     for row in row_readers(source, findings, intake):
         if row.task_id not in known:
             if row.is_sound:
@@ -145,13 +146,16 @@ def _read(
                 )
             continue
         with_row.add(row.task_id)
-        if work := row.deliverable_with(row.files("deliverable_files"), row.metadata()):
+        if (listed := row.files("deliverable_files")) or not row.is_sound:
+            with_files.add(row.task_id)
+        if work := row.deliverable_with(listed, row.metadata()):
             row.claim_id(places, advice="Give each sample a table of its own.")
             files += work.files
             if row.is_sound:
                 sound.append(work)
         elif row.is_sound:
             findings.skipped.append(Entry("deliverable", row.task_id, "skipped", (), NOT_RUN))
+    unlisted = unlisted_folders(source, with_row - with_files, ["deliverable_files"])
     if not sound and not findings.problems:
         if not with_row:
             raise _no_row_in_set(outside_set, list(known), task_set)
@@ -159,12 +163,13 @@ def _read(
             f"No row for a task in “{task_set}” has a deliverable: "
             "deliverable_text and deliverable_files are empty in all of them."
         )
-        raise Refusal("\n".join([cause, *misnamed]))
+        raise Refusal("\n".join([cause, *misnamed, *unlisted]))
     faulty = intake.measure(files, findings)
     drafts = [work for work in sound if work.place not in faulty]
     findings.warnings += [
         *source.warnings,
         *misnamed,
+        *unlisted,
         *_respelled_ids(outside_set, list(known)),
         *placeholder_warnings(drafts),
     ]

@@ -9,7 +9,14 @@ from blindgrade.tables import Row, Table
 from blindgrade.tables.decoding import decode
 from blindgrade.tables.problems import counted, printable, some_of
 from blindgrade.tables.table import letters_of
-from tasks.sources.importing.bundles import TOP, Bundle, composed, is_clutter, readable_name
+from tasks.sources.importing.bundles import (
+    TOP,
+    Bundle,
+    composed,
+    is_clutter,
+    is_in_code_page,
+    readable_name,
+)
 from tasks.sources.importing.columns import FILE_COLUMNS, TASK_COLUMNS, WORK_COLUMNS
 from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.source import FoundFiles, Part, Source, refuse_lfs_pointer
@@ -52,12 +59,13 @@ class TaskFolders:
                 if path in sure or (self.bundle.is_folder(path) and path not in parents)
             ]
             rows, columns = self._tasks(folders, findings), list(TASK_COLUMNS)
-        return Source(self.bundle, TOP, [Part("", Table(columns, rows))], has_table=False)
+        table = Table(columns, rows, _guessed_names(rows))
+        return Source(self.bundle, TOP, [Part("", table)], has_table=False)
 
     def _tasks(self, folders: list[PurePosixPath], findings: Findings) -> list[Row]:
         rows, loose = [], []
         for folder in folders:
-            place, prompt = _place(folder), _prompt_in(self.bundle, folder)
+            place, prompt = _place(folder), prompt_in(self.bundle, folder)
             if prompt is None:
                 findings.add("It has no prompt.txt or prompt.md.", place=place, column="prompt")
                 continue
@@ -149,7 +157,7 @@ def find_task_folders(bundle: Bundle, wanted: Wanted) -> TaskFolders:
         level = [path for path in entries if bundle.is_folder(path) and not bundle.is_link(path)]
         if wanted.task_ids is None:
             level = [path for path in level if path.name.lower() not in FILE_COLUMNS]
-            found = [path for path in level if _prompt_in(bundle, path)]
+            found = [path for path in level if prompt_in(bundle, path)]
         else:
             level = [path for path in level if path.name.lower() != "reference_files"]
             found = [p for p in entries if _task_id_of(bundle, p, wanted) in wanted.task_ids]
@@ -166,7 +174,7 @@ def _entries(
             yield folder / name
 
 
-def _prompt_in(bundle: Bundle, folder: PurePosixPath) -> PurePosixPath | None:
+def prompt_in(bundle: Bundle, folder: PurePosixPath) -> PurePosixPath | None:
     texts = [path for path in _entries(bundle, folder) if path.suffix.lower() in (".txt", ".md")]
     return next((path for stem in _PROMPTS for path in texts if path.stem.lower() == stem), None)
 
@@ -186,6 +194,17 @@ def _task_id_of(bundle: Bundle, path: PurePosixPath, wanted: Wanted) -> str:
 def _found(files: list[PurePosixPath], folder: PurePosixPath) -> FoundFiles | None:
     named = [(readable_name(str(file).removeprefix(f"{folder}/")), file) for file in files]
     return FoundFiles(named) if named else None
+
+
+def _guessed_names(rows: list[Row]) -> list[str]:
+    found = [cell for row in rows for cell in row.cells.values() if isinstance(cell, FoundFiles)]
+    paths = [str(path) for cell in found for _, path in cell.files]
+    if not (guessed := [readable_name(path) for path in paths if is_in_code_page(path)]):
+        return []
+    return [
+        f"Names that are not UTF-8 were read as Western European: {some_of(guessed)}. "
+        "If they look wrong, zip the folder with UTF-8 names, or list the files in a table."
+    ]
 
 
 def _place(path: PurePosixPath, kind: str = "folder") -> str:

@@ -25,6 +25,7 @@ from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import report_of
 from tasks.sources.importing.table_files import Wanted
 from tasks.sources.models import EXPERT
@@ -98,12 +99,15 @@ def _read(source: Source, intake: Intake, findings: Findings) -> tuple[Contents,
         hints = [_LIKE_A_SUBMISSION] if columns & set(WORK_COLUMNS) else []
         raise Refusal("\n".join(["The table has no prompt column.", *misnamed, *hints]))
     places: dict[str, str] = {}
-    sound, files, has_work = [], [], False
+    sound, files, occupations, without_files, has_work = [], [], [], set(), False
     for row in row_readers(source, findings, intake):
         task = row.task_with(row.files("reference_files"), row.metadata())
         work = row.deliverable_with(row.files("deliverable_files"), {})
         row.claim_id(places, advice="Give each task its own id.")
         files += task.reference_files + (work.files if work else [])
+        occupations.append(task.occupation)
+        if row.is_sound and not task.reference_files and not (work and work.files):
+            without_files.add(task.task_id)
         has_work |= work is not None
         if row.is_sound:
             sound.append((row.place, task, work))
@@ -117,7 +121,8 @@ def _read(source: Source, intake: Intake, findings: Findings) -> tuple[Contents,
     findings.warnings += [
         *source.warnings,
         *misnamed,
-        *near_misses(task.occupation for task in tasks),
+        *near_misses(occupations),
+        *unlisted_folders(source, without_files, FILE_COLUMNS),
         *placeholder_warnings(deliverables),
     ]
     return Contents(tasks, deliverables, intake.blobs), set(places)

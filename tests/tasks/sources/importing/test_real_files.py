@@ -57,3 +57,16 @@ def test_every_published_rubric_item_is_read_alike_from_every_format(tmp_path):
     assert items.count() == 10_453
     assert items.filter(score__lt=0).count() == 94
     assert items.filter(criterion__contains="\n").count() == 19
+    assert reports[0].warnings == ()  # no two of the 44 occupations pass for a slip
+
+    pretty = write_table(tmp_path / "pretty.parquet", [row | {"rubric_json": ""} for row in rows])
+    import_tasks(path=pretty, set_name="pretty")
+    by_json, by_pretty = (
+        list(
+            items.filter(version__task__task_set__name=name)
+            .order_by("pk")
+            .values_list("version__task__external_id", "score", "criterion")
+        )
+        for name in ("all", "pretty")
+    )
+    assert by_pretty == by_json

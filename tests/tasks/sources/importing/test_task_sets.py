@@ -140,6 +140,13 @@ def test_progress_rises_to_the_number_of_files(tmp_path):
     assert (calls, calls[-1]) == (sorted(calls), (3, 3))
 
 
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_progress_counts_rows_where_there_are_no_files(tmp_path, dry_run):
+    calls = []
+    run(tmp_path, [MEMO, {"task_id": "b"}], dry_run=dry_run, progress=lambda *at: calls.append(at))
+    assert calls == [(2, 2)]
+
+
 def test_every_problem_is_listed_with_its_row_and_column(tmp_path):
     rows = [
         {"task_id": "a", "prompt": " ", "expert_hours": -1},
