@@ -137,11 +137,11 @@ def list_held_files(call: Call, study: Study) -> Page[Any]:
     return call.page_among([*files.held, *files.passed_on], lambda file: file.id)
 
 
-@route("POST studies/<int:study>/held-files/<int:file>/decision/", takes=FileDecision)
-def decide_on_held_file(call: Call, study: Study, file: int) -> None:
+@route("POST studies/<int:study>/held-files/<int:held_file>/decision/", takes=FileDecision)
+def decide_on_held_file(call: Call, study: Study, held_file: int) -> None:
     """Say what becomes of a held file."""
     choice = deciding.Choice(call.body["choice"])
-    deciding.decide(study=study, file_id=file, choice=choice, actor=call.actor)
+    deciding.decide(study=study, file_id=held_file, choice=choice, actor=call.actor)
 
 
 @route("GET studies/<int:study>/readiness/", gives=Readiness)

@@ -1,0 +1,83 @@
+"""A request that must succeed for each operation. One that is not here needs only its ids."""
+
+from dataclasses import dataclass, field
+
+from tasks.sources.models import System
+from tests.config.api.world import OPERATIONS, VOTES, file, path_of
+
+NOWHERE = {"provider": "openai-chat", "model": "never-called", "base_url": "http://127.0.0.1:9/v1"}
+
+
+@dataclass
+class Example:
+    body: dict | None = None
+    query: dict = field(default_factory=dict)
+    ids: dict = field(default_factory=dict)
+    after: str = ""
+    """An operation that has to come first."""
+
+
+def examples_in(world):
+    ids, draft = world.ids, {"study": world.draft.pk}
+    task_set, model = {"task_set": ids["task_set"]}, {"system": ids["system"]}
+    later, new = (System.objects.get(name=name).pk for name in ("later", "new"))
+    table = "task_id,prompt,deliverable_text\nt1,Write.,Written.\n"
+    return {
+        "create_task_set": Example({"name": "Another"}),
+        "download_submission": Example(query={"system": new}),
+        "add_task": Example(task_set | {"task_id": "007", "prompt": "Write."}),
+        "edit_task": Example({"prompt": "Write again."}),
+        "replace_reference_files": Example({"files": [file("New.txt", "New.")]}),
+        "add_deliverable": Example({"task": ids["task"], "system_name": "hand", "text": "Done."}),
+        "import_tasks": Example({"set_name": "Imported", "file": file("tasks.csv", table)}),
+        "import_deliverables": Example(
+            task_set | {"system_name": "imported", "file": file("run.csv", table)}
+        ),
+        "import_votes": Example(
+            {"study_name": "More", "baseline_name": "two", "file": file("votes.csv", VOTES)}
+        ),
+        "add_system": Example({"name": "Added", "recipe": {"configuration": NOWHERE}}),
+        "set_release_date": Example({"released_on": "2025-08-07"}),
+        "set_prices": Example({"input_per_million": 1, "output_per_million": 2.5}),
+        "set_provider_limit": Example({"provider_limit": 2}),
+        "start_batch": Example(task_set | model | {"caps": {"token_cap": 10**6}}),
+        "estimate_batch": Example(query=task_set | model),
+        "create_study": Example(task_set | {"name": "Made", "systems": [new]}),
+        "revise_study": Example({"options": {"strict": True}}, ids=draft),
+        "discard_study": Example(ids=draft),
+        "open_study": Example(ids=draft),
+        "preview_adding_system": Example(query={"system": later}),
+        "add_system_to_study": Example({"system": later}),
+        "set_study_quota": Example({"quota": 5}),
+        "decide_on_held_file": Example({"choice": "exclude"}),
+        "decide_on_deliverables": Example(
+            {"choice": "exclude", "deliverables": [{"id": world.shown_deliverable}]}
+        ),
+        "add_practice_pair": Example({"task": ids["task"]}, ids=draft),
+        "write_practice_feedback": Example({"verdict": "B", "feedback": "B is right."}),
+        "offer_practice_pair": Example({"is_offered": True}),
+        "set_expert_sample": Example({"size": None}),
+        "invite_grader": Example({"email": "new@example.org", "any_occupation": True}),
+        "invite_graders": Example({"text": "a@example.org b@example.org", "any_occupation": True}),
+        "set_occupations": Example({"occupations": ["registered nurses"]}),
+        "set_grader_quota": Example({"quota": 0}),
+        "exclude_grader": Example({"reason": "Too fast."}),
+        "include_grader": Example(after="exclude_grader"),
+        "revoke_links": Example(after="make_link"),
+        "declare_conflict": Example({"task_id": "t2"}),
+        "lift_conflict": Example({"task_id": "t4"}),
+        "invite_person": Example({"email": "reader@example.org", "role": "viewer"}),
+        "set_years_of_experience": Example({"years_of_experience": 12}),
+        "estimate_autograding": Example(query={"systems": [ids["system"], world.judge.pk]}),
+        "start_autograding": Example({"systems": [ids["system"]], "caps": {"token_cap": 10**6}}),
+        "enter_savings_inputs": Example({"wage": 40, "runs": [{"system": new, "cost": 0.5}]}),
+    }
+
+
+def send_example(world, name, api=None):
+    endpoint, example = OPERATIONS[name], examples_in(world).get(name, Example())
+    if example.after:
+        send_example(world, example.after)
+    path = path_of(endpoint, world.ids | example.ids)
+    send = (api or world.api).send
+    return send(endpoint.method, path, example.body, query_params=example.query)
