@@ -63,10 +63,11 @@ class Breakdown:
     def is_known(self, results: Results) -> bool:
         """For any task in these results. The other kind of judge may have brought more tasks."""
         comparisons = results.study.comparisons.filter(self.known)
-        if results.study.is_imported:
-            voted = results.standing.filter(comparison=OuterRef("pk"))
-            comparisons = comparisons.filter(Exists(voted))
-        return comparisons.exists()
+        # Asked apart, since SQLite would seek each comparison's votes before reading its label.
+        if not comparisons.exists():
+            return False
+        voted = Exists(results.standing.filter(comparison=OuterRef("pk")))
+        return not results.study.is_imported or comparisons.filter(voted).exists()
 
     def groups(self, results: Results) -> Groups:
         return Groups.of(self.labels(results), self.order)

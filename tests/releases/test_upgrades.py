@@ -63,8 +63,10 @@ def upgrade_and_compare(release, installation):
         *(("export", then.parent.name, then.stem, "--out", now) for then, now in exports.items())
     )
     for then, now in exports.items():
+        if release.name != "4deb8a7":
+            assert now.read_bytes() == then.read_bytes(), then
         cells = cells_in(then)
-        # Columns may be added at the end.
+        # The first release's two tables have since gained columns, at the end.
         assert [row[: len(cells[0])] for row in cells_in(now)] == cells, then
 
 

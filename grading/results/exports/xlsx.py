@@ -1,6 +1,6 @@
 """The XLSX format, written as it is sent.
 
-The libraries for it give no byte until the last row is in, and take ten times as long for a cell.
+XlsxWriter and openpyxl give no byte until the last row is in, and take over eight times as long.
 A study's rubric marks run to millions of rows, which would keep a request silent for many minutes.
 """
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from accounts.models import AuditEvent
-from grading.studies.opening import lock_study
+from grading.studies.opening import lock_study, open_study
 from tests import cast
 from tests.cast import LAWYERS, NURSES, download, grade, next_pair, task, work_by
 from tests.grading.results.judging import bring_votes, comparisons_of, judge
@@ -37,8 +37,11 @@ def pick(row, *columns):
 @pytest.fixture
 def study(tmp_path):
     tasks = [task("a"), task("b"), task("c"), task("d", LAWYERS), task("missed", LAWYERS)]
-    study = cast.running_study(tmp_path, tasks, {"model": work_by("model", *"abcd")})
-    vote(cast.grader(study), {"a": "win", "b": "tie", "c": "loss", "d": "loss"})
+    study = open_study(
+        study=cast.draft_study(tmp_path, tasks, {"model": work_by("model", *"abcd")})
+    )
+    for task_id, model, expert in [("a", 1, 2), ("b", 1, 1), ("c", 2, 1), ("d", 2, 1)]:
+        judge(comparisons_of(study, task_id)[0], "grader", {"model": model, "expert": expert})
     return study
 
 
@@ -98,7 +101,7 @@ def test_pairs_handed_back_and_tasks_without_a_baseline_are_counted(tmp_path):
 
 
 def test_a_system_with_no_grades_has_no_rate(tmp_path):
-    (row,) = download(cast.running_study(tmp_path, [task("a")]), "win-rates")
+    (row,) = download(open_study(study=cast.draft_study(tmp_path, [task("a")])), "win-rates")
     assert pick(row, "grades", "win_rate", "win_or_tie_rate") == ["0", "", ""]
 
 

@@ -46,7 +46,7 @@ def test_a_draft_is_planned_from_its_check_on_gdpvals_figures_with_no_look(tmp_p
     assert "9 grades for each system: 18 judgments in all, and about 18 expert hours" in shown
     assert "Assumed for a study like GDPval" in shown
     assert "assumed A judgment takes 60 minutes" in shown
-    assert "about 18 expert hours" in check.text
+    assert "About 18 expert hours" in check.text
     assert not looks()
 
 

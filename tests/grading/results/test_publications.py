@@ -28,7 +28,7 @@ def test_each_kind_of_download_comes_from_the_page_and_is_recorded_as_one_look(s
     client = viewer()
     page = cast.page(client.get(f"/studies/{study.pk}/results/downloads/?automated=1"))
     links, names = page.select("#publications a, #charts a.button"), []
-    assert len(links) == 8
+    assert len(links) == 6  # no heat map without groups, and no timeline without dates
     for link in [*links[:3], links[-1]]:
         before = interim_looks(study).count()
         response = client.get(link["href"])
