@@ -1,5 +1,6 @@
 """What a task set holds, and finding tasks in it. No query here is made once for each task."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -123,10 +124,10 @@ def find_tasks(task_set: TaskSet, search: Search) -> QuerySet[TaskVersion]:
     found = task_set.current_versions()
     for word in search.words.split():
         found = found.filter(
-            Q(task__external_id__icontains=word)
-            | Q(sector__icontains=word)
+            _holds("task__external_id", word)
+            | _holds("sector", word)
             | Q(occupation__in=Occupation.objects.filter(key__contains=word.casefold()))
-            | Q(prompt__icontains=word)
+            | _holds("prompt", word)
         )
     if search.sector:
         found = found.filter(sector=search.sector)
@@ -137,6 +138,14 @@ def find_tasks(task_set: TaskSet, search: Search) -> QuerySet[TaskVersion]:
     if search.lacks is not None:
         found = found.filter(~_has(search.lacks))
     return found
+
+
+def _holds(field: str, word: str) -> Q:
+    if word.isascii():
+        return Q(**{f"{field}__icontains": word})
+    # SQLite knows the case of A to Z only, so both cases are spelled out.
+    either = (f"(?:{re.escape(one.lower())}|{re.escape(one.upper())})" for one in word)
+    return Q(**{f"{field}__regex": "".join(either)})
 
 
 def _has(part: Part | int) -> Q:

@@ -52,6 +52,8 @@ class EditForm(forms.Form):
         self.held = {mark_of(name, blob.sha256): (name, blob) for name, blob in held}
         choices = [(mark, name) for mark, (name, _) in self.held.items()]
         self.fields["remove"].widget = forms.CheckboxSelectMultiple(choices=choices)
+        if not held:
+            self.fields["added"].help_text = ""
         self._metadata = {f"metadata-{mark_of(key)}": key for key in sorted(metadata or {})}
         for name, key in self._metadata.items():
             value = spelled((metadata or {})[key])

@@ -22,6 +22,7 @@ from tasks.sources.models import Upload
 MOST_BYTES = 20 * 1024**3
 MOST_FILES = 10_000
 _MOST_NAME_LENGTH = 1000
+_TABLES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 _BY_COMMAND = "Import it with `blindgrade import`, which has no such limit."
 
 Files = Sequence["File[Any]"]
@@ -54,7 +55,8 @@ def check_files(files: Files) -> None:
 def label_of(files: Files) -> str:
     tops = {_path_of(file).partition("/")[0] for file in files}
     if len(tops) > 1:
-        return counted(len(files), "file")
+        first = min(tops, key=lambda top: (not top.lower().endswith(_TABLES), top))
+        return f"{printable(first)} and {counted(len(files) - 1, 'more file')}"
     top = printable(tops.pop())
     return top if _is_lone(files) else f"{top}/ ({counted(len(files), 'file')})"
 

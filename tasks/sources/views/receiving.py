@@ -57,6 +57,7 @@ def takes_folders(view: View) -> View:
     def receive(request: SignedInRequest, **route: int) -> HttpResponseBase:
         if request.method != "POST":
             return checked(request, **route)
+        storage.remove_abandoned_scratch()  # no worker does it for a server with its own disk
         with storage.scratch_folder() as scratch:
             request.upload_handlers = [_FolderHandler(Path(scratch))]
             try:

@@ -77,7 +77,7 @@ def _start(request: SignedInRequest, form: Form, start: Callable[..., Upload]) -
     earlier = uploads.recent_uploads().defer("report").filter(pk=fields.pop("again") or 0).first()
     if earlier is None:
         return start(actor=request.user, **fields)
-    is_same_file = earlier.label == (fields["address"] or label_of(fields["files"]))
+    is_same_file = (fields["address"] or label_of(fields["files"])).startswith(earlier.label)
     sheet = earlier.sheet if is_same_file else ""
     upload = start(actor=request.user, columns=earlier.columns, sheet=sheet, **fields)
     if state_of(earlier) == uploads.State.REFUSED:

@@ -19,7 +19,7 @@ def task_set(db, tmp_path):
         difficulty=3,
         deliverable_file_urls=["https://example.org/work.md"],
     )
-    tasks = [memo, cast.task("brief", cast.LAWYERS, prompt="Draft a brief.")]
+    tasks = [memo, cast.task("brief", cast.LAWYERS, prompt="Draft a brief (for Émile).")]
     return cast.import_set(tmp_path, tasks, {"model": cast.work_by("model", "memo")})
 
 

@@ -20,6 +20,7 @@ def test_tasks_are_found_by_words_and_by_what_they_have(admin, task_set):
     searches = [
         ({}, ["memo", "brief"]),
         ({"q": "LEAVE nurses"}, ["memo"]),
+        ({"q": "éMILE)."}, ["brief"]),
         ({"q": "%"}, []),
         ({"sector": "Services"}, ["brief"]),
         ({"occupation": Occupation.objects.get(title=cast.NURSES).pk}, ["memo"]),

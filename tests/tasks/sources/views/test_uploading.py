@@ -1,3 +1,4 @@
+import os
 from io import BytesIO
 
 import pytest
@@ -50,7 +51,9 @@ def test_an_upload_waits_for_a_worker_is_listed_and_imports_when_confirmed(admin
     cast.run_jobs()
     assert admin.get(here, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
     assert "Would add 1 task" in words(admin.get(here))
-    assert "2 files tasks for Pilot waits to be confirmed" in words(admin.get("/sets/"))
+    assert "tasks.csv and 1 more file tasks for Pilot waits to be confirmed" in words(
+        admin.get("/sets/")
+    )
     assert not TaskSet.objects.exists()
 
     assert "Added 1 task" in act(admin, here, "confirm")
@@ -142,7 +145,7 @@ def test_every_problem_is_on_a_page_and_in_the_download_with_its_row_and_column(
 
     shown = words(admin.get(here, {"page": 2}))
     assert "60 missing files" in shown
-    assert "Row 61 Reference Files “gone-59.pdf” is missing." in shown
+    assert "Row 61, column Reference Files “gone-59.pdf” is missing." in shown
     listed = cast.rows_of(cast.body(admin.get(f"{here}problems.csv")).decode())
     assert [(row["row"], row["column"]) for row in listed] == [
         (str(row), "Reference Files") for row in range(2, 62)
@@ -180,6 +183,13 @@ def test_an_upload_that_is_too_large_or_cut_short_is_refused(admin, monkeypatch,
 
     assert cause in words(answer)
     assert not Upload.objects.exists()
+
+
+def test_an_upload_clears_what_a_killed_server_left_of_an_earlier_one(admin, settings):
+    (left := settings.FILE_UPLOAD_TEMP_DIR / "left-behind").mkdir()
+    os.utime(left, (0, 0))
+    checked(admin, "task_id,prompt\na,Write.\n")
+    assert not left.exists()
 
 
 def test_an_upload_needs_the_token_of_its_form(admin):
