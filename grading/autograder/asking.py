@@ -7,10 +7,11 @@ from pydantic import BaseModel, Field, create_model
 
 from blindgrade.agent.cleaning import storable
 from blindgrade.agent.client import ModelClient
+from blindgrade.agent.failures import RequestTooLong
 from blindgrade.agent.materials import Picture
 from grading.autograder.allowances import Showing
 from grading.autograder.case import Case, Figure
-from grading.autograder.prompts import prompt_for
+from grading.autograder.prompts import prompt_for, tokens_of
 from grading.autograder.verdicts import Said, ranked
 
 _RANKS = {"A": (1, 2), "tie": (1, 1), "B": (2, 1)}
@@ -23,6 +24,9 @@ def ask_judge(
 ) -> Said:
     case = showing.case
     system, parts = prompt_for(showing, order)
+    tokens, context = tokens_of(system, parts), client.configuration.context_tokens
+    if context and tokens > context:  # some servers would drop the excess and say nothing
+        raise RequestTooLong(f"It has about {tokens:,} tokens, and the context holds {context:,}.")
     reply = client.ask_for(
         shape_for(case),
         [part if isinstance(part, str) else draw(part) for part in parts],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from blindgrade.agent.fencing import fence_mark, fenced
+from blindgrade.agent.tokens import PICTURE_TOKENS, tokens_in
 from grading.autograder.allowances import Showing, Shown
 from grading.autograder.case import Case, Figure
 
@@ -62,6 +63,11 @@ def prompt_for(showing: Showing, order: Sequence[int]) -> tuple[str, list[Part]]
     field = f" (occupation: {case.occupation})" if case.occupation else ""
     system = _SYSTEM.format(field=field, count=len(order), mark=mark)
     return system, [defused(one) if isinstance(one, str) else one for one in (*parts, _ask(case))]
+
+
+def tokens_of(system: str, parts: Sequence[Part]) -> int:
+    """A guess."""
+    return sum(tokens_in(p) if isinstance(p, str) else PICTURE_TOKENS for p in (system, *parts))
 
 
 def defused(text: str) -> str:

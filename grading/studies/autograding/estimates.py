@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from blindgrade.agent.configuration import ModelConfiguration
 from blindgrade.agent.prices import cost_of
-from blindgrade.agent.tokens import PICTURE_TOKENS, tokens_in
 from blindgrade.tables.problems import counted
 from grading.autograder import prompts, sorting
 from grading.autograder.allowances import room_for, showing_of
@@ -82,17 +81,14 @@ def _comparison(case: Case, model: ModelConfiguration) -> _Measured:
     showing = showing_of(case, room_for(case, model), sees_images=model.sees_images)
     if showing.why_ungradable:
         return _Measured(requests=0)
-    system, parts = prompts.prompt_for(showing, case.orders[0])
-    sizes = (tokens_in(one) if isinstance(one, str) else PICTURE_TOKENS for one in (system, *parts))
+    tokens = prompts.tokens_of(*prompts.prompt_for(showing, case.orders[0]))
     marks = len(case.rubric) * len(case.candidates) if case.is_scored else 0
-    return _Measured(len(case.orders), sum(sizes), marks)
+    return _Measured(len(case.orders), tokens, marks)
 
 
 def _critique(plan: Plan, judgment: Judgment) -> _Measured:
-    system, parts = sorting.prompt_for(
-        sorting.Critique.of(judgment), sorting.reasons_of(plan.study)
-    )
-    return _Measured(1, sum(map(tokens_in, (system, *parts))))
+    prompt = sorting.prompt_for(sorting.Critique.of(judgment), sorting.reasons_of(plan.study))
+    return _Measured(1, prompts.tokens_of(*prompt))
 
 
 def _total(

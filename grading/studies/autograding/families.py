@@ -1,6 +1,7 @@
 """Whether a judge would grade its own family's work, which models tend to favour."""
 
 import re
+from collections.abc import Iterable
 
 from blindgrade.tables.problems import some_of
 from grading.models import Study
@@ -31,16 +32,20 @@ _VENDORS = {
 
 def family_warning(study: Study, *, name: str, configuration: Configuration) -> str:
     """Empty if no system of the study is of the judge's family, as far as names and hosts say."""
-    own = _families_of_model(configuration)
-    own |= _named_in(name)
     lineup = lineup_of(study)
-    kin = [f"“{one}”" for one in (*lineup.systems, lineup.baseline) if own & _families_of(one)]
+    kin = [f"“{one}”" for one in kin_of(name, configuration, (*lineup.systems, lineup.baseline))]
     if not kin:
         return ""
     return (
         f"The judge “{name}” is of the same model family as {some_of(kin, most=10)}. Models tend "
         "to favour their own family’s work, so add a judge of another, and check against experts."
     )
+
+
+def kin_of(name: str, configuration: Configuration | None, systems: Iterable[System]) -> list[str]:
+    """The names of those that are of a judge's family. An imported judge has only its name."""
+    own = _named_in(name) | (_families_of_model(configuration) if configuration else {_bare(name)})
+    return [one.name for one in systems if own & _families_of(one)]
 
 
 def _families_of(system: System) -> set[str]:

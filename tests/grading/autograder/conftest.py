@@ -1,0 +1,3 @@
+from tests.judging import server
+
+__all__ = ["server"]
