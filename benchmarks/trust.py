@@ -1,15 +1,29 @@
 """How often the trust page's 95% intervals hold the truth, in simulated studies.
 
-Run it as `python -m benchmarks.trust`. It prints the tables in docs/trust.md.
+Run it as `python -m benchmarks.trust`. It prints the tables in docs/trust.md. With `--pages` it
+times the trust pages instead, on SQLite or in the empty database that DATABASE_URL names.
 """
 
 import argparse
+import os
 from dataclasses import dataclass
+from importlib import import_module
+from tempfile import TemporaryDirectory
 
+import django
 import numpy as np
 from scipy.special import ndtr
 
-from benchmarks.coverage import GRADE, SAMPLE, TASK, TIE_FROM, WIN_FROM, Table, summarize
+from benchmarks.coverage import (
+    GRADE,
+    SAMPLE,
+    TASK,
+    TIE_FROM,
+    WIN_FROM,
+    Table,
+    print_table,
+    summarize,
+)
 from blindgrade import stats
 from blindgrade.stats.clusters import Floats, Integers
 
@@ -131,16 +145,27 @@ def _gaps(studies: int) -> Table:
         yield tasks, experts, *cells
 
 
+def _time_pages(judgments: int, repeats: int) -> None:
+    with TemporaryDirectory() as folder:
+        os.environ["BLINDGRADE_HOME"] = f"{folder}/home"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+        django.setup()
+        # It imports models, which Django allows only now.
+        import_module("benchmarks.trust_pages").run(judgments, repeats)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000, help="simulated studies per row")
-    studies = parser.parse_args().studies
+    parser.add_argument("--pages", action="store_true", help="time the pages")
+    parser.add_argument("--judgments", type=int, default=100_000, help="of each kind, for --pages")
+    parser.add_argument("--repeats", type=int, default=3, help="requests for each page")
+    options = parser.parse_args()
+    if options.pages:
+        _time_pages(options.judgments, options.repeats)
+        return
     for table in (_rates, _gaps):
-        for number, cells in enumerate(table(studies)):
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-            if number == 0:
-                print("|---" * len(cells) + "|")
-        print()
+        print_table(table(options.studies))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def calibrate(
 
     A row is an item. A signal is positive where it favours a win, negative where it favours a
     loss, and 0 where it says nothing. `losses`, `ties` and `wins` are the shares of the experts'
-    verdicts, and all 0 where none graded. Tasks are dealt to the folds in the order of their labels.
+    verdicts, and all 0 where none graded. Tasks are dealt to folds in the order of their labels.
     """
     lost = read_scores(losses, 0.95, ties=ties, wins=wins, tasks=tasks)
     shares = np.column_stack([lost, read_scores(ties, 0.95), read_scores(wins, 0.95)])
@@ -76,8 +76,8 @@ def calibrate(
         held_out = folds == fold
         seen = graded & ~held_out
         scale = _scale(columns, seen)
-        weights = _fit(_terms(columns[seen] / scale), shares[seen])
-        chances[held_out] = np.exp(_log_chances(_terms(columns[held_out] / scale), weights))
+        weights = _fit(_Terms(columns[seen] / scale), shares[seen])
+        chances[held_out] = np.exp(_Terms(columns[held_out] / scale).log_chances(weights)).T
         usual[held_out] = shares[seen].mean(axis=0)
     leans = 2 * weights[: len(scale)] / scale
     return Calibration(chances, usual, *counts, dict(zip(signals, leans.tolist(), strict=True)))
@@ -89,39 +89,52 @@ def _scale(columns: Floats, seen: Mask) -> Floats:
     return np.where(sizes > 0, sizes, 1)
 
 
-def _terms(signals: Floats) -> Floats:
-    """For each item and each of the three verdicts, what the weights are multiplied by."""
-    count = signals.shape[1]
-    terms = np.zeros((len(signals), 3, 2 * count + 1))
-    terms[:, 0, :count], terms[:, 2, :count] = -signals, signals
-    terms[:, 1, count:-1], terms[:, 1, -1] = np.abs(signals), 1
-    return terms
+class _Terms:
+    """What the weights are multiplied by, with a column for each item."""
+
+    def __init__(self, signals: Floats) -> None:
+        self.count = signals.shape[1]
+        self.all = np.vstack([signals.T, np.abs(signals.T), np.ones(len(signals))]).copy()
+        self.of_lead, self.of_tie = self.all[: self.count], self.all[self.count :]
+
+    def log_chances(self, weights: Floats) -> Floats:
+        """A row for each of the three verdicts."""
+        lead, tie = weights[: self.count] @ self.of_lead, weights[self.count :] @ self.of_tie
+        odds = np.stack([-lead, tie, lead]) - np.maximum(np.abs(lead), tie)
+        return np.asarray(odds - np.log(np.exp(odds).sum(axis=0)))
+
+    def slope(self, errors: Floats) -> Floats:
+        return np.concatenate([self.of_lead @ (errors[2] - errors[0]), self.of_tie @ errors[1]])
+
+    def curve(self, chances: Floats) -> Floats:
+        lead, tie = chances[2] - chances[0], chances[1]
+        across = (self.of_lead * (-lead * tie)) @ self.of_tie.T
+        return np.block(
+            [
+                [(self.of_lead * (1 - tie - lead**2)) @ self.of_lead.T, across],
+                [across.T, (self.of_tie * (tie * (1 - tie))) @ self.of_tie.T],
+            ]
+        )
 
 
-def _log_chances(terms: Floats, weights: Floats) -> Floats:
-    odds = terms @ weights
-    return np.asarray(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
-
-
-def _fit(terms: Floats, shares: Floats) -> Floats:
+def _fit(terms: _Terms, shares: Floats) -> Floats:
     """Newton's method. The loss is strictly convex, so there is one answer."""
-    size = terms.shape[2]
-    flat, weights = terms.reshape(-1, size), np.zeros(size)
+    size, shares = len(terms.all), shares.T.copy()
 
-    def loss(at: Floats) -> float:
-        return float(_PENALTY * at @ at / 2 - np.sum(shares * _log_chances(terms, at)))
+    def at(weights: Floats) -> tuple[float, Floats]:
+        logs = terms.log_chances(weights)
+        return float(_PENALTY * weights @ weights / 2 - np.sum(shares * logs)), logs
 
+    weights = np.zeros(size)
+    loss, logs = at(weights)
     for _ in range(_MOST_STEPS):
-        chances = np.exp(_log_chances(terms, weights))
-        slope = (chances - shares).ravel() @ flat + _PENALTY * weights
-        expected = np.einsum("iv,ivw->iw", chances, terms)
-        curve = (flat.T * chances.ravel()) @ flat - expected.T @ expected
-        step = np.linalg.solve(curve + _PENALTY * np.eye(size), slope)
+        chances = np.exp(logs)
+        slope = terms.slope(chances - shares) + _PENALTY * weights
+        step = np.linalg.solve(terms.curve(chances) + _PENALTY * np.eye(size), slope)
         # Close to the answer the loss changes by less than its rounding, and a whole step is safe.
-        if slope @ step < 1e-8:
+        if slope @ step < 1e-6:
             return np.asarray(weights - step)
-        before = loss(weights)
-        while loss(weights - step) > before:
+        while (after := at(weights - step))[0] > loss:
             step /= 2
-        weights = weights - step
+        weights, (loss, logs) = weights - step, after
     return weights

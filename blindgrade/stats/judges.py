@@ -9,7 +9,7 @@ from blindgrade.errors import Refusal
 from blindgrade.stats.clusters import Clusters, Floats, Labels, Numbers, totals
 from blindgrade.stats.inputs import read_numbers, read_scores
 from blindgrade.stats.intervals import Interval
-from blindgrade.stats.means import mean, share
+from blindgrade.stats.means import Rows, mean, share
 from blindgrade.stats.verdicts import Verdicts
 
 # With 10, the t interval of a difference between two shares covered 86%.
@@ -53,16 +53,10 @@ def contrast(
     """Each row has two scores from 0 to 1 and counts the same. Intervals are clustered by task."""
     ours = read_scores(first, confidence, second=second, tasks=tasks)
     theirs = read_scores(second, confidence)
-    gap = mean(ours - theirs, tasks=tasks, weigh="rows", confidence=confidence)
-    if 1 < gap.tasks < FEWEST_FOR_A_GAP:
-        reason = f"A gap needs at least {FEWEST_FOR_A_GAP} tasks for an interval."
-        gap = replace(gap, low=None, high=None, reason=reason)
-    elif gap.low is not None and gap.high is not None:
-        gap = replace(gap, low=max(gap.low, -1), high=min(gap.high, 1))
     return Contrast(
         share(ours, tasks=tasks, weigh="rows", confidence=confidence),
         share(theirs, tasks=tasks, weigh="rows", confidence=confidence),
-        gap,
+        _gap(ours - theirs, tasks, confidence),
     )
 
 
@@ -96,20 +90,33 @@ def judge_agreement(
     judge, experts, voters = judge[shared], experts[shared], voters[shared]
     own = verdicts.own_counts() * (verdicts.by_voter.sums(is_judge) == 0)[:, None]
     item_of_voter = verdicts.by_voter.parents(verdicts.by_item)
+    task_of_item = verdicts.task_of_item[shared]
+    rows = Rows.of(task_of_item, None, None, "rows")
 
     def by(credit: Floats) -> Contrast:
         with_judge = _credit(judge, experts, credit) / judge.sum(axis=1) / voters
         with_self = totals(item_of_voter, _credit(own, own, credit), len(shared))[shared]
         among = (_credit(experts, experts, credit) - with_self) / (voters * (voters - 1))
-        return contrast(
-            np.clip(with_judge, 0, 1),
-            np.clip(among, 0, 1),
-            tasks=verdicts.task_of_item[shared],
-            confidence=confidence,
+        ours, theirs = np.clip(with_judge, 0, 1), np.clip(among, 0, 1)
+        # An item with several experts is worth more than one trial, as in `agreement`.
+        return Contrast(
+            rows.share(ours, confidence, most=float(voters.sum())),
+            rows.share(theirs, confidence, most=float(np.sum(voters - 1))),
+            _gap(ours - theirs, task_of_item, confidence),
         )
 
     gaps = np.abs(verdicts.levels[:, None] - verdicts.levels)
     return JudgeAgreement(exact=by((gaps == 0).astype(np.float64)), graded=by(1 - gaps))
+
+
+def _gap(differences: Floats, tasks: Labels, confidence: float) -> Interval:
+    gap = mean(differences, tasks=tasks, weigh="rows", confidence=confidence)
+    if 1 < gap.tasks < FEWEST_FOR_A_GAP:
+        reason = f"A gap needs at least {FEWEST_FOR_A_GAP} tasks for an interval."
+        return replace(gap, low=None, high=None, reason=reason)
+    if gap.low is None or gap.high is None:
+        return gap
+    return replace(gap, low=max(gap.low, -1), high=min(gap.high, 1))
 
 
 def _credit(ours: Floats, theirs: Floats, credit: Floats) -> Floats:

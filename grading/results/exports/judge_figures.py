@@ -25,7 +25,7 @@ _JUDGE: Columns[Any] = {
 
 
 def agreement_table(results: Results, by: str) -> Sheet:
-    trust = Trust(results)
+    trust = Trust.of(results)
     group: Columns[JudgeAgreement] = {}
     if by:
         group = {breakdown_named(by).column: lambda row: row.group}
@@ -60,7 +60,7 @@ def judges_table(results: Results, by: str) -> Sheet:
     def of_work(cell: Callable[[Work], Cell]) -> Callable[[Conduct], Cell]:
         return lambda row: cell(row.work) if row.work else None
 
-    trust = Trust(results)
+    trust = Trust.of(results)
     columns: Columns[Conduct] = {
         "judge": lambda row: row.name,
         "older_prompt": lambda row: row.is_outdated,
@@ -86,7 +86,7 @@ def judges_table(results: Results, by: str) -> Sheet:
 
 
 def length_table(results: Results, by: str) -> Sheet:
-    trust = Trust(results)
+    trust = Trust.of(results)
     columns: Columns[LengthPreference] = {
         **_JUDGE,
         "items": lambda row: row.overall.count,
@@ -100,7 +100,7 @@ def length_table(results: Results, by: str) -> Sheet:
 
 
 def leans_table(results: Results, by: str) -> Sheet:
-    trust = Trust(results)
+    trust = Trust.of(results)
     columns: Columns[Lean] = {
         **_JUDGE,
         "system": lambda row: row.system,
@@ -116,7 +116,7 @@ def leans_table(results: Results, by: str) -> Sheet:
 
 def fit_table(results: Results, by: str) -> Sheet:
     """With too little data it has one row, whose note says so."""
-    trust = Trust(results)
+    trust = Trust.of(results)
     fit = Fit(trust)
     columns: Columns[Any] = {
         "predictor": lambda row: row.name,
@@ -134,7 +134,7 @@ def fit_table(results: Results, by: str) -> Sheet:
 
 
 def corrected_table(results: Results, by: str) -> Sheet:
-    trust = Trust(results)
+    trust = Trust.of(results)
 
     def corrected(name: str, of: Callable[[Corrected], SampledRate | None]) -> Columns[Corrected]:
         def part(field: str) -> Callable[[Corrected], Cell]:
@@ -164,7 +164,7 @@ def corrected_table(results: Results, by: str) -> Sheet:
 
 
 def labelled_table(results: Results, by: str) -> Sheet:
-    people = Trust(results).people
+    people = Trust.of(results).people
     columns: Columns[LabelledReason] = {
         "labelled_by_model": lambda row: row.sorter,
         "system": lambda row: row.system,

@@ -17,7 +17,7 @@ _OUTCOMES = LOSS, TIE, WIN
 
 
 def table(results: Results, by: str) -> Sheet:
-    trust = Trust(results)
+    trust = Trust.of(results)
     items, comparisons, experts = trust.items, trust.automated.comparisons, trust.experts
     names = [system.name for system in trust.automated.systems]
     tasks = groups_by(trust.automated, "task")

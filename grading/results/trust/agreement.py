@@ -10,6 +10,8 @@ from blindgrade.stats.clusters import Mask
 from grading.results.groups import groups_by
 from grading.results.trust.verdicts import Trust, Votes
 
+_MORE = {-1: "less", 1: "more"}
+
 
 class JudgeAgreement:
     """Each figure is computed when it is first used."""
@@ -56,17 +58,20 @@ class JudgeAgreement:
 
     @property
     def finding(self) -> str:
-        """By GDPval's measure."""
-        found = self.matched.graded
+        """By both measures, since half credit flatters a judge that hedges with ties."""
+        graded, exact = self.matched.graded, self.matched.exact
         if not self.comparisons:
             return "No expert has graded the same work yet."
-        if found.gap.low is None:
-            return found.gap.reason or ""
-        return {
-            -1: "It agrees with the experts less than they do with each other.",
-            0: "The gap could be chance, which is no proof that it is as good as an expert.",
-            1: "It agrees with the experts more than they do with each other.",
-        }[found.sign]
+        if graded.gap.low is None and exact.gap.low is None:
+            return graded.gap.reason or ""
+        if graded.sign == exact.sign == 0:
+            return "The gaps could be chance, which is no proof that it is as good as an expert."
+        # A shortfall by either measure is what the reader needs to hear.
+        sign = -1 if -1 in (graded.sign, exact.sign) else 1
+        claim = f"agrees with the experts {_MORE[sign]} than they do with each other."
+        if graded.sign == exact.sign:
+            return f"It {claim}"
+        return f"{'With half credit' if graded.sign == sign else 'By same verdicts'}, it {claim}"
 
     def with_experts(self, *, ties: bool) -> stats.Agreement:
         columns, is_judge = self._columns(self.judge, self._trust.experts)

@@ -1,18 +1,17 @@
 """How each judge's work went: what it could not grade, its order flips and its cost."""
 
-from collections import defaultdict
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from decimal import Decimal
-from statistics import median
 
 import numpy as np
 
 from blindgrade import stats
-from grading.autograder.records import Record
+from grading.autograder.models import Judge
 from grading.autograder.verdicts import INCONSISTENT
+from grading.results.loading.reading import gather
+from grading.results.trust.assessments import Assessments
 from grading.results.trust.families import own_families
 from grading.results.trust.verdicts import Trust
-from grading.studies.autograding.tallies import MARKS
 from tasks.inference.spend import Spend, dollars
 
 NO_FLIPS = f"No imported tie is marked “{INCONSISTENT}”, so order flips are not known."
@@ -53,26 +52,26 @@ class Conduct:
 
     @property
     def note(self) -> str:
-        return " ".join(filter(None, ["" if self.work else NO_RECORDS, self.flip_rate.reason]))
+        about_cost = self.work.spend.caveats if self.work else [NO_RECORDS]
+        about_flips = self.flip_rate.reason if self.judged else "It has given no verdict yet."
+        return " ".join(filter(None, [*about_cost, about_flips]))
 
 
 def conduct_of(trust: Trust) -> list[Conduct]:
     """Also of a judge that has no verdict yet."""
-    results, records = trust.automated, defaultdict(list)
+    results, assessments = trust.automated, trust.assessments
     judgments, kin = results.judgments, own_families(trust)
     names = {one.grader_id: one.name for one in results.counted_judges}
     outdated = {one.grader_id for one in results.counted_judges if one.is_outdated}
-    for record in trust.records:
-        grader = record.assessment.judge.grader
-        records[grader.pk].append(record)
-        names[grader.pk] = grader.pseudonym
-    marked = list(results.standing.filter(tie_kind=INCONSISTENT).values_list("pk", flat=True))
+    ran_here = np.unique(assessments.grader_id).tolist()
+    names |= dict(Judge.objects.filter(grader__in=ran_here).values_list("grader", "grader__name"))
+    marked = gather(results.standing.filter(tie_kind=INCONSISTENT), "pk").integers(0)
     is_flip = np.isin(judgments.ids, marked)
 
     def conduct(pk: int) -> Conduct:
         own = judgments.grader_id == pk
         flips = int(is_flip[own].sum())
-        is_known = bool(flips) or pk in records
+        is_known = bool(flips) or pk in ran_here
         rate = stats.share(is_flip[own] * 1.0, tasks=judgments.task_id[own], weigh="rows")
         return Conduct(
             name=names[pk],
@@ -81,25 +80,23 @@ def conduct_of(trust: Trust) -> list[Conduct]:
             flips=flips if is_known else None,
             flip_rate=rate if is_known else stats.Interval(None, reason=NO_FLIPS),
             own_family=kin.get(pk, []),
-            work=_work(records[pk]) if pk in records else None,
+            work=_work(assessments, pk) if pk in ran_here else None,
         )
 
     return sorted(map(conduct, names), key=lambda one: (one.name.casefold(), one.name))
 
 
-def _work(records: list[Record]) -> Work:
-    counts = {
-        key: sum(holds(one.assessment) for one in records) for key, (_, holds) in MARKS.items()
-    }
-    judged = [one for one in records if one.assessment.judgment_id]
-    spend = Spend(*map(sum, zip(*(astuple(one.spend) for one in records), strict=True)))
+def _work(assessments: Assessments, grader_id: int) -> Work:
+    own = assessments.by([grader_id])
+    spend, seconds = assessments.spend_of(grader_id), assessments.seconds_of(grader_id)
+    judged = int(assessments.is_judged[own].sum())
     return Work(
-        ungradable=counts["ungradable"],
-        failed=counts["failed"],
-        pending=counts["pending"],
-        cut=counts["cut"],
-        flagged=counts["flagged"],
+        ungradable=int(assessments.is_ungradable[own].sum()),
+        failed=int(assessments.is_failed[own].sum()),
+        pending=int(assessments.is_pending[own].sum()),
+        cut=int(assessments.is_cut[own].sum()),
+        flagged=int(assessments.is_flagged[own].sum()),
         spend=spend,
-        cost_each=spend.cost / len(judged) if judged and spend.cost is not None else None,
-        median_seconds=median(one.seconds for one in judged) if judged else None,
+        cost_each=spend.cost / judged if judged and spend.cost is not None else None,
+        median_seconds=float(np.median(seconds)) if seconds.size else None,
     )

@@ -14,12 +14,12 @@ from grading.results.caveats import in_a_list
 from grading.results.figures.rates import Rates
 from grading.results.groups import groups_by
 from grading.results.loading.pairs import Pairs
-from grading.results.trust.verdicts import Trust
+from grading.results.trust.verdicts import Trust, Votes
 from grading.studies.expert_sample import Sample, sample_in
 from grading.studies.wording import counted
 
 FEWEST_TRIED = 0.9
-"""The share of tasks that the judges must have tried, both in the sample and outside it."""
+"""The share of tasks that each judge must have tried, both in the sample and outside it."""
 _IMPORTED = (
     "The experts’ votes were imported, so it is not known that their tasks were drawn at random."
 )
@@ -61,12 +61,25 @@ def corrected_rates(trust: Trust) -> list[Corrected]:
     return [_System(trust, place).corrected(sample) for place in np.unique(met).tolist()]
 
 
+def notes_on(rates: list[Corrected]) -> list[tuple[str, str]]:
+    """Each note once, after the systems that it is about."""
+    systems: dict[tuple[bool, str], list[str]] = {}
+    for row in rates:
+        systems.setdefault((row.win is not None, row.note), []).append(row.system)
+    return [
+        (f"{'' if has_rate else 'No corrected rate for '}{in_a_list(names, most=12)}", note)
+        for (has_rate, note), names in systems.items()
+        if note
+    ]
+
+
 class _System:
     def __init__(self, trust: Trust, place: int) -> None:
         self._trust, self._place = trust, place
         results, judge, items = trust.automated, trust.combined, trust.items
         self._name, baseline = results.systems[place].name, len(results.systems) - 1
-        rows = ((items.system == place) & (items.opponent == baseline))[judge.item]
+        self._is_own = (items.system == place) & (items.opponent == baseline)
+        rows = self._is_own[judge.item]
         self._scores, self._items = judge.score[rows], items[judge.item[rows]]
         names = [one.name for one in trust.people.systems]
         theirs = trust.people.against_baseline
@@ -111,7 +124,7 @@ class _System:
         )
 
     def _why_no_sample(self, drawn: set[int] | None) -> str:
-        if len(self._tasks - (self._graded if drawn is None else drawn)) < 2:
+        if min(len(self._tasks - one) for one in (self._graded, drawn or set())) < 2:
             return "The experts have nearly every task, so use their own rate."
         if drawn is None and len(self._graded) < FEWEST_CHECKED:
             return (
@@ -123,7 +136,7 @@ class _System:
         if len(drawn) < FEWEST_CHECKED:
             return (
                 f"The sample holds {len(drawn)} of its tasks, and a correction needs at least "
-                f"{FEWEST_CHECKED}."
+                f"{FEWEST_CHECKED}. Draw a larger sample."
             )
         waiting = drawn - self._graded
         needed = max(FEWEST_CHECKED, len(drawn) - int(MOST_UNGRADED * len(drawn)))
@@ -143,25 +156,28 @@ class _System:
         return f" The rest are for {in_a_list(titles)}." if all(titles) else ""
 
     def _why_not_judged(self, drawn: set[int]) -> str:
-        """Judges that ran mostly on the sample would make the interval far too narrow."""
-        trust = self._trust
+        """The correction holds only if the same judges decide inside the sample and outside it."""
+        members = self._trust.members
+        for judge in members:
+            tried = self._tried_by(judge)
+            parts = drawn, self._tasks - drawn
+            if any(len(part & tried) < FEWEST_TRIED * len(part) for part in parts):
+                mend = ", or choose another judge alone" if len(members) > 1 else ""
+                return (
+                    f"{judge.name} has tried {len(tried):,} of its {len(self._tasks):,} tasks, and "
+                    f"a correction needs {FEWEST_TRIED:.0%} both of the sample and of the rest. "
+                    f"Have it grade the others{mend}."
+                )
+        return ""
+
+    def _tried_by(self, judge: Votes) -> set[int]:
+        trust, assessments = self._trust, self._trust.assessments
         comparisons = trust.automated.comparisons
-        ungradable = [
-            one.assessment.comparison_id
-            for one in trust.records
-            if one.assessment.why_ungradable
-            and one.assessment.judge.grader_id in trust.combined.judge_ids
-        ]
-        rows = self._comparisons[np.isin(comparisons.ids[self._comparisons], ungradable)]
-        tried = {*self._items.task_id.tolist(), *comparisons.task_id[rows].tolist()}
-        if all(
-            len(part & tried) >= FEWEST_TRIED * len(part) for part in (drawn, self._tasks - drawn)
-        ):
-            return ""
-        return (
-            f"The judges have tried {len(tried):,} of its {len(self._tasks):,} tasks. A correction "
-            f"needs {FEWEST_TRIED:.0%} of those in the sample, and of the rest."
-        )
+        ungradable = assessments.is_ungradable & assessments.by(judge.judge_ids)
+        is_ungradable = np.isin(comparisons.ids, assessments.comparison_id[ungradable])
+        rows = self._comparisons[is_ungradable[self._comparisons]]
+        judged = trust.items.task_id[self._is_own & judge.has]
+        return {*judged.tolist(), *comparisons.task_id[rows].tolist()}
 
 
 def _task_means(scores: Floats, tasks: Integers, samples: Integers) -> dict[int, float]:

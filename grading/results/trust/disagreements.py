@@ -24,6 +24,7 @@ class Disagreement:
     judge_score: float
     expert_score: float
     """The mean of the experts'."""
+    are_experts_split: bool
 
     @property
     def judges_choice(self) -> str:
@@ -66,6 +67,10 @@ class Readings:
     def first(self) -> Judged:
         return [*self.experts, *self.judges][0].judged
 
+    @property
+    def sample(self) -> int:
+        return max(side.sample for side in self.first.sides)
+
 
 def disagreements(trust: Trust) -> list[Disagreement]:
     """With the panel, or the one judge. The widest gap comes first, and then the most experts."""
@@ -89,6 +94,7 @@ def disagreements(trust: Trust) -> list[Disagreement]:
                 results.systems[trust.items.opponent[at]].name,
                 float(judge.means[at]),
                 round(float(experts.means[at]), 9),
+                bool(np.count_nonzero(experts.shares[at]) > 1),
             ),
         )
     return list(found.values())

@@ -2,18 +2,13 @@
 
 from grading.autograder.models import Judge
 from grading.results.trust.verdicts import Trust
-from grading.studies.autograding import families
+from grading.studies.autograding.families import kin_of
 
 
 def own_families(trust: Trust) -> dict[int, list[str]]:
-    """By the judge's id as a grader. Of an imported judge, only the name is known."""
-    results = trust.automated
-    own = {
-        one.grader_id: families._named_in(one.name) | {families._bare(one.name)}
-        for one in results.judges
-    }
-    for one in Judge.objects.filter(study=trust.study).select_related("grader", "configuration"):
-        own[one.grader_id] = families._named_in(one.grader.name)
-        own[one.grader_id] |= families._families_of_model(one.configuration)
-    theirs = {system.name: families._families_of(system) for system in results.systems}
-    return {pk: [name for name, its in theirs.items() if its & ours] for pk, ours in own.items()}
+    """By the judge's id as a grader."""
+    systems = trust.automated.systems
+    ran_here = Judge.objects.filter(study=trust.study).select_related("grader", "configuration")
+    kin = {one.grader_id: kin_of(one.grader.name, one.configuration, systems) for one in ran_here}
+    imported = [one for one in trust.automated.judges if one.grader_id not in kin]
+    return kin | {one.grader_id: kin_of(one.name, None, systems) for one in imported}

@@ -7,6 +7,7 @@ import numpy as np
 
 from blindgrade import stats
 from blindgrade.stats.clusters import Floats, Mask, totals
+from blindgrade.stats.means import Rows
 from grading.models import Study
 from grading.results.loading.marks import load_marks
 from grading.results.loading.reading import locate
@@ -61,11 +62,15 @@ class Fit:
                 for one in (said, said @ _HALF_CREDIT, fitted)
             )
             errors = 1 + np.sum(odds[rows] * (odds[rows] - 2 * truth), axis=1)
+            alike, verdicts = (
+                Rows.of(tasks, None, None, "rows"),
+                int(rows[trust.experts.item].sum()),
+            )
             return Predictor(
                 name=name,
                 kind=kind,
-                exact=stats.share(exact, tasks=tasks, weigh="rows"),
-                graded=stats.share(graded, tasks=tasks, weigh="rows"),
+                exact=alike.share(exact, 0.95, most=verdicts),
+                graded=alike.share(graded, 0.95, most=verdicts),
                 brier=stats.mean(errors, tasks=tasks, weigh="rows"),
                 gain=None if kind == FITTED else stats.contrast(ours, exact, tasks=tasks),
             )
@@ -96,12 +101,12 @@ class Fit:
         if not self.predictors:
             return self.model.reason or ""
         _, as_it_is, *_, trivial = self.predictors
-        words = {1: "more often than", 0: "not clearly more often than", -1: "less often than"}
+        words = {1: "better", 0: "not clearly better", -1: "worse"}
         first, second = (words[one.gain.sign if one.gain else 0] for one in (as_it_is, trivial))
         name = "the panel" if as_it_is.kind == "panel" else as_it_is.name
         return (
-            f"On held-out tasks, the fitted model gives the expert’s verdict {first} {name} does, "
-            f"and {second} always giving the commonest verdict does."
+            f"At predicting an expert’s verdict on held-out tasks, the fitted model is {first} "
+            f"than {name}. It is {second} than always giving the commonest verdict."
         )
 
 

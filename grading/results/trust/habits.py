@@ -6,7 +6,6 @@ import numpy as np
 
 from blindgrade import stats
 from blindgrade.stats.clusters import Floats
-from grading.results.loading.reading import locate
 from grading.results.trust.families import own_families
 from grading.results.trust.verdicts import Trust, Votes
 
@@ -80,12 +79,7 @@ def leans(trust: Trust) -> list[Lean]:
 def _lengths(trust: Trust) -> tuple[Floats, Floats]:
     """Of each item's two sides, in characters before any cut. 0 is not known."""
     comparisons, items = trust.automated.comparisons, trust.items
-    read = [one.assessment for one in trust.records if one.assessment.lengths]
-    rows, is_ours = locate(np.array([one.comparison_id for one in read], np.intp), comparisons.ids)
-    by_position = np.zeros(comparisons.position.shape)
-    for assessment, row, counts in zip(read, rows.tolist(), is_ours.tolist(), strict=True):
-        for position, length in enumerate(assessment.lengths if counts else ()):
-            by_position[row, position] = max(by_position[row, position], length["full_characters"])
+    by_position = trust.assessments.characters(comparisons.ids, widest=comparisons.system.shape[1])
     systems = comparisons.system[items.comparison]
     own, other = (
         comparisons.position[items.comparison, (systems == side[:, None]).argmax(axis=1)]

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
 
 from blindgrade import stats
-from blindgrade.stats.clusters import Mask
+from blindgrade.stats.clusters import Integers, Mask
 from grading.autograder.models import Sorter, Sorting
 from grading.models import Study
 from grading.results.loading import Results
 from grading.results.loading.judgments import Judgments
+from grading.results.loading.reading import gather, locate
 
 _NOT_ASKED = "The graders were not asked for this reason."
 
@@ -43,24 +45,30 @@ def labelled_reasons(people: Results) -> list[LabelledReason]:
     return [
         row
         for sorter in sorted(latest, key=lambda one: one.name)
-        for row in _rows(
-            people, sorter, dict(done.filter(sorter=sorter).values_list("judgment", "reasons"))
-        )
+        for row in _rows(people, sorter, done.filter(sorter=sorter))
     ]
 
 
-def _rows(
-    people: Results, sorter: Sorter, labels: dict[int, list[list[str]]]
-) -> Iterator[LabelledReason]:
+def _labels(judgments: Judgments, sortings: QuerySet[Sorting]) -> tuple[list[Any], Integers]:
+    """The distinct answers, and which of them each judgment has. The last is no answer."""
+    found = gather(sortings, "judgment", "reasons")
+    answers, which = found.parsed(1)
+    rows, stands = locate(found.integers(0), judgments.ids)
+    answer_of = np.full(len(judgments), len(answers))
+    answer_of[rows[stands]] = which[stands]
+    return [*answers, []], answer_of
+
+
+def _rows(people: Results, sorter: Sorter, sortings: QuerySet[Sorting]) -> Iterator[LabelledReason]:
     judgments = people.judgments
     found, rows = judgments.more("reasons")
     tags, tags_of = found.parsed(1)
-    labelled = [labels.get(pk, []) for pk in judgments.ids.tolist()]
+    labels, labels_of = _labels(judgments, sortings)
     every = np.arange(len(judgments))
     # In both, −1 is no answer at all, which is not "none of these".
     answers = {
         reason: (
-            judgments.by_side([[reason in one for one in by] for by in labelled], every),
+            judgments.by_side([[reason in one for one in by] for by in labels], labels_of),
             judgments.by_side([[reason in one for one in by] for by in tags], tags_of[rows]),
         )
         for reason in sorter.reasons

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from blindgrade.stats.clusters import Floats, Integers, Mask, totals
-from grading.autograder.records import Record, records_of
+from grading.autograder.models import Assessment
 from grading.results.figures.agreement import oriented_scores
 from grading.results.loading import Results
 from grading.results.loading.pairs import Pairs
 from grading.results.loading.reading import locate, rows_by_key
+from grading.results.trust.assessments import Assessments, load_assessments
 
 PANEL = "panel"
 SCORES = np.array([0, 0.5, 1])
@@ -59,10 +60,20 @@ class Trust:
 
     def __init__(self, asked: Results) -> None:
         """It has every judge, with older prompts too, unless `asked` names one."""
-        self.study = asked.study
+        self.study, self._asked = asked.study, asked
         self.people = Results(self.study) if asked.automated else asked
         self.people.names_voters = asked.names_voters
-        self.automated = Results(self.study, automated=True, judge=asked.judge, outdated=True)
+        self.automated = asked
+        if not asked.automated or asked.outdated_judges:
+            self.automated = Results(self.study, automated=True, outdated=True)
+
+    @classmethod
+    def of(cls, asked: Results) -> "Trust":
+        """The same one for the same results, so that a workbook's tables share one reading."""
+        kept = vars(asked).get("_trust")
+        if kept is None or kept._asked is not asked:
+            kept = vars(asked)["_trust"] = cls(asked)
+        return kept
 
     @property
     def looked_at(self) -> Results:
@@ -128,12 +139,11 @@ class Trust:
         return [self.combined, *self.judges] if len(self.members) > 1 else self.judges
 
     @cached_property
-    def records(self) -> list[Record]:
-        """Of the judges that ran here. Imported votes have none."""
-        found = records_of(self.study)
-        if not self.automated.judge:
-            return found
-        return [one for one in found if one.assessment.judge.grader_id in self.combined.judge_ids]
+    def assessments(self) -> Assessments:
+        stored = Assessment.objects.filter(judge__study=self.study)
+        if self.automated.judge:
+            stored = stored.filter(judge__grader__in=self.combined.judge_ids)
+        return load_assessments(stored)
 
     def _votes(self, name: str, pairs: Pairs) -> Votes:
         item = locate(pairs.item, self.items.item)[0]

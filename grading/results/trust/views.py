@@ -19,7 +19,7 @@ from grading.results.looks import record_look_at
 from grading.results.pages.frame import judges_query, paged, render_results, results_asked_for
 from grading.results.trust.agreement import judge_agreements
 from grading.results.trust.conduct import conduct_of
-from grading.results.trust.corrected import corrected_rates
+from grading.results.trust.corrected import corrected_rates, notes_on
 from grading.results.trust.disagreements import disagreements, readings_of
 from grading.results.trust.fit import Fit
 from grading.results.trust.habits import leans, length_preferences
@@ -56,9 +56,6 @@ def overview(request: SignedInRequest, trust: Trust) -> dict[str, Any]:
     rates, conduct = corrected_rates(trust), conduct_of(trust)
     lengths, agreement = length_preferences(trust), judge_agreements(trust)
     by_system = groupby(leans(trust), key=lambda row: row.system)
-    declined: dict[str, list[str]] = {}
-    for row in rates:
-        declined.setdefault(row.note, []).append(row.system)
     return {
         "agreement": agreement,
         "is_shared": any(row.comparisons for row in agreement),
@@ -71,7 +68,7 @@ def overview(request: SignedInRequest, trust: Trust) -> dict[str, Any]:
         "fit": Fit(trust),
         "rates": rates,
         "is_corrected": any(row.win for row in rates),
-        "rate_notes": [(note, systems) for note, systems in declined.items() if note],
+        "rate_notes": notes_on(rates),
         "sample": sample_in(trust.study),
     }
 
