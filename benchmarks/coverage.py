@@ -341,6 +341,14 @@ TABLES: dict[str, tuple[Callable[[int], Table], int]] = {
 }
 
 
+def print_table(table: Table) -> None:
+    for number, cells in enumerate(table):
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        if number == 0:
+            print("|---" * len(cells) + "|")
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, help="simulated studies per cell")
@@ -348,11 +356,7 @@ def main() -> None:
     options = parser.parse_args()
     for name in [options.only] if options.only else TABLES:
         table, studies = TABLES[name]
-        for number, cells in enumerate(table(options.studies or studies)):
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-            if number == 0:
-                print("|---" * len(cells) + "|")
-        print()
+        print_table(table(options.studies or studies))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,12 @@ PAGES = {
     "Planner": "planner/",
     "Downloads": "downloads/",
 }
+EXPORTS = {
+    "judgments": "judgments.csv",
+    "win-rates --by task": "win-rates.csv?by=task",
+    "arena": "arena.jsonl",
+    "workbook": "workbook.xlsx",
+}
 
 
 def run(folder: Path, judgments: int, repeats: int) -> None:
@@ -83,13 +89,19 @@ def report(studies: Sequence[Study], repeats: int) -> None:
     for name, page in PAGES.items():
         cells = [_timed(client, f"/studies/{one.pk}/results/{page}", repeats) for one in studies]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print(f"\n| Export of {studies[0]} | Seconds |\n|---|---|")
+    for name, file in EXPORTS.items():
+        seconds = _timed(client, f"/studies/{studies[0].pk}/results/{file}", 1)
+        print(f"| `{name}` | {seconds} |", flush=True)
 
 
 def _timed(client: Client, address: str, repeats: int) -> str:
     walls, own = [], []
     for _ in range(repeats):
         start, busy = time.perf_counter(), time.process_time()
-        assert client.get(address).status_code == 200
+        response = client.get(address)
+        assert response.status_code == 200
+        assert sum(map(len, response))
         walls.append(time.perf_counter() - start)
         own.append(time.process_time() - busy)
     return f"{statistics.median(walls):.2f} ({statistics.median(own):.2f})"

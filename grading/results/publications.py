@@ -76,10 +76,10 @@ def publish(
     chart = chart_of(results, name.removeprefix(_CHART), by=by) if is_chart else None
     if results.is_judged:
         record_look_at(results, "results.exported", actor=actor, download=name, by=by)
-    if results.automated and name in ("report", "workbook"):
-        # These set the judges beside the experts, whose figures they therefore show too.
-        if (people := Results(results.study)).is_judged:
-            record_look_at(people, "results.exported", actor=actor, download=name, by=by)
+    # These set the judges beside the experts, whose figures they therefore show too.
+    people = Results(results.study)
+    if results.automated and name in ("report", "workbook") and people.is_judged:
+        record_look_at(people, "results.exported", actor=actor, download=name, by=by)
     if name == FULL_WORKBOOK:
         for table in tables_on_offer(results, actor):
             if table.shows == Shows.PEOPLE:

@@ -7,6 +7,7 @@ From 94f199f on there are also generated work, imported votes and the set's sour
 
 import shutil
 import sqlite3
+from codecs import BOM_UTF8
 from contextlib import closing
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def upgrade_and_compare(release, installation):
     )
     for then, now in exports.items():
         if release.name != "4deb8a7":
-            assert now.read_bytes() == then.read_bytes(), then
+            assert now.read_bytes().removeprefix(BOM_UTF8) == then.read_bytes(), then
         cells = cells_in(then)
         # The first release's two tables have since gained columns, at the end.
         assert [row[: len(cells[0])] for row in cells_in(now)] == cells, then

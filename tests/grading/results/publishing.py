@@ -26,6 +26,16 @@ def report_on(study, **options):
     return BeautifulSoup(published(study, "report", **options), "lxml")
 
 
+def without_painting(monkeypatch):
+    """A picture is then only its words, which saves most of the time that it takes."""
+
+    def saved(canvas, format, *, title, description):
+        texts = (one.get_text() for one in canvas.figure.artists if hasattr(one, "get_text"))
+        return " ".join([title, description, *texts]).encode()
+
+    monkeypatch.setattr("grading.results.charts.canvas.Canvas.saved", saved)
+
+
 def pictures_in(report):
     return [b64decode(img["src"].partition("base64,")[2]).decode() for img in report.select("img")]
 

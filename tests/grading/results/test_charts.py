@@ -74,6 +74,14 @@ def test_bars_and_intervals_stand_where_the_figures_say(tmp_path):
     assert lines[-1] == (0.5, 0.5)
 
 
+def test_a_bar_that_crosses_parity_on_ties_alone_is_marked_as_behind(tmp_path):
+    canvas = drawn(chart_of(Results(study_of_votes(tmp_path, {"x": "tttl" * 5})), "win-rates"))
+    places = {one.get_text(): one.get_position()[0] for one in texts_of(canvas)}
+    middle = pytest.approx([places["0%"] + 0.375 * (places["100%"] - places["0%"])] * 2)
+    lines = [list(one.get_xdata()) for one in canvas.figure.artists if hasattr(one, "get_xdata")]
+    assert middle in lines
+
+
 def test_a_cell_with_few_tasks_is_hatched_and_shows_no_figure(tmp_path):
     outcomes = {"x": "wwwtl" + "wwww", "y": "lllll" + "----"}
     study = study_of_votes(tmp_path, outcomes, occupation=lambda n: "Cooks" if n < 5 else "Nurses")

@@ -182,6 +182,7 @@ def test_an_administrator_sees_the_work_as_shown_and_a_viewer_all_but_the_work(c
         assert "Has a total" in shown
         assert "ann@" not in shown
         assert ("Work by x" in shown) == (client is administrator)
+        assert "give your verdict" not in shown
         looks = AuditEvent.objects.filter(actor=client.person)
         assert looks.get(action="origins.viewed").details["judgment"] == last.pk
         assert looks.get(action="results.viewed").details["study_state"] == "open"

@@ -6,9 +6,11 @@ from itertools import product
 import pytest
 
 from grading.models import Assignment, Study
-from grading.results.exports import TABLES, export_table
+from grading.results.exports import TABLES, export_sheet
 from grading.results.exports.catalogue import Shows
+from grading.results.exports.formats import csv_lines
 from grading.results.groups import BREAKDOWNS
+from grading.results.loading import Results
 from grading.studies.controls.excluding import exclude_grader
 from grading.studies.drafting import create_study
 from grading.studies.opening import lock_study, open_study
@@ -41,8 +43,9 @@ def ranking_form(client, url, *best_first):
 
 
 def results_of(study):
+    results = Results(study)
     return {
-        (name, by): "".join(export_table(study=study, table=name, by=by, actor=None))
+        (name, by): "".join(csv_lines(export_sheet(results, table=name, by=by, actor=None)))
         for name, table in TABLES.items()
         if table.shows != Shows.PEOPLE
         for by in ("", *(BREAKDOWNS if table.can_be_grouped else ()))

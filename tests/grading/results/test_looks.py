@@ -13,6 +13,7 @@ from grading.results.exports import TABLES
 from tests import cast
 from tests.cast import task
 from tests.grading.results.judging import viewer
+from tests.grading.results.publishing import without_painting
 
 pytestmark = pytest.mark.django_db
 
@@ -22,8 +23,9 @@ VERDICTS = ("Planted critique", "win_rate", "Wins or ties", "rubric_points")
 
 
 @pytest.fixture
-def study(tmp_path):
+def study(tmp_path, monkeypatch):
     """It has a tell, a held file, a closing text that is not shown, a verdict and an exit."""
+    without_painting(monkeypatch)
     files = {
         "a": {"Memo.md": "Planted words. As an AI, I cannot sign."},
         "b": {"Memo.md": "Planted words."},

@@ -23,18 +23,19 @@ def study(tmp_path):
     return study_of_votes(tmp_path, {"x": "w"})
 
 
-def test_each_kind_of_download_comes_from_the_page_and_is_recorded_as_one_look(study, tmp_path):
+def test_each_kind_of_download_comes_from_the_page_and_is_recorded_as_a_look(study, tmp_path):
     bring_automated(study, tmp_path, "0,x,base,tie,bot")
     client = viewer()
     page = cast.page(client.get(f"/studies/{study.pk}/results/downloads/?automated=1"))
     links, names = page.select("#publications a, #charts a.button"), []
     assert len(links) == 6  # no heat map without groups, and no timeline without dates
-    for link in [*links[:3], links[-1]]:
+    # The automated report and workbook show people's figures too, which is a look at those.
+    for link, looks in zip([*links[:3], links[-1]], [2, 2, 1, 1], strict=True):
         before = interim_looks(study).count()
         response = client.get(link["href"])
         assert cast.body(response)
         names.append(response["Content-Disposition"].split('"')[1])
-        assert interim_looks(study).count() == before + 1
+        assert interim_looks(study).count() == before + looks
     assert names == [
         "votes-report-automated.html",
         "votes-workbook-automated.xlsx",

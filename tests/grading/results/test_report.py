@@ -20,6 +20,7 @@ from tests.grading.results.publishing import (
     published,
     report_on,
     study_of_votes,
+    without_painting,
 )
 
 pytestmark = pytest.mark.django_db
@@ -29,7 +30,8 @@ def words(element):
     return " ".join(element.text.split())
 
 
-def test_findings_claim_only_what_the_intervals_support(tmp_path):
+def test_findings_claim_only_what_the_intervals_support(tmp_path, monkeypatch):
+    without_painting(monkeypatch)
     outcomes = {
         "strong": "wwwwwwwwwl" * 3 + "w" * 30,
         "<i>level</i>": "t" * 40,
@@ -52,7 +54,8 @@ def test_findings_claim_only_what_the_intervals_support(tmp_path):
     assert not re.search("Voter|scrubbed|drawn at random\\. Graders", words(report.main))
 
 
-def test_a_finding_that_an_exclusion_made_says_so(tmp_path):
+def test_a_finding_that_an_exclusion_made_says_so(tmp_path, monkeypatch):
+    without_painting(monkeypatch)
     study = study_of_votes(tmp_path, {"x": "lllwwwwwww" * 3})
     for enrollment in study.enrollments.filter(grader__name__in=["Voter 0", "Voter 1", "Voter 2"]):
         enrollment.exclusion_reason = "Disagreed"
@@ -109,7 +112,10 @@ def test_a_locked_studys_report_stands_alone_names_nobody_and_never_changes(tmp_
     assert published(study, "workbook") == workbook
 
 
-def test_an_automated_report_names_its_judges_and_leaves_the_peoples_as_it_was(tmp_path):
+def test_an_automated_report_names_its_judges_and_leaves_the_peoples_as_it_was(
+    tmp_path, monkeypatch
+):
+    without_painting(monkeypatch)
     study = lock_study(study=study_of_votes(tmp_path, {"x": "w"}))
     before = published(study, "report")
     bring_automated(study, tmp_path, "0,x,base,tie,bot")
