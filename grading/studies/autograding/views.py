@@ -163,17 +163,21 @@ def _listing(request: SignedInRequest, tallies: list[Tally]) -> dict[str, Any]:
     ]
     page = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
     comparisons = Comparison.objects.filter(pk__in=[one.comparison_id for _, one in page])
-    task_ids = dict(comparisons.values_list("pk", "version__task__external_id"))
+    named = comparisons.values_list(
+        "pk", "version__task__external_id", "version__occupation__title"
+    )
+    tasks = {pk: {"task_id": task_id, "occupation": title} for pk, task_id, title in named}
     counts = {key: sum(tally.counts[key] for tally in tallies) for key in MARKS}
     return {
         "page": page,
+        "has_verdicts": bool(counts["judged"]),
         "show": show if show in MARKS else "",
         "filters": [(key, MARKS[key][0], n) for key, n in counts.items() if n or key == show],
         "rows": [
             {
                 "assessment": one,
                 "judge": tally.name,
-                "task_id": task_ids[one.comparison_id],
+                **tasks[one.comparison_id],
                 "marks": [label for label, holds in MARKS.values() if holds(one)],
             }
             for tally, one in page
