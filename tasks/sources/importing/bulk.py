@@ -9,6 +9,8 @@ from typing import Any
 
 from django.db import connection, models
 
+_AT_ONCE = 500
+
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Give keys as ids, and JSON as text. Fields that are not named get their defaults."""
@@ -30,7 +32,9 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
                     copy.write_row(row)
         else:
             marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole_rows)
+            # In batches, between which `holding_briefly` can stop it.
+            while batch := list(itertools.islice(whole_rows, _AT_ONCE)):
+                cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", batch)
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:

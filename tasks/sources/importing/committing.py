@@ -4,7 +4,6 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
-from django.db import connection
 from django.db.models import Count, Max
 
 from accounts import audit
@@ -15,10 +14,8 @@ from tasks.models.metadata import DeliverableMetadata, TaskMetadata
 from tasks.sources.importing import saving, stored
 from tasks.sources.importing.metadata import save_metadata
 from tasks.sources.importing.plans import Contents, Plan, make_plan
+from tasks.sources.importing.sqlite_lock import holding_briefly
 from tasks.sources.models import Origin, System
-
-MOST_SQLITE_ROWS = 1_000_000
-"""A grader's submit waits 20 seconds for the write lock. benchmarks.import times this many."""
 
 
 def commit(
@@ -42,7 +39,7 @@ def commit(
         check(plan)
         if not plan.changes_anything:
             return plan
-        with saving.import_transaction():
+        with saving.import_transaction(), holding_briefly():
             if _state(into, contents) == (task_set, system, extent):
                 plan.task_set = plan.task_set or TaskSet.objects.create(name=str(into))
                 details = _write(plan, plan.task_set, contents)
@@ -57,18 +54,6 @@ def refuse_generated(system: System | None) -> None:
         raise Refusal(
             f"The deliverables of “{system}” are generated here, each with its transcript. "
             "Import these under another name."
-        )
-
-
-def refuse_too_many_rows(plan: Plan) -> None:
-    rows = len(plan.task_metadata) + len(plan.deliverable_metadata)
-    rows += sum(2 + 2 * len(v.draft.reference_files) + len(v.draft.rubric) for v in plan.versions)
-    rows += sum(2 + 2 * len(item.draft.files) for item in plan.deliverables)
-    if connection.vendor == "sqlite" and rows > MOST_SQLITE_ROWS:
-        raise Refusal(
-            "This is too much for one import into SQLite, where nobody can submit a grade while it "
-            f"is written. Split the table into {rows // MOST_SQLITE_ROWS + 1} parts, and import "
-            "them one after another."
         )
 
 

@@ -69,6 +69,9 @@ class TaskDraft:
     def fingerprint(self, blobs: Blobs) -> str:
         return _fingerprint(self.content(blobs))
 
+    def identity(self) -> str:
+        return hashlib.sha256(" ".join([self.task_id, *self.prompt.split()]).encode()).hexdigest()
+
     def content(self, blobs: Blobs) -> dict[str, object]:
         return {
             "prompt": self.prompt.strip(),

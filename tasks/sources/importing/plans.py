@@ -109,7 +109,9 @@ def _plan_tasks(plan: Plan, contents: Contents) -> None:
             entry = Entry("task", draft.task_id, "changed", fields + also)
         plan.entries.append(entry)
         if entry.outcome != "unchanged":
-            plan.versions.append(NewVersion(draft, fingerprint, follows=old))
+            plan.versions.append(
+                NewVersion(draft, fingerprint, old, "" if old else draft.identity())
+            )
 
 
 def _plan_deliverables(plan: Plan, contents: Contents, outdated: set[str]) -> None:

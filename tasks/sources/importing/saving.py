@@ -1,7 +1,6 @@
 """Write drafts to the database in bulk. Call everything here inside `import_transaction`."""
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -55,6 +54,8 @@ class NewVersion:
     draft: TaskDraft
     fingerprint: str
     follows: StoredVersion | TaskVersion | None
+    identity: str = ""
+    """Of a new task. It is worked out before the write lock is taken."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ def save_versions(
     storage.record({blobs[file.path] for item in new for file in item.draft.reference_files})
     titles = dict.fromkeys(item.draft.occupation for item in new)
     occupations = {title: occupation_titled(title).pk for title in titles if title}
-    task_ids = _save_tasks(task_set, [item.draft for item in new if not item.follows])
+    task_ids = _save_tasks(task_set, [item for item in new if not item.follows])
     versions = {
         item.draft.task_id: StoredVersion(
             pk,
@@ -121,15 +122,15 @@ def save_versions(
     return versions
 
 
-def _save_tasks(task_set: TaskSet, drafts: list[TaskDraft]) -> dict[str, int]:
-    ids = reserve_ids(Task, len(drafts))
+def _save_tasks(task_set: TaskSet, new: list[NewVersion]) -> dict[str, int]:
+    ids = reserve_ids(Task, len(new))
     set_id = task_set.pk
     insert(
         Task,
         ["id", "task_set", "external_id", "identity"],
-        ((pk, set_id, d.task_id, _identity(d)) for pk, d in zip(ids, drafts, strict=True)),
+        ((pk, set_id, one.draft.task_id, one.identity) for pk, one in zip(ids, new, strict=True)),
     )
-    return {draft.task_id: pk for pk, draft in zip(ids, drafts, strict=True)}
+    return {one.draft.task_id: pk for pk, one in zip(ids, new, strict=True)}
 
 
 def save_system(name: str) -> System:
@@ -168,14 +169,9 @@ def save_deliverables(
         (
             (
                 *(pk, version, system_id, sample, item.revision, item.fingerprint, item.author_id),
-                json.dumps([file.name for file in item.draft.files]),
+                json.dumps([file.name for file in item.draft.files]) if item.draft.files else "[]",
             )
             for pk, version, item in saved
         ),
     )
     return {item.draft.task_id: pk for pk, _, item in saved}
-
-
-def _identity(draft: TaskDraft) -> str:
-    words = [draft.task_id, *draft.prompt.split()]
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()

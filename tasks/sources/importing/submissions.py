@@ -15,7 +15,7 @@ from tasks.sources.importing.columns import (
     ColumnMapping,
     misnamed_columns,
 )
-from tasks.sources.importing.committing import commit, refuse_generated, refuse_too_many_rows
+from tasks.sources.importing.committing import commit, refuse_generated
 from tasks.sources.importing.copies import copy_warnings
 from tasks.sources.importing.drafts import DeliverableDraft
 from tasks.sources.importing.finding import open_source
@@ -25,6 +25,7 @@ from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import Entry, ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.importing.sqlite_lock import refuse_too_many_rows
 from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import NOT_RUN, OUTSIDE_SET, report_of
 from tasks.sources.importing.table_files import Wanted

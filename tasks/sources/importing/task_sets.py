@@ -16,7 +16,7 @@ from tasks.sources.importing.columns import (
     ColumnMapping,
     misnamed_columns,
 )
-from tasks.sources.importing.committing import commit, refuse_too_many_rows
+from tasks.sources.importing.committing import commit
 from tasks.sources.importing.finding import open_source
 from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.intake import Intake, Progress
@@ -25,6 +25,7 @@ from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
+from tasks.sources.importing.sqlite_lock import refuse_too_many_rows
 from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import report_of
 from tasks.sources.importing.table_files import Wanted

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from threading import Barrier
 
 import pytest
@@ -81,6 +82,7 @@ def test_repeating_an_import_changes_nothing_in_any_format(tmp_path, everything_
 def test_fingerprints_never_change_since_they_are_stored(tmp_path):
     run(tmp_path, [BUDGET])
     assert TaskVersion.objects.get().fingerprint[:16] == "d4d663662eabf032"
+    assert Task.objects.get().identity == sha256(b"007 Make a budget. Keep it short.").hexdigest()
     assert Origin.objects.get().fingerprint[:16] == "09ef9d0cf1e6f54e"
 
 
@@ -222,7 +224,7 @@ def test_a_misnamed_column_is_pointed_out(tmp_path):
 
 
 def test_the_number_of_queries_does_not_grow_with_the_set(tmp_path, django_assert_max_num_queries):
-    with django_assert_max_num_queries(30):
+    with django_assert_max_num_queries(32):
         run(tmp_path, [BUDGET | {"task_id": str(number)} for number in range(60)])
 
 
