@@ -7,7 +7,7 @@ from importlib.metadata import version
 from django.core.management import execute_from_command_line
 
 from blindgrade.errors import Refusal
-from config import environment
+from config import environment, interpreter
 
 COMMANDS = {
     "demo": "start with a sample study, in a data folder of its own",
@@ -46,6 +46,7 @@ def main() -> None:
 
 
 def manage() -> None:
+    interpreter.tune()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     if sys.argv[1:2] == ["demo"]:
         environment.enter_demo()

@@ -7,6 +7,10 @@ import tempfile
 
 import dj_database_url
 
+from config import interpreter
+
+interpreter.tune()
+
 for name in list(os.environ):
     if name.startswith(("BLINDGRADE_", "SMTP_")) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]

@@ -7,8 +7,6 @@ import re
 from pathlib import Path
 from typing import IO
 
-import pikepdf
-
 from blindgrade.documents.containers import OLE, ole_extension, zip_extension
 from blindgrade.documents.errors import PASSWORD, TRUNCATED, DocumentError
 from blindgrade.documents.known_formats import (
@@ -140,6 +138,8 @@ def _check_pdf(content: _Content, file: IO[bytes]) -> None:
     end = max(content.rfind(b"startxref", 0), content.rfind(b"%%EOF", 0))
     if end <= max(content.rfind(b" obj", 0), 0):
         raise DocumentError(TRUNCATED)
+    import pikepdf  # noqa: PLC0415 (every command imports this module)
+
     try:
         file.seek(0)
         pikepdf.open(file).close()  # type: ignore[arg-type]

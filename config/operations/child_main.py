@@ -8,6 +8,8 @@ import threading
 import django
 from django.utils.module_loading import import_string
 
+from config import interpreter
+
 ROLES = {
     "web": "config.operations.web.run_web_server",
     "worker": "config.operations.worker.run_worker",
@@ -25,5 +27,6 @@ def _stop_with_parent(lifeline: int) -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_stop_with_parent, args=[os.dup(0)], daemon=True).start()
+    interpreter.tune()
     django.setup()
     import_string(ROLES[sys.argv[1]])(*sys.argv[2:])

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Mapping
 
-import scipy  # which loads its parts on first use, so that other commands start no slower
-
 
 def greatest_flow(
     edges: Mapping[tuple[Hashable, Hashable], int], source: Hashable, sink: Hashable
 ) -> int:
+    import scipy  # noqa: PLC0415 (every command imports this module)
+
     index = {source: 0, sink: 1}
     tails = [index.setdefault(tail, len(index)) for tail, _ in edges]
     heads = [index.setdefault(head, len(index)) for _, head in edges]

@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from django.db.models import QuerySet
 
 from grading.models import Seat, Study
@@ -44,6 +43,8 @@ class Queue:
 
     def priorities(self, places: Sequence[float]) -> list[float]:
         """For the added seats, from each one's place in their own order: from 0 to 1."""
+        import numpy as np  # noqa: PLC0415 (every command imports this module)
+
         own = np.asarray(places)
         due = np.maximum(own, self.done + own / self.speed(len(own)))
         marks = [self.waiting[0] - 1, *self.waiting, self.waiting[-1] + 1]

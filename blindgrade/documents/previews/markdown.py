@@ -15,7 +15,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from blindgrade.documents.previews.highlighting import highlight, lexer_named
-from blindgrade.documents.previews.pictures import picture_tag
+from blindgrade.documents.previews.picture_tags import picture_tag
 
 FindPicture = Callable[[str], int | None]
 """Gives the part that holds the picture at an address, if there is one."""

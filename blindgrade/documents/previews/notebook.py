@@ -16,7 +16,8 @@ from markdown_it.rules_inline import StateInline
 from blindgrade.documents.previews.gathering import Gathering
 from blindgrade.documents.previews.highlighting import highlight, lexer_named
 from blindgrade.documents.previews.markdown import absent_picture, highlight_fence
-from blindgrade.documents.previews.pictures import Pictures, picture_tag
+from blindgrade.documents.previews.picture_tags import picture_tag
+from blindgrade.documents.previews.pictures import Pictures
 from blindgrade.documents.previews.result import Preview
 from blindgrade.documents.previews.text import BLOCK_CHARACTERS, preview_as_text, store_blocks
 from blindgrade.documents.previews.web import page

@@ -1,7 +1,6 @@
 """Pictures inside Markdown and notebooks. Each becomes a part, which the viewer links to."""
 
 import hashlib
-from html import escape
 from pathlib import Path
 
 from lxml import etree
@@ -14,12 +13,6 @@ from blindgrade.documents.previews.web import svg
 from blindgrade.documents.previews.web.resources import Resources, looks_like_svg
 
 MOST_PICTURES = 1000
-
-
-def picture_tag(part: int, description: str = "", width: str = "") -> str:
-    """The viewer turns `data-part` into an address. No cleaned or escaped text can imitate it."""
-    size = f' width="{escape(width)}"' if width else ""
-    return f'<img data-part="{part}" alt="{escape(description)}"{size} loading="lazy">'
 
 
 class Pictures:

@@ -4,12 +4,13 @@ from blindgrade.errors import Refusal
 from config.management.base import say
 from config.management.study_actions.waiting import is_confirmed
 from grading.models import Study
-from grading.results.savings.values import entered_for
 from grading.studies.opening import lock_study
 
 
 def lock(study: Study, *, would_lose: str = "") -> None:
     """`would_lose` is a sentence on unfinished work, if there is any."""
+    from grading.results.savings.values import entered_for  # noqa: PLC0415 (slow to import)
+
     if study.state == Study.State.OPEN:
         is_entered = bool(entered_for(study))
         say(

@@ -5,7 +5,6 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
-from blindgrade.stats.corrections import FEWEST_CHECKED
 from grading.models import Study
 from grading.studies.controls.access import hold_open
 from grading.studies.controls.excluding import settle_replacements
@@ -57,6 +56,8 @@ def sample_in_words(sample: Sample | None) -> str:
 
 
 def _check(size: int, tasks: int) -> None:
+    from blindgrade.stats.corrections import FEWEST_CHECKED  # noqa: PLC0415 (slow to import)
+
     most = tasks - _FEWEST_LEFT
     if most < FEWEST_CHECKED:
         raise Refusal(
