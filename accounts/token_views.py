@@ -20,7 +20,7 @@ class TokenForm(forms.Form):
     scope = forms.ChoiceField(
         label="Access",
         choices=ApiToken.Scope.choices,
-        help_text="Both kinds can read who made what. A full one can do all that you can.",
+        help_text="Both kinds can read who made what. A full one can also edit and spend money.",
     )
     days = forms.IntegerField(
         label="Days until it expires",

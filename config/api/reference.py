@@ -20,7 +20,7 @@ route = Routes("Reference")
 _SETTINGS = {
     "TITLE": "Blindgrade API",
     "VERSION": "1",
-    "DESCRIPTION": "All that an administrator can do. Send `Authorization: Bearer TOKEN`. "
+    "DESCRIPTION": "An administrator’s work, for scripts. Send `Authorization: Bearer TOKEN`. "
     "A field named for a thing, such as `system`, holds its id, and `task_id` is the id that a "
     "task has in its set.",
     "COMPONENT_SPLIT_REQUEST": True,

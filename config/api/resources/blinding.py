@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework.serializers import DictField
 
 from config.api.endpoints import Call, Routes
-from config.api.fields import Choice, Id, Shape, Text, Whole
+from config.api.fields import Choice, Id, List, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from grading.models import Study
@@ -73,7 +73,7 @@ class SeenDeliverable(Shape):
 
 class BlindingDecision(Shape):
     choice = Choice(choices.Choice)
-    deliverables = SeenDeliverable(many=True, min_length=1, max_length=1000)  # type: ignore[call-arg]
+    deliverables = List(child=SeenDeliverable(), min_length=1, max_length=1000)
 
 
 @route("GET studies/<int:study>/blinding/", gives=BlindingTotals)

@@ -51,7 +51,7 @@ def examples_in(world):
         "set_study_quota": Example({"quota": 5}),
         "decide_on_held_file": Example({"choice": "exclude"}),
         "decide_on_deliverables": Example(
-            {"choice": "exclude", "deliverables": [{"id": world.shown_deliverable}]}
+            {"choice": "exclude", "deliverables": [{"id": world.choices["id"][0]}]}
         ),
         "add_practice_pair": Example({"task": ids["task"]}, ids=draft),
         "write_practice_feedback": Example({"verdict": "B", "feedback": "B is right."}),

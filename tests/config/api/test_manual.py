@@ -65,6 +65,7 @@ def test_a_request_can_be_tried_on_the_reference_page_with_nothing_from_elsewher
     page.locator(".modal-ux input").fill(api.secret)
     page.locator(".modal-ux button.authorize").click()
     page.locator(".modal-ux .btn-done").click()
+    page.locator(".opblock-tag", has_text="Tokens").click()
     page.get_by_text("The token that makes this request").click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()

@@ -133,7 +133,7 @@ def steered(value, name, world, draw):
         return [steered(inner, name, world, draw) for inner in value]
     if draw.random() < 0.05:
         return value
-    if type(value) is int and 1 <= value <= LARGEST_ID and name in world.choices:
+    if type(value) is int and 0 <= value <= LARGEST_ID and name in world.choices:
         return draw.choice(world.choices[name])
     if isinstance(value, str) and name in WORDS and draw.random() < 0.7:
         return draw.choice(WORDS[name])
@@ -146,11 +146,16 @@ def check(case, world):
     for part in ("path_parameters", "query", "body") if is_valid else ("path_parameters",):
         if isinstance(given := getattr(case, part), dict):
             setattr(case, part, steered(given, "", world, draw))
+    if is_valid and case.media_type == "multipart/form-data":
+        # werkzeug, which sends it, ends an empty part so that Django drops the part.
+        case.body = {name: " " if value == "" else value for name, value in case.body.items()}
     headers = {"Authorization": f"Bearer {world.api.secret}"}
     with rolled_back():
         response = case.call(base_url="http://localhost", headers=headers)
     # schemathesis checks a changed case again, and then takes a file's bytes for a wrong type.
-    skipped = [negative_data_rejection] if is_valid else []
+    # It also counts an unknown parameter that has no value, and so was never sent.
+    is_unsent = any(value in (None, [], {}) for value in (case.query or {}).values())
+    skipped = [negative_data_rejection] if is_valid or is_unsent else []
     case.validate_response(response, headers=headers, excluded_checks=skipped)
     return response.status_code
 

@@ -1,6 +1,7 @@
 """An administrator's work, done through the API alone."""
 
 from accounts.models import Invitation
+from blindgrade.stats.corrections import FEWEST_CHECKED
 from tests import cast, judging
 from tests.config.api.examples import NOWHERE
 from tests.config.api.world import file
@@ -69,6 +70,7 @@ def test_a_deliverable_is_replaced_only_if_asked_and_the_old_one_stays(api):
     assert [one["name"] for one in first["files"]] == ["Mémo.txt", "b.txt"]
     assert first["metadata"] == {"hours": 3}
     assert api.error("POST deliverables/", work | {"text": "Better."})[0] == 422
+    assert api.error("POST deliverables/", work | {"system_name": "", "files": []})[0] == 422
 
     second = api("POST deliverables/", work | {"text": "Better.", "replace": True})
 
@@ -90,6 +92,19 @@ def test_a_token_gives_nobody_an_administrators_way_in(api):
     status, _ = api.error("POST people/", {"email": "new@example.org", "role": "administrator"})
     assert (status, api.error(f"POST people/{api.person.pk}/link/")[0]) == (400, 422)
     assert not Invitation.objects.exists()
+
+
+def test_graders_are_kept_to_a_sample_and_given_every_task_again(api, tmp_path):
+    names = [f"t{number}" for number in range(FEWEST_CHECKED + 2)]
+    tasks = [cast.task(one, deliverable_files={}, deliverable_text="Done.") for one in names]
+    study = cast.draft_study(tmp_path, tasks, {"new": judging.texts_by("new", *names)})
+    here = f"studies/{study.pk}/"
+    api(f"POST {here}open/")
+
+    for size, tasks_graded in ((FEWEST_CHECKED, FEWEST_CHECKED), (None, len(names))):
+        assert api(f"PUT {here}expert-sample/", {"size": size}) == {"size": size}
+        assert api(f"GET {here}progress/")["seats"]["wanted"] == 3 * tasks_graded
+    assert api.error(f"PUT {here}expert-sample/", {"size": 1})[0] == 422
 
 
 def test_work_is_generated_and_judged_within_caps_that_are_kept(api):

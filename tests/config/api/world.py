@@ -169,6 +169,7 @@ def build(folder):
     choices = {name: [pk] for name, pk in ids.items() if isinstance(pk, int)}
     choices |= dict.fromkeys(("system", "systems", "baseline", "judge"), systems)
     choices["study"] = [study.pk] * 4 + [draft.pk, votes.study.pk]
+    choices["id"] = list(in_hand.comparison.candidates.values_list("deliverable", flat=True))
     choices["person"] = list(Person.objects.order_by("pk").values_list("pk", flat=True))
     return SimpleNamespace(
         api=api,
@@ -178,7 +179,6 @@ def build(folder):
         draft=draft,
         votes=votes.study,
         judge=judge,
-        shown_deliverable=in_hand.comparison.candidates.first().deliverable_id,
         grader=grader,
         secrets=[KEY, api.secret, in_hand.token, *(link.url.split("/")[-2] for link in links)],
     )
