@@ -101,7 +101,7 @@ class Endpoint:
 
     @property
     def bodies(self) -> dict[str, type[Shape]]:
-        return {kind: shape for kind, shape in ((JSON, self.takes), (FORM, self.form)) if shape}
+        return {kind: shape for kind, shape in ((FORM, self.form), (JSON, self.takes)) if shape}
 
     def answer(self, request: Request, arguments: Mapping[str, Any]) -> HttpResponseBase:
         query = read(self.query, request.query_params)

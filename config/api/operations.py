@@ -57,6 +57,10 @@ class ClosedRequests(OpenApiSerializerExtension):  # type: ignore[no-untyped-cal
     def map_serializer(self, auto_schema: Any, direction: str) -> dict[str, Any]:
         schema = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)
         schema["description"] = inspect.cleandoc(type(self.target).__doc__ or "")
+        for field in schema.get("properties", {}).values():
+            number = field.get("items", field)
+            if "maximum" in number and "default" not in number:
+                number["example"] = number["minimum"]  # Swagger UI would show the maximum
         return dict(schema, additionalProperties=False) if direction == "request" else dict(schema)
 
 
@@ -69,7 +73,7 @@ def described(endpoint: Endpoint) -> Callable[[Function], Function]:
     return extend_schema(
         operation_id=endpoint.function.__name__,
         summary=summary.removesuffix("."),
-        description=description or summary,
+        description=description,
         tags=[endpoint.tag],
         parameters=[*_in_path(endpoint), *([endpoint.query] if endpoint.query().fields else [])],
         request=endpoint.bodies or None,
