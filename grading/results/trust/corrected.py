@@ -164,7 +164,7 @@ class _System:
             if any(len(part & tried) < FEWEST_TRIED * len(part) for part in parts):
                 mend = ", or choose another judge alone" if len(members) > 1 else ""
                 return (
-                    f"{judge.name} has tried {len(tried):,} of its {len(self._tasks):,} tasks, and "
+                    f"{judge.name} has tried {len(tried):,} of the {len(self._tasks):,} tasks, and "
                     f"a correction needs {FEWEST_TRIED:.0%} both of the sample and of the rest. "
                     f"Have it grade the others{mend}."
                 )

@@ -50,7 +50,7 @@ def test_a_rate_is_corrected_only_by_a_drawn_sample_that_experts_and_judges_have
     give("ann", truth, drawn[:39])
     assert note().startswith("The experts have graded 39 of its 44 sampled tasks")
     give("ann", truth, drawn[39:])
-    assert note().startswith("bot has tried 44 of its 60 tasks")
+    assert note().startswith("bot has tried 44 of the 60 tasks")
     give("bot", guessed, rest)
 
     set_sample(study=study, size=None)
@@ -72,7 +72,7 @@ def test_a_rate_is_corrected_only_by_a_drawn_sample_that_experts_and_judges_have
 
     # The panel would be another judge inside the sample than outside it.
     give("second", truth, drawn)
-    assert note().startswith("second has tried 44 of its 60 tasks")
+    assert note().startswith("second has tried 44 of the 60 tasks")
     assert typed(study, "corrected-win-rates", judge="bot") == [row]
     give("ann", truth, rest[3:])
     assert note() == "The experts have nearly every task, so use their own rate."

@@ -41,7 +41,7 @@ def test_agreement_and_flips_match_and_imported_tasks_are_no_random_sample(tmp_p
     )
     flips = expected("gpt4_order_flips")
     assert typed(study, "judges", "order_flips", "judged", "own_family") == [
-        (flips["k"], flips["n"], "gpt-3.5-turbo; gpt-4")
+        (flips["k"], flips["n"], "gpt-4; gpt-3.5-turbo")
     ]
 
     page = trust_page(cast.administrator(), study)
