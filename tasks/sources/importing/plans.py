@@ -27,6 +27,8 @@ class Contents:
     system_name: str = EXPERT
     """As `stored_system_name` spells it."""
     sample: int = 1
+    fills_in_metadata: bool = True
+    """Otherwise what is unchanged and has no metadata gets none."""
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Plan:
     kept_deliverables: dict[str, int] = field(default_factory=dict)
     """The ids of those that stay as they are."""
     entries: list[Entry] = field(default_factory=list)
+    passes_over_metadata: bool = False
     systems_left_behind: list[str] = field(default_factory=list)
     """Those that have work on the old version of a changed task, and none on the new one."""
 
@@ -97,7 +100,10 @@ def _plan_tasks(plan: Plan, contents: Contents) -> None:
         also: tuple[str, ...] = ()
         if draft.metadata:
             cells = updated(notes.get(old.task_id, {}) if old else {}, draft.metadata)
-            if cells is not None:
+            is_as_it_was = old and old.fingerprint == fingerprint and old.task_id not in notes
+            if cells is not None and is_as_it_was and not contents.fills_in_metadata:
+                plan.passes_over_metadata = True
+            elif cells is not None:
                 plan.task_metadata[draft.task_id], also = cells, ("metadata",)
         if old is None:
             entry = Entry("task", draft.task_id, "added")
@@ -140,6 +146,9 @@ def _plan_deliverables(plan: Plan, contents: Contents, outdated: set[str]) -> No
         task_id = draft.task_id
         before = notes.get(old.deliverable_id, {}) if old else {}
         cells = updated(before, draft.metadata) if draft.metadata else None
+        is_as_it_was = old and old.fingerprint == fingerprint and not before
+        if cells is not None and is_as_it_was and not contents.fills_in_metadata:
+            plan.passes_over_metadata, cells = True, None
         also = () if cells is None else ("metadata",)
         revision = 1
         if old is None or task_id in outdated:

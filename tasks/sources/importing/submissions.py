@@ -63,7 +63,9 @@ def import_deliverables(
             if drafts:
                 copies = copy_warnings(drafts, intake.blobs, task_set, system_name, sample)
                 findings.warnings[:0] = [*_mix_up_warnings(source, system_name), *copies]
-            contents = Contents([], drafts, intake.blobs, system_name, sample)
+            contents = Contents(
+                [], drafts, intake.blobs, system_name, sample, wanted.fills_in_metadata
+            )
 
             def report(plan: Plan) -> ImportReport:
                 lack = "The table has no row" if source.has_table else "There is no folder"

@@ -41,6 +41,11 @@ def report_of(
         what = counted(metadata, "task" if of_tasks else "deliverable")
         verb = "Would update" if would else "Updated"
         lines.append(f"{verb} the metadata of {what}, which makes no new version.")
+    if plan.passes_over_metadata:
+        lines.append(
+            "This set is from before unknown columns were kept, so unchanged rows stay without "
+            "them. To add them, map one of those headings to no column."
+        )
     if count := len(findings.problems):
         lines.append(f"Nothing was stored: there {is_or_are(count)} {counted(count, 'problem')}.")
     else:

@@ -45,6 +45,11 @@ class Wanted:
     def is_submission(self) -> bool:
         return self.task_ids is not None
 
+    @property
+    def fills_in_metadata(self) -> bool:
+        """A table that an older release imported changes nothing, unless the user asks."""
+        return self.reads_aliases or "" in (self.mapping or {}).values()
+
     def is_told_by(self, columns: Sequence[str]) -> bool:
         """Whether a table is of the wanted kind, and not just any table with ids."""
         return not set(columns).isdisjoint(WORK_COLUMNS if self.is_submission else ["prompt"])

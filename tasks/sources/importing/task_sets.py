@@ -62,7 +62,7 @@ def import_tasks(
         )
         with open_source(path, wanted, findings) as source:
             intake = Intake(source, FILE_COLUMNS, progress, dry_run)
-            contents, ids = _read(source, intake, findings)
+            contents, ids = _read(source, intake, findings, wanted)
 
             def report(plan: Plan) -> ImportReport:
                 bare = len(contents.tasks) - len(contents.deliverables)
@@ -92,7 +92,9 @@ def import_tasks(
             )
 
 
-def _read(source: Source, intake: Intake, findings: Findings) -> tuple[Contents, set[str]]:
+def _read(
+    source: Source, intake: Intake, findings: Findings, wanted: Wanted
+) -> tuple[Contents, set[str]]:
     """The sound rows, and the ids of all."""
     columns = set(source.columns)
     misnamed = misnamed_columns(source.columns, wanted=TASK_COLUMNS, aliases=TASK_ALIASES)
@@ -126,4 +128,7 @@ def _read(source: Source, intake: Intake, findings: Findings) -> tuple[Contents,
         *unlisted_folders(source, without_files, FILE_COLUMNS),
         *placeholder_warnings(deliverables),
     ]
-    return Contents(tasks, deliverables, intake.blobs), set(places)
+    contents = Contents(
+        tasks, deliverables, intake.blobs, fills_in_metadata=wanted.fills_in_metadata
+    )
+    return contents, set(places)

@@ -88,11 +88,13 @@ def test_metadata_reaches_no_grader_judge_or_generating_model(tmp_path):
     assert "Zq" not in received.replace(cast.assignment_at(cast.next_pair(client)).token, "")
 
 
-def test_a_set_from_before_aliases_reads_its_table_as_it_did_then(tasks):
+def test_a_set_from_before_aliases_and_metadata_reads_its_table_as_it_did_then(tasks):
     tasks("task_id,prompt\na,Go.\n")
     TaskSet.objects.update(reads_aliases=False)
     table = "task_id,prompt,Hours\na,Go.,3\n"
-    assert tasks(table).tasks_unchanged == 1
+    assert (tasks(table).changes_anything, metadata()) == (False, [])
+    assert tasks(table, mapping={"Hours": ""}).metadata_updated == 1
+    assert tasks(table.replace("3", "4")).metadata_updated == 1
     assert tasks(table, mapping={"Hours": "expert_hours"}).tasks_changed == 1
 
 
