@@ -72,7 +72,7 @@ class Choice(serializers.ChoiceField):
             raise ValidationError(f"Choose from: {', '.join(self.choices)}.")
         return data
 
-    def to_representation(self, value: Any) -> str | None:
+    def to_representation(self, value: Any) -> Any:
         """The database holds no choice as "", and the API as null."""
         return str(value) or None
 

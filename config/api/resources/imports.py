@@ -252,4 +252,4 @@ def _as_it_stands(call: Call, upload: Upload) -> dict[str, Any]:
     if standing.report:
         report = importing.ImportReport.from_json(standing.report)
         record_look_at_import(upload=upload, report=report, actor=call.actor)
-    return vars(upload) | {"state": standing.state, "standing": standing}
+    return {**vars(upload), "state": standing.state, "standing": standing}

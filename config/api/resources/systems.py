@@ -133,7 +133,10 @@ def add_system(call: Call) -> dict[str, Any]:
         asked["best_of"],
         row_in_field("system", judge, field="recipe.judge") if judge else None,
     )
-    system, _ = systems.add_system(actor=call.actor, **call.body | {"recipe": recipe})
+    name, released_on = call.body["name"], call.body.get("released_on")
+    system, _ = systems.add_system(
+        name=name, recipe=recipe, released_on=released_on, actor=call.actor
+    )
     return get_system(call, system)
 
 
@@ -142,8 +145,8 @@ def get_system(call: Call, system: models.System) -> dict[str, Any]:
     """One system, with its recipe and prices."""
     system = row_in_field("system", system.pk)
     if not (configuration := system.configuration):
-        return vars(system)
-    return vars(system) | {
+        return dict(vars(system))
+    return dict(vars(system)) | {
         "recipe": systems.recipe_of(system),
         "provider_limit": configuration.throttle.limit,
         "has_price": pricing.has_price(configuration),

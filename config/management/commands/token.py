@@ -53,7 +53,7 @@ def _only_administrator() -> Person:
 
 
 def _list(options: dict[str, Any]) -> None:
-    rows = [
+    rows: list[list[Any]] = [
         [
             *(token.pk, token.name, token.person.name, token.scope, token.state, token.ending),
             *map(_time, (token.expires_at, token.last_used_at)),
