@@ -52,7 +52,7 @@ def calibrate(
     """
     lost = read_scores(losses, 0.95, ties=ties, wins=wins, tasks=tasks)
     shares = np.column_stack([lost, read_scores(ties, 0.95), read_scores(wins, 0.95)])
-    graded = shares.any(axis=1)
+    graded: Mask = np.asarray(shares.any(axis=1))
     if not np.allclose(shares[graded].sum(axis=1), 1):
         raise Refusal("`losses`, `ties` and `wins` must add up to 1 or to 0 in every row.")
     if not signals:

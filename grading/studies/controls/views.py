@@ -19,8 +19,8 @@ from grading.studies.trial import trial_token_of
 def progress(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=study_id)
     has_opened = study.state != Study.State.DRAFT
-    context = {"study": study, "progress": progress_of(study) if has_opened else None}
-    context["sample"] = sample_in(study)
+    found = progress_of(study) if has_opened else None
+    context = {"study": study, "progress": found, "sample": sample_in(study)}
     return render(request, "studies/progress.html", context)
 
 
