@@ -48,7 +48,8 @@ class EditForm(forms.Form):
         held: Sequence[NamedFile] = (),
         metadata: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(*posted, initial=initial)
+        data, files = posted or (None, None)
+        super().__init__(data, files, initial=initial)
         self.held = {mark_of(name, blob.sha256): (name, blob) for name, blob in held}
         choices = [(mark, name) for mark, (name, _) in self.held.items()]
         self.fields["remove"].widget = forms.CheckboxSelectMultiple(choices=choices)
@@ -66,7 +67,7 @@ class EditForm(forms.Form):
         if self.is_bound:  # what another person added meanwhile is left as it is
             self.data = self.data.copy()  # type: ignore[attr-defined]
             for name in self._metadata:
-                self.data.setdefault(name, self.initial[name])  # type: ignore[attr-defined]
+                self.data.setdefault(name, self.initial[name])
 
     def fix(self, *names: str) -> None:
         for name in names:

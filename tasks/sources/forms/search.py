@@ -31,7 +31,7 @@ class SearchForm(forms.Form):
     def __init__(self, data: Any, *, overview: Overview) -> None:
         super().__init__(data)
         work = [(row.system.pk, f"work by {row.system}") for row in overview.systems]
-        choices = {
+        choices: dict[str, list[tuple[Any, str]]] = {
             "sector": [(sector, f"{sector} ({count:,})") for sector, count in overview.sectors],
             "occupation": [(one.pk, f"{one} ({count:,})") for one, count in overview.occupations],
             "has": [*work, *_PARTS],

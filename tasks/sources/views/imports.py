@@ -135,8 +135,8 @@ def _report_context(
         "problems": [(problem, _heading_of(problem)) for problem in page],
         "missing_files": report.missing_files[:ROWS_A_PAGE],
         "outcomes": [
-            _Outcome(*key, count, [one for one in report.entries if (one.kind, one.outcome) == key])
-            for key, count in counts.items()
+            _Outcome(kind, outcome, count, _entries(report, kind, outcome))
+            for (kind, outcome), count in counts.items()
             if count
         ],
     }
@@ -156,6 +156,10 @@ def problems_csv(request: SignedInRequest, upload_id: int) -> HttpResponseBase:
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="import-{upload.pk}-problems.csv"'},
     )
+
+
+def _entries(report: ImportReport, kind: str, outcome: str) -> list[Entry]:
+    return [one for one in report.entries if (one.kind, one.outcome) == (kind, outcome)]
 
 
 def _heading_of(problem: Problem) -> str:

@@ -66,9 +66,8 @@ def upload_deliverables(request: SignedInRequest, set_id: int) -> HttpResponse:
 def _again(request: SignedInRequest) -> dict[str, Any]:
     """What the form held for the import that this one is to replace."""
     earlier = Upload.objects.filter(pk=number_asked_for(request, "again") or 0)
-    return (
-        earlier.values("set_name", "system_name", "sample", "replace", again=F("pk")).first() or {}
-    )
+    held = earlier.values("set_name", "system_name", "sample", "replace", again=F("pk"))
+    return dict(held.first() or {})
 
 
 def _start(request: SignedInRequest, form: Form, start: Callable[..., Upload]) -> Upload:
