@@ -154,7 +154,7 @@ def write_archive(path: Path) -> int:
     return sum(sizes)
 
 
-def _as_parquet(rows: list[dict[str, object]]) -> bytes:
+def _as_parquet(rows: object) -> bytes:
     """In a process of its own, since a child's peak memory starts from its parent's."""
     script = (
         "import json, sys, pyarrow, pyarrow.parquet;"

@@ -37,7 +37,7 @@ def export_set(*, task_set: TaskSet, actor: Person | None = None) -> Export:
     works = load_deliverables(list(ids.values()), blobs)
     metadata = task_metadata([version.task_id for version in versions.values()])
     paths = Paths(blobs)
-    rows = []
+    rows: list[dict[str, Any]] = []
     for task_id, version in versions.items():
         task, work = tasks[task_id], works.get(task_id, _NOT_RUN)
         cells = metadata.get(version.task_id, {})

@@ -106,7 +106,7 @@ def _write(plan: Plan, task_set: TaskSet, contents: Contents) -> dict[str, objec
         )
         if not contents.tasks:
             details |= {"system": system.pk, "sample": plan.sample}
-    counts = Counter((entry.kind, entry.outcome) for entry in plan.entries)
+    counts = Counter[tuple[str, str]]((entry.kind, entry.outcome) for entry in plan.entries)
     return details | {
         f"{kind}s_{outcome}": counts[kind, outcome]
         for kind in (["task"] if contents.tasks else []) + ["deliverable"]

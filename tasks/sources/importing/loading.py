@@ -25,10 +25,10 @@ def load_tasks(
         files, rubrics = defaultdict(list), defaultdict(list)
         for file in ReferenceFile.objects.filter(version__in=ids).select_related("blob"):
             files[file.version_id].append(stored_file(file.name, file.blob, blobs))
-        for pk, *item in RubricItem.objects.filter(version__in=ids).values_list(
+        for item in RubricItem.objects.filter(version__in=ids).values_list(
             "version", "score", "criterion", "external_id", "details"
         ):
-            rubrics[pk].append(Criterion(*item))
+            rubrics[item[0]].append(Criterion(*item[1:]))
         for version in TaskVersion.objects.filter(pk__in=ids).select_related("task", "occupation"):
             drafts[version.task.external_id] = TaskDraft(
                 task_id=version.task.external_id,
