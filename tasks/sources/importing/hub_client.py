@@ -39,10 +39,9 @@ class HubFile:
     blob_id: str
 
     def is_held_by(self, path: Path) -> bool:
-        digest = hashlib.sha256()
-        if not self.sha256:
-            kind = "sha256" if len(self.blob_id) == 64 else "sha1"
-            digest = hashlib.new(kind, b"blob %d\0" % self.size, usedforsecurity=False)
+        kind = "sha256" if self.sha256 or len(self.blob_id) == 64 else "sha1"
+        start = b"" if self.sha256 else b"blob %d\0" % self.size
+        digest = hashlib.new(kind, start, usedforsecurity=False)
         with path.open("rb") as stream:
             found = hashlib.file_digest(stream, lambda: digest).hexdigest()
         return path.stat().st_size == self.size and (self.sha256 or self.blob_id) in (found, "")
