@@ -80,9 +80,8 @@ def _contents(title: str, remarks: Sequence[str], entries: Sequence[_Entry]) -> 
     yield row_of(top, (text_cell(name, Style.HEADING) for name in ("Sheet", "Rows", "Holds")))
     by_row = dict(enumerate(entries, top + 1))
     for row, entry in by_row.items():
-        yield row_of(
-            row, [text_cell(entry.sheet, Style.LINK), *map(_cell, (entry.rows, entry.about))]
-        )
+        link = text_cell(entry.sheet, Style.LINK)
+        yield row_of(row, [link, _cell(entry.rows), _cell(entry.about)])
     yield xlsx.end_with_links({row: entry.sheet for row, entry in by_row.items()})
 
 
