@@ -13,12 +13,12 @@ from config.management.study_actions.waiting import is_confirmed, wait_for_files
 from config.operations.model_waiting import check_keys_at_hand
 from grading.autograder.planning import Plan
 from grading.models import Study
-from grading.studies.autograding import controls, wording
+from grading.studies.autograding import controls, giving_up, wording
 from grading.studies.autograding.estimates import estimate_of
 from grading.studies.autograding.tallies import Tally, tallies_of
 from tasks.inference.caps import Caps
 from tasks.inference.progress import ItemState, progress_of
-from tasks.sources.generating.systems import any_system_named
+from tasks.sources.generating.systems import any_system_named, configuration_of
 
 _MOST_CAUSES = 5
 
@@ -42,6 +42,11 @@ class Command(DataCommand):
         instead = parser.add_mutually_exclusive_group()
         instead.add_argument("--estimate", action="store_true", help="print it, and start nothing")
         instead.add_argument("--cancel", action="store_true", help="stop the batch under way")
+        instead.add_argument(
+            "--give-up",
+            action="store_true",
+            help="take what these systems have not done out of the batch, so that it can finish",
+        )
 
     def handle(self, **options: Any) -> None:
         study = study_named(options["study"])
@@ -52,6 +57,11 @@ class Command(DataCommand):
         if not options["system"]:
             raise Refusal("Name the model with --system NAME. `blindgrade system list` has them.")
         systems = [any_system_named(name) for name in options["system"]]
+        if options["give_up"]:
+            ids = [configuration_of(system).pk for system in systems]
+            leftovers = controls.give_up(study=study, kind=kind, configuration_ids=ids)
+            say(wording.given_up_in_words(leftovers, kind))
+            return
         wanted = {"study": study, "systems": systems, "kind": kind, "most": options["first"]}
         plan = controls.plan_autograding(**wanted)
         if plan.not_showable and study.state == Study.State.OPEN:
@@ -80,6 +90,7 @@ def _describe(plan: Plan) -> str:
 def _confirm(plan: Plan, caps: Caps, *, is_sure: bool) -> None:
     configurations = [share.member.configuration for share in plan.shares if share.to_do]
     caps.check_can_hold(configurations)
+    giving_up.check_dollar_cap(caps, giving_up.left_behind(plan))
     check_keys_at_hand(configurations)
     say(_describe(plan))
     if plan.continues:
@@ -109,17 +120,23 @@ def _see_through(batch_id: int, plan: Plan) -> None:
         if plan.kind == controls.SORTING:
             say(f"Sorted {done:,} of {counted(len(items), 'critique')}.")
         else:
-            say("\n".join(map(_describe_judge, tallies_of(plan.study))))
+            asked = {share.member.configuration for share in plan.shares}
+            own = [one for one in tallies_of(plan.study) if one.judge.configuration in asked]
+            say("\n".join(map(_describe_judge, own)))
         say(describe_spend(progress.spend))
     if missing:
         lines = [f"Not done: {counted(missing.total(), plan.noun)}. None of them is in any result."]
         lines += [
             f"  {n:,} {one.state}. {one.cause}" for one, n in missing.most_common(_MOST_CAUSES)
         ]
-        lines.append("Run the command again to go on. No usable response is paid for twice.")
+        lines.append(
+            "Run the command again to go on: no usable response is paid for twice. "
+            "To do without a model’s part, name it with --system and add --give-up."
+        )
         raise Refusal("\n".join(lines))
     if plan.kind == controls.JUDGING:
         say(f"For the rates: blindgrade export {quote(plan.study.name)} win-rates --automated")
+        say(f"Before you quote them: blindgrade export {quote(plan.study.name)} judge-agreement")
 
 
 def _describe_judge(tally: Tally) -> str:
@@ -131,7 +148,8 @@ def _describe_judge(tally: Tally) -> str:
     return (
         f"“{tally.name}” has judged {counted(counts['judged'], 'comparison')}, of which "
         f"{counts['flipped']:,} flipped with the order and {counts['cut']:,} had to be cut short. "
-        f"Ungradable: {counts['ungradable']:,}. Failed: {counts['failed']:,}."
+        f"Ungradable: {counts['ungradable']:,}. Failed: {counts['failed']:,}. "
+        f"Not done: {counts['pending']:,}."
     ) + (flagged if counts["flagged"] else "")
 
 

@@ -3,7 +3,7 @@
 A locked study takes both, since neither changes a person's judgment or any count of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from grading.autograder.models import Round
 from grading.autograder.planning import Member, Plan, latest_round, plan_round
 from grading.autograder.queueing import queue_plan
 from grading.models import Study
+from grading.studies.autograding import giving_up
 from tasks.inference import batches
 from tasks.inference.caps import Caps
 from tasks.inference.models import Batch
@@ -66,7 +67,9 @@ def start_autograding(
         return None
     if expected_new is not None and plan.new > expected_new:
         raise Refusal("There is more to do than was estimated, so nothing was started. Look again.")
+    giving_up.check_dollar_cap(caps, giving_up.left_behind(plan))
     round = queue_plan(plan=plan, caps=caps)
+    giving_up.take_back(plan, round)
     names = [share.member.name for share in plan.shares]
     _record("started", round, actor, caps, models=names, jobs=plan.to_do)
     return round
@@ -90,6 +93,7 @@ def resume_autograding(
 ) -> None:
     """Go on with what is stopped. `caps` replaces all of the round's, also while it runs."""
     round = _begun(study, kind)
+    giving_up.check_dollar_cap(caps, giving_up.leftovers_of(round))
     batches.resume_batch(batch_id=round.pk, caps=caps)
     _record("resumed", round, actor, caps)
 
@@ -104,6 +108,22 @@ def retry_failed(*, study: Study, kind: str = JUDGING, actor: Person | None = No
         batches.resume_batch(batch_id=round.pk, item_ids=failed, failed_too=True)
         _record("retried", round, actor, jobs=len(failed))
     return len(failed)
+
+
+@transaction.atomic
+def give_up(
+    *,
+    study: Study,
+    configuration_ids: Collection[int],
+    kind: str = JUDGING,
+    actor: Person | None = None,
+) -> list[giving_up.Leftover]:
+    """Take these models' stopped and failed work out of the round. What they have done stands."""
+    round = _begun(study, kind)
+    if leftovers := giving_up.set_aside(round, configuration_ids):
+        names, jobs = [one.name for one in leftovers], sum(one.count for one in leftovers)
+        _record("given-up", round, actor, models=names, jobs=jobs)
+    return leftovers
 
 
 def autograding_progress(*, study: Study, kind: str = JUDGING) -> Progress | None:

@@ -40,6 +40,12 @@ def estimate_of(plan: Plan) -> Estimate:
     cases: dict[int, Case] = {}
     shares = [share for share in plan.shares if share.to_do]
     parts = [_for_one(plan, share, cases) for share in shares]
+    bases = dict.fromkeys(part.basis for part in parts)
+    if len(bases) > 1:
+        bases = dict.fromkeys(
+            f"For “{share.member.name}”, i{part.basis[1:]}"
+            for share, part in zip(shares, parts, strict=True)
+        )
     costs = [part.cost for part in parts if part.cost]
     gaps = (how_caps_can_be_passed(share.member.configuration) for share in shares)
     total = sum((low for low, _ in costs), Decimal()), sum((high for _, high in costs), Decimal())
@@ -47,7 +53,7 @@ def estimate_of(plan: Plan) -> Estimate:
         runs=plan.to_do,
         tokens=(sum(part.tokens[0] for part in parts), sum(part.tokens[1] for part in parts)),
         cost=total if len(costs) == len(parts) else None,
-        basis=" ".join(filter(None, dict.fromkeys([*(part.basis for part in parts), *gaps]))),
+        basis=" ".join(filter(None, dict.fromkeys([*bases, *gaps]))),
     )
 
 
@@ -57,9 +63,7 @@ def _for_one(plan: Plan, share: Share, cases: dict[int, Case]) -> Estimate:
     spends = spend_by("conversation__item", calls)
     if len(spends) >= ENOUGH_RUNS:
         earlier = [spends.get(item, Spend()) for item in share.done.values()]
-        basis = (
-            f"It rests on {counted(len(earlier), plan.noun)} that “{share.member.name}” has done."
-        )
+        basis = f"It rests on {counted(len(earlier), plan.noun)} that the model has done."
         return from_runs(earlier, wanted, basis)
     subjects = share.to_do[:MOST_MEASURED]
     if plan.kind == Round.Kind.SORTING:

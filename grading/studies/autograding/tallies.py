@@ -8,6 +8,7 @@ from grading.autograder import prompts
 from grading.autograder.models import Assessment, Judge
 from grading.models import Study
 from grading.studies.autograding.families import family_warning
+from grading.studies.autograding.giving_up import given_up
 from tasks.inference.models import Call
 from tasks.inference.spend import Spend, spend_of
 
@@ -20,7 +21,7 @@ MARKS: dict[str, tuple[str, Callable[[Assessment], bool]]] = {
     "flagged": ("Addresses the judge", lambda one: any(one.addresses_judge)),
     "ungradable": ("Ungradable", lambda one: one.outcome == Outcome.UNGRADABLE),
     "failed": ("Failed", lambda one: one.outcome == Outcome.FAILED),
-    "pending": ("Waiting", lambda one: one.outcome == Outcome.PENDING),
+    "pending": ("Not done", lambda one: one.outcome == Outcome.PENDING),
 }
 
 
@@ -32,6 +33,8 @@ class Tally:
     """By the keys of `MARKS`."""
     spend: Spend
     warning: str
+    is_given_up: bool
+    """Some of its work is in no round."""
 
     @property
     def name(self) -> str:
@@ -48,6 +51,7 @@ def tallies_of(study: Study) -> list[Tally]:
     for one in rows.select_related("job").order_by("pk"):
         by_judge[one.judge_id].append(one)
     judges = Judge.objects.filter(study=study).select_related("grader", "configuration")
+    left = set(given_up(rows).values_list("judge", flat=True).distinct())
     return [
         Tally(
             judge,
@@ -57,6 +61,7 @@ def tallies_of(study: Study) -> list[Tally]:
                 Call.objects.filter(conversation__item__in=rows.filter(judge=judge).values("item"))
             ),
             family_warning(study, name=judge.grader.name, configuration=judge.configuration),
+            judge.pk in left,
         )
         for judge in judges.order_by("pk")
     ]

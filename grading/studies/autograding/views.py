@@ -16,12 +16,12 @@ from grading.autograder import sorting
 from grading.autograder.models import Round
 from grading.autograder.planning import latest_round, noun_for
 from grading.models import Comparison, Study
-from grading.studies.autograding import controls, wording
+from grading.studies.autograding import controls, giving_up, wording
 from grading.studies.autograding.estimates import estimate_of
 from grading.studies.autograding.forms import JudgesForm, SorterForm, caps_form
 from grading.studies.autograding.tallies import MARKS, Tally, tallies_of
 from tasks.inference.caps import Caps
-from tasks.inference.models import Conversation
+from tasks.inference.models import Batch, Conversation
 from tasks.inference.progress import progress_of
 from tasks.jobs.workers import a_worker_is_up
 from tasks.models import Lane
@@ -46,6 +46,7 @@ def tab(request: SignedInRequest, study_id: int) -> HttpResponse:
         "study": study,
         "rounds": rounds,
         "tallies": tallies,
+        "comparisons": study.comparisons.count(),
         "no_worker": not a_worker_is_up(Lane.MODELS),
         "has_a_model": System.objects.filter(kind=System.Kind.MODEL).exists(),
         "judges_form": JudgesForm(initial=_asked_for(request)),
@@ -110,7 +111,7 @@ def _asked_for(request: SignedInRequest) -> dict[str, Any]:
 
 
 def _control(request: SignedInRequest, study: Study) -> None:
-    action, _, kind = request.POST.get("action", "").partition(" ")
+    action, kind, which, *_ = [*request.POST.get("action", "").split(" "), "", ""]
     asked: dict[str, Any] = {"study": study, "kind": kind, "actor": request.user}
     match action if kind in Round.Kind.values else "":
         case "stop":
@@ -121,6 +122,9 @@ def _control(request: SignedInRequest, study: Study) -> None:
             count = controls.retry_failed(**asked)
             again = f"Trying {counted(count, noun_for(kind))} again."
             messages.info(request, again if count else "None has failed.")
+        case "give-up" if which.isdecimal() and len(which) < 10:
+            leftovers = controls.give_up(configuration_ids=[int(which)], **asked)
+            messages.info(request, wording.given_up_in_words(leftovers, kind))
         case "set-caps":
             form = caps_form(request.POST, kind=kind, systems=(), caps=Caps())
             refusals.require_valid(form)
@@ -135,7 +139,13 @@ def _round(study: Study, kind: str, *, is_poll: bool) -> dict[str, Any] | None:
         return None
     progress = progress_of(round.pk)
     round.batch.refresh_from_db()  # so that it is no older than the progress
+    if not progress.items:  # all of it was given up
+        return None
+    leftovers = [] if progress.is_under_way else giving_up.leftovers_of(round)
+    at_fault = giving_up.last_turned_away(round) if round.batch.stop == Batch.Stop.FAULT else None
     return {
+        "leftovers": leftovers,
+        "turned_away": next((one for one in leftovers if one.configuration.pk == at_fault), None),
         "kind": kind,
         "noun": noun_for(kind),
         "batch": round.batch,

@@ -2,8 +2,9 @@
 
 from blindgrade.tables.problems import counted
 from grading.autograder.models import Round
-from grading.autograder.planning import Plan
+from grading.autograder.planning import Plan, noun_for
 from grading.studies.autograding.families import family_warning
+from grading.studies.autograding.giving_up import Leftover, left_behind
 
 
 def shares_in_words(plan: Plan) -> list[str]:
@@ -23,11 +24,26 @@ def why_nothing_to_do(plan: Plan) -> str:
     return "No comparison can be shown yet, so there is nothing to judge."
 
 
+def given_up_in_words(leftovers: list[Leftover], kind: str) -> str:
+    if not leftovers:
+        return "There was nothing to give up."
+    each = (f"{counted(one.count, noun_for(kind))} of “{one.name}”" for one in leftovers)
+    return (
+        f"Gave up {' and '.join(each)}. What was done still counts, and starting the model again "
+        "takes the rest up."
+    )
+
+
 def warnings_of(plan: Plan) -> list[str]:
-    if plan.kind == Round.Kind.SORTING:
-        return []
-    members = [share.member for share in plan.shares]
     warnings = [
+        f"“{one.name}” has {counted(one.count, plan.noun)} left in this batch, which this does not "
+        "start. The batch stays unfinished until you do them or give them up."
+        for one in left_behind(plan)
+    ]
+    if plan.kind == Round.Kind.SORTING:
+        return warnings
+    members = [share.member for share in plan.shares]
+    warnings += [
         family_warning(plan.study, name=one.name, configuration=one.configuration)
         for one in members
     ]

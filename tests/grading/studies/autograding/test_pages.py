@@ -44,7 +44,7 @@ def test_from_the_estimate_through_a_stop_and_a_cap_to_the_end(tmp_path, server)
     assert "A cap is above $0" in cast.words(refused)
     admin.post(tab, {"action": "set-caps judging", "cost_cap": "9"})
     cast.run_jobs()
-    assert "judge (prompt 1) judge 2 0 0 0 0 $4.00" in cast.words(admin.get(tab))
+    assert "judge (prompt 1) judge 2 of 2 0 0 0 0 $4.00" in cast.words(admin.get(tab))
     assert "nothing to pay for" in cast.words(admin.get(estimate))
     assert "stopped the judging by models in “study”" in cast.words(admin.get("/audit/"))
 
