@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from uuid import UUID
@@ -19,6 +20,13 @@ _PLAIN_SIGNS = str.maketrans("−－＋．，＄０１２３４５６７８９",
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LIST = re.compile(r"(?:array\()?\[(.*)\](?:,\s*dtype=[^)]*)?\)?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class FaultyCell:
+    """Stands for a formula that gave no value. Reading it is refused."""
+
+    cause: str
 
 
 def is_nothing(cell: object) -> bool:
@@ -47,6 +55,8 @@ def as_text(cell: object) -> str:
                 raise Refusal("It holds bytes that are not UTF-8 text.") from None
         case TypedNumber():
             return cell.spelling
+        case FaultyCell():
+            raise Refusal(cell.cause)
         case _ if is_nothing(cell):
             return ""
         case float():
@@ -58,11 +68,11 @@ def as_text(cell: object) -> str:
     raise Refusal(f"It must be text, not {quoted(cell)}.")
 
 
-def as_json(cell: object) -> object:
+def as_json(cell: object, *, text: Callable[[str], str] = as_text) -> object:
     """A cell of unknown meaning, as a value that JSON and any database can hold."""
     match cell:
         case str():
-            return str(as_text(cell))
+            return str(text(cell))
         case None | bool() | int():
             return cell
         case TypedNumber() if cell.spelling.isdecimal():
@@ -72,9 +82,9 @@ def as_json(cell: object) -> object:
         case bytes():
             return storable(cell.decode(errors="replace"))
         case list() | tuple():
-            return [as_json(item) for item in cell]
+            return [as_json(item, text=text) for item in cell]
         case dict():
-            return {storable(str(name)): as_json(item) for name, item in cell.items()}
+            return {storable(str(name)): as_json(item, text=text) for name, item in cell.items()}
     return str(cell)
 
 

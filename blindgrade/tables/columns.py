@@ -127,7 +127,7 @@ class Columns:
     def _unmapped_claim(self, text: str) -> tuple[int, str]:
         letters = _plain(text)
         if letters in self._names:
-            return _BY_NAME, self._names[letters]
+            return _BY_ALIAS if _REMARK.search(text) else _BY_NAME, self._names[letters]
         for alias, name in self._aliases:
             if letters and "@" not in text and alias.fullmatch(letters):
                 return _BY_ALIAS, name

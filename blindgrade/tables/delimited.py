@@ -33,8 +33,6 @@ from blindgrade.tables.table import (
 
 _DELIMITERS = ",;\t|"
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;]*\n', re.IGNORECASE)
-_KEPT_AS_TEXT = re.compile(r'="(\d[\w.+-]*)"')
-"""How an export keeps Excel from taking 007 for a number."""
 _QUOTING_ADVICE = (
     'Put a cell that holds a delimiter, a line break or a quote in quotes, and double its own ("").'
 )
@@ -51,27 +49,57 @@ class Layout:
     """Excel obeys a first line such as "sep=;", and does not show it as a row."""
 
 
+@dataclass(frozen=True)
+class _Reading:
+    """The start of a file, as one delimiter would have it."""
+
+    delimiter: str
+    header: Header
+    records: list[Record]
+    lines: dict[int, range]
+    """Those that each record takes up, by its number."""
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """Where no heading is known, prose full of commas must not pass for a wide header."""
+        alike = sum(len(cells) == len(self.header.cells) > 1 for _, cells in self.records)
+        return len(self.header.named), alike, *self.header.merit
+
+    def is_quoted_in(self, other: "_Reading") -> bool:
+        """A prompt may hold a table of its own, whose headings are no less likely than ours."""
+        if not self.records or len(other.header.cells) < 2:
+            return False
+        line = self.lines[self.header.number].start
+        body = (lines for number, lines in other.lines.items() if number > other.header.number)
+        return any(line in lines[1:] for lines in body)
+
+
 def find_layout(start: str, columns: Columns) -> Layout:
     """From the start of a file alone, so that a large file of another kind is never read whole."""
     hint = _DELIMITER_HINT.match(start)
     start = start[hint.end() :] if hint else start
-    readings = []
-    for delimiter in _DELIMITERS + (hint[1] if hint and hint[1] != '"' else ""):
-        records = enumerate(csv.reader(io.StringIO(start), delimiter=delimiter), 1)
-        filled = list(itertools.islice((r for r in records if has_content(r[1])), ROWS_SEARCHED))
-        readings.append((Layout(delimiter, find_header(filled, columns), bool(hint)), filled))
-    layout, filled = max(readings, key=lambda reading: _merit(*reading))
-    if columns.key not in layout.header.named:
-        width = len(layout.header.cells)
-        headings_of(layout.header, [(n, cells[:width]) for n, cells in filled], columns)
-    return layout
+    delimiters = _DELIMITERS + (hint[1] if hint and hint[1] != '"' else "")
+    readings = [_reading(start, delimiter, columns) for delimiter in delimiters]
+    outermost = [one for one in readings if not any(map(one.is_quoted_in, readings))]
+    best = max(outermost, key=lambda reading: reading.merit)
+    if columns.key not in best.header.named:
+        width = len(best.header.cells)
+        headings_of(best.header, [(n, cells[:width]) for n, cells in best.records], columns)
+    return Layout(best.delimiter, best.header, bool(hint))
 
 
-def _merit(layout: Layout, records: Sequence[Record]) -> tuple[int, ...]:
-    """Where no heading is known, prose full of commas must not pass for a wide header."""
-    header = layout.header
-    alike = sum(len(cells) == len(header.cells) > 1 for _, cells in records)
-    return len(header.named), alike, *header.merit
+def _reading(start: str, delimiter: str, columns: Columns) -> _Reading:
+    reader = csv.reader(io.StringIO(start), delimiter=delimiter)
+    records: list[Record] = []
+    lines, first = {}, 0
+    for number, cells in enumerate(reader, 1):
+        if has_content(cells):
+            records.append((number, cells))
+            lines[number] = range(first, reader.line_num)
+        if len(records) == ROWS_SEARCHED:
+            break
+        first = reader.line_num
+    return _Reading(delimiter, find_header(records, columns), records, lines)
 
 
 def read_delimited(text: Text, layout: Layout, columns: Columns) -> Table:
@@ -110,17 +138,13 @@ def _records(lines: Iterator[str], layout: Layout) -> Iterator[Record]:
     number = header.number - 1
     try:
         for number, record in enumerate(reader, header.number):
-            yield number, [_unguarded(cell) if cell[:2] == '="' else cell for cell in record]
+            yield number, record
     except csv.Error:
         problems = Problems()
         cause = "It has an unclosed quote, or text after a quote."
         problems.add(Problem(cause, f"row {number + 1}"))
         problems.advise(_QUOTING_ADVICE)
         raise problems.refusal() from None
-
-
-def _unguarded(cell: str) -> str:
-    return guarded[1] if (guarded := _KEPT_AS_TEXT.fullmatch(cell)) else cell
 
 
 def _as_unquoted_tabs(text: Text, layout: Layout) -> list[Record] | None:

@@ -18,6 +18,7 @@ ROWS_SEARCHED = 50
 """The header is among this many filled rows."""
 
 _DECIMAL_COMMA = re.compile(r"\d{1,9},\d{1,2}")
+_POINT_OR_THOUSAND = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,6 @@ def grid_table(
 ) -> Table:
     headings = headings_of(header, records, columns)
     body = body_of(header, records)
-    decimal_comma = decimal_comma or _shows_decimal_commas(headings, body)
     maker = RowMaker(headings, columns, decimal_comma=decimal_comma)
     rows = [maker.row(f"row {number}", cells) for number, cells in body]
     blank = [
@@ -109,6 +109,7 @@ def grid_table(
         [
             *warnings,
             *_about_rows_above(header, above),
+            *([] if decimal_comma else _about_mixed_marks(headings, body)),
             *(
                 f"Column {one.letter} has no heading. It holds {quoted(one.example)}."
                 for one in blank
@@ -128,15 +129,18 @@ def _spelling(cells: Sequence[object]) -> list[str]:
     return list(map(_letters, cells[: filled_width(cells)]))
 
 
-def _shows_decimal_commas(headings: Sequence[Heading], body: Sequence[Record]) -> bool:
+def _about_mixed_marks(headings: Sequence[Heading], body: Sequence[Record]) -> list[str]:
     """Beside a quoted "7,5", 1.234 is no longer plainly a fraction."""
     wanted = [index for index, heading in enumerate(headings) if heading.column]
-    return any(
-        _DECIMAL_COMMA.fullmatch(cell)
-        for _, cells in body[:1000]
-        for index in wanted
-        if index < len(cells) and isinstance(cell := cells[index], str)
-    )
+    cells = [str(row[index]) for _, row in body[:1000] for index in wanted if index < len(row)]
+    comma = next(filter(_DECIMAL_COMMA.fullmatch, cells), "")
+    point = next(filter(_POINT_OR_THOUSAND.fullmatch, cells), "")
+    if not (comma and point):
+        return []
+    return [
+        f"{quoted(point)} is read as a fraction, though {quoted(comma)} has a decimal comma. "
+        f"If it is {point.replace('.', '')}, write it so."
+    ]
 
 
 def _holds_more_than_a_count(index: int, body: Sequence[Record]) -> bool:

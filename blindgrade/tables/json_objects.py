@@ -15,6 +15,7 @@ from blindgrade.tables.table import (
     NotThisTable,
     Row,
     Table,
+    letters_of,
     too_long,
     too_wide,
 )
@@ -98,6 +99,8 @@ def unwrapped(whole: Fields, columns: Columns) -> Iterable[Fields] | None:
     }
     named = {name: columns.named_in(value[0]) for name, value in lists.items()}
     own = columns.named_in(name for name in whole if name not in lists)
+    if len(own) > 1 and letters_of(columns.key) in map(letters_of, whole):
+        return None
     # A lone task may have a rubric whose items have ids, and a set of tasks an id of its own.
     keyed = [name for name in lists if columns.key in named[name] and len(named[name]) > len(own)]
     if len(keyed) > 1:

@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,11 +14,16 @@ from blindgrade.tables.table import (
     MOST_CELLS,
     MOST_ROWS,
     MOST_TABLE_BYTES,
+    Heading,
+    Row,
     Table,
     too_large,
     too_long,
     too_many_cells,
 )
+
+_UNREADABLE = (Refusal, OverflowError, ValueError)
+"""A column that nobody asked for may hold whole files, or values that Python has no type for."""
 
 
 def read_parquet(stream: IO[bytes], columns: Columns) -> Table:
@@ -34,21 +40,38 @@ def read_parquet(stream: IO[bytes], columns: Columns) -> Table:
 
 def _read(file: pyarrow.parquet.ParquetFile, columns: Columns) -> Table:
     names = file.schema_arrow.names
-    first = next(_records(file, None, batch_size=ROWS_FOR_EXAMPLES), [])
-    headings = with_examples(columns.headings_for(names), first)
+    headings = columns.headings_for(names)
+    with contextlib.suppress(*_UNREADABLE):
+        first = next(_records(file, None, batch_size=ROWS_FOR_EXAMPLES), [])
+        headings = with_examples(headings, first)
     columns.check(headings)
-    read = [i for i, heading in enumerate(headings) if heading.column or columns.keep_unknown]
-    if len(set(names)) < len(names):  # a repeated name cannot be asked for alone
-        read = list(range(len(names)))
     if file.metadata.num_rows > MOST_ROWS:
         raise too_long()
+    warnings = []
+    if columns.keep_unknown:
+        with contextlib.suppress(*_UNREADABLE):
+            return table_of(headings, _rows(file, headings, columns, only_wanted=False), columns)
+        warnings.append("The unknown columns are too large or too unusual to keep as metadata.")
+    return table_of(headings, _rows(file, headings, columns, only_wanted=True), columns, warnings)
+
+
+def _rows(
+    file: pyarrow.parquet.ParquetFile,
+    headings: list[Heading],
+    columns: Columns,
+    *,
+    only_wanted: bool,
+) -> list[Row]:
+    names = file.schema_arrow.names
+    read = [index for index, heading in enumerate(headings) if heading.column or not only_wanted]
+    if len(set(names)) < len(names):  # a repeated name cannot be asked for alone
+        read = list(range(len(names)))
     if file.metadata.num_rows * len(read) > MOST_CELLS:
         raise too_many_cells()
     maker = RowMaker([headings[index] for index in read], columns)
     batches = _records(file, [names[i] for i in read] if len(read) < len(names) else None)
     records = enumerate((record for batch in batches for record in batch), 1)
-    rows = [maker.row(f"row {n}", record) for n, record in records if any(map(is_filled, record))]
-    return table_of(headings, rows, columns)
+    return [maker.row(f"row {n}", record) for n, record in records if any(map(is_filled, record))]
 
 
 def _records(
@@ -62,6 +85,10 @@ def _records(
 
 
 def _values(column: "pyarrow.Array") -> list[object]:
-    if pyarrow.types.is_float32(column.type):  # or 7.3 would come out as 7.300000190734863
-        column = column.cast(pyarrow.string()).cast(pyarrow.float64())
-    return list(column.to_pylist())
+    try:
+        return list(column.to_pylist())
+    except (OverflowError, ValueError):
+        if not pyarrow.types.is_temporal(column.type):
+            raise
+        # Python has no nanoseconds, and no year after 9999.
+        return list(column.cast(pyarrow.string()).to_pylist())

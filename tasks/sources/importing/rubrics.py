@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from blindgrade.errors import Refusal
-from blindgrade.tables.cells import as_json, as_number, as_text, is_nothing
+from blindgrade.tables.cells import as_json, as_number, as_text, is_nothing, storable
 from blindgrade.tables.json_values import DECODER
 from blindgrade.tables.problems import quoted
 
@@ -85,4 +85,5 @@ def _criterion(item: object, number: int) -> Criterion:
     if score is None or not text:
         raise Refusal(f"Item {number} has no {'score' if score is None else 'criterion'}.")
     details = {name: value for name, value in item.items() if name not in _OWN_FIELDS}
-    return Criterion(score, text, external_id, cast("dict[str, Any]", as_json(details)))
+    kept = as_json(details, text=storable)  # with their line ends, which are in the fingerprint
+    return Criterion(score, text, external_id, cast("dict[str, Any]", kept))

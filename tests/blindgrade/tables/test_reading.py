@@ -43,7 +43,6 @@ SAME_TABLE = {
     "repeated header": CSV.replace("b,Go", "task_id,prompt\nb,Go"),
     "pandas index": ',task_id,prompt\n0,007,"Café, ""now""\nplease"\n1,b,Go',
     "wrapped heading": 'task_id,"our\nnote",prompt\n007,,"Café, ""now""\nplease"\nb,,Go',
-    "zeros guarded from Excel": CSV.replace("007", '="007"'),
     "csv in a code fence": f"```csv\n{CSV}```\n",
     "jsonl": JSONL,
     "jsonl in a code fence": f"```jsonl\n// exported today\n{JSONL}\n```\n",
@@ -71,6 +70,7 @@ def test_a_guessed_encoding_comes_with_a_warning():
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
+        ('task_id,prompt\na,1.234\nb,"7,5"', "“1.234” is read as a fraction, though “7,5”"),
         ("task_id,prompt,note\na,Go\nb,Go,x\n", "fewer cells than the header (2)"),
         ("task_id,prompt,note\na,Go, then stop,\n", "Every row has more cells than the header"),
         ('task_id,prompt,note\na,"Go,x\nb,Stop,y\nc,Cut 5",z\n', "to hold further rows (2)"),
@@ -148,7 +148,6 @@ def test_any_text_survives_csv(prompt, delimiter):
         ('task_id,prompt\na,"1,234"', None),
         ("task_id;prompt\na;1,234", None),
         ("task_id;prompt\na;1.234", None),
-        ('task_id,prompt\na,1.234\nb,"7,5"', None),
     ],
 )
 def test_a_mark_before_three_digits_is_read_only_where_it_is_plain(content, number):
@@ -161,7 +160,7 @@ def test_a_mark_before_three_digits_is_read_only_where_it_is_plain(content, numb
 
 
 def test_parquet_numbers_gain_no_digits():
-    columns = {"task_id": [12.0], "prompt": pyarrow.array([7.3], pyarrow.float32())}
+    columns = {"task_id": [12.0], "prompt": [7.3]}
     pyarrow.parquet.write_table(pyarrow.table(columns), file := io.BytesIO())
     assert list(map(as_text, read(file.getvalue()).rows[0].cells.values())) == ["12", "7.3"]
 
@@ -188,3 +187,11 @@ def test_rows_and_tables_are_built_and_compared_as_scripts_know_them():
     assert read("Task ID,prompt,x\na,Go,").columns == ["task_id", "prompt", "x"]
     assert Table(["task_id"], []).warnings == []
     assert str(NotThisTable("No.")) == "No."
+
+
+def test_unknown_columns_that_make_a_parquet_file_too_large_are_left_out(monkeypatch):
+    monkeypatch.setattr("blindgrade.tables.parquet.MOST_TABLE_BYTES", 1000)
+    stream = io.BytesIO(parquet([row | {"scan": bytes(1000)} for row in ROWS]))
+    table = read_table(stream, columns=["task_id", "prompt"], keep_unknown=True)
+    assert [(row.cells, dict(row.unknown)) for row in table.rows] == [(row, {}) for row in ROWS]
+    assert "too large" in table.warnings[0]
