@@ -60,8 +60,11 @@ def sandbox_folder() -> Path:
 
 
 def remove_abandoned_scratch() -> None:
-    """A killed process leaves its scratch folder, or its upload, behind."""
-    for path in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
+    """A killed process leaves its scratch folder, its upload or half a blob behind."""
+    leftovers = list(Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir())
+    if isinstance(default_storage, LocalStorage):
+        leftovers += Path(default_storage.location).glob("??/*.part")
+    for path in leftovers:
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

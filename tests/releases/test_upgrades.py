@@ -76,10 +76,11 @@ def test_94f199f_opens_whole_and_its_source_imports_as_unchanged(tmp_path):
     installation = restored(release, tmp_path)
     upgrade_and_compare(release, installation)
 
-    counts = "SELECT count(*) FROM tasks_taskversion UNION ALL SELECT count(*) FROM sources_origin"
-    before = installation.query(counts)
-    installation.run("import", "tasks", release / "source", "--set", "set")
-    assert installation.query(counts) == before
+    columns = columns_in(installation)
+    before = rows_in(installation, columns)
+    again = installation.run("import", "tasks", release / "source", "--set", "set")
+    assert "Nothing changed." in again.stdout + again.stderr
+    assert rows_in(installation, columns) == before
 
 
 def test_4deb8a7_opens_whole_and_its_grader_carries_on(tmp_path):

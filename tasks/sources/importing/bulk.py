@@ -9,8 +9,6 @@ from typing import Any
 
 from django.db import connection, models
 
-_AT_ONCE = 500
-
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Give keys as ids, and JSON as text. Fields that are not named get their defaults."""
@@ -32,9 +30,7 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
                     copy.write_row(row)
         else:
             marks = ", ".join(["%s"] * len(fields))
-            # In batches, between which `holding_briefly` can stop it.
-            while batch := list(itertools.islice(whole_rows, _AT_ONCE)):
-                cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", batch)
+            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole_rows)
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:

@@ -62,6 +62,10 @@ SUBMISSION_ALIASES: Aliases = {
 _OF_A_TASK = {letters_of(column) for column in (*TASK_COLUMNS, *LINK_COLUMNS)}
 
 
+def is_alias(heading: str, column: str) -> bool:
+    return bool(column) and letters_of(heading) != letters_of(column)
+
+
 def belongs_to_task(heading: str) -> bool:
     """A submission repeats its tasks' columns, which are not kept."""
     return letters_of(heading) in _OF_A_TASK

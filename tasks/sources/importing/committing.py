@@ -1,21 +1,22 @@
-"""Carry out a plan in one short transaction: nobody sees half of it, and no grade waits long."""
+"""Carry out a plan in one transaction, so that nobody sees half of it."""
 
 import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
-from django.db.models import Count, Max
-
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
-from tasks.models import TaskSet, TaskVersion
+from tasks.models import TaskSet
 from tasks.models.metadata import DeliverableMetadata, TaskMetadata
 from tasks.sources.importing import saving, stored
 from tasks.sources.importing.metadata import save_metadata
 from tasks.sources.importing.plans import Contents, Plan, make_plan
-from tasks.sources.importing.sqlite_lock import holding_briefly
-from tasks.sources.models import Origin, System
+from tasks.sources.models import System
+
+
+class SetChanged(Exception):
+    """The set no longer holds what the caller expected. Nothing was stored."""
 
 
 def commit(
@@ -26,21 +27,25 @@ def commit(
     action: str,
     actor: Person | None,
     about_task: str = "",
+    expecting: str = "",
 ) -> Plan:
     """Plan, `check` and write. A set that is given by name is made if there is none.
 
     Planning is slow, so it takes no lock, and is done again if another import came between.
+    With `expecting`, a `stored.mark_of` the set, that raises `SetChanged` instead.
     """
     while True:
-        task_set, system, extent = _state(into, contents)
+        task_set, system, mark = _state(into, contents)
+        if expecting not in ("", mark):
+            raise SetChanged
         if system:
             contents = dataclasses.replace(contents, system_name=system.name)
         plan = make_plan(contents, task_set)
         check(plan)
         if not plan.changes_anything:
             return plan
-        with saving.import_transaction(), holding_briefly():
-            if _state(into, contents) == (task_set, system, extent):
+        with saving.import_transaction():
+            if _state(into, contents) == (task_set, system, mark):
                 plan.task_set = plan.task_set or TaskSet.objects.create(name=str(into))
                 details = _write(plan, plan.task_set, contents)
                 if about_task:
@@ -57,22 +62,10 @@ def refuse_generated(system: System | None) -> None:
         )
 
 
-def _state(
-    into: TaskSet | str, contents: Contents
-) -> tuple[TaskSet | None, System | None, list[object]]:
-    """Differs after any write that a plan depends on, since those rows are never updated."""
+def _state(into: TaskSet | str, contents: Contents) -> tuple[TaskSet | None, System | None, str]:
     task_set = stored.find_task_set(into) if isinstance(into, str) else into
     system = stored.find_system(contents.system_name)
-    extent: list[object] = []
-    if task_set:
-        versions = TaskVersion.objects.filter(task__task_set=task_set)
-        extent.append(versions.aggregate(Count("pk"), Max("pk")))
-    if task_set and system:
-        origins = Origin.objects.filter(
-            system=system, sample=contents.sample, version__task__task_set=task_set
-        )
-        extent.append(origins.aggregate(Count("pk"), Max("pk")))
-    return task_set, system, extent
+    return task_set, system, stored.mark_of(task_set, contents.system_name, contents.sample)
 
 
 def _write(plan: Plan, task_set: TaskSet, contents: Contents) -> dict[str, object]:

@@ -23,6 +23,7 @@ from tasks.sources.importing.occupations import near_misses
 from tasks.sources.importing.plans import Contents, Plan
 from tasks.sources.importing.report import ImportReport
 from tasks.sources.importing.rubrics import Criterion, rubric_as_pretty
+from tasks.sources.importing.saving import import_transaction
 from tasks.sources.importing.submissions import checked_system_name, note_replacements
 from tasks.sources.importing.summaries import report_of
 from tasks.sources.models import EXPERT, Origin
@@ -47,6 +48,7 @@ class SavedDeliverable:
     report: ImportReport
 
 
+@import_transaction()  # what is left out is copied from what is stored
 def save_task(
     *,
     task_set: TaskSet,
@@ -114,6 +116,7 @@ def save_task(
     return SavedTask(task_set.current_versions().get(task__external_id=task_id), report(plan))
 
 
+@import_transaction()
 def save_deliverable(
     *,
     task_set: TaskSet,

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from blindgrade.errors import Refusal
-from blindgrade.tables import FORMATS, SUFFIXES, NotThisTable, Problems, UnclearTable
+from blindgrade.tables import FORMATS, SUFFIXES, NotThisTable, Problems
 from blindgrade.tables.problems import printable, quoted, some_of
 from blindgrade.tables.table import letters_of
 from tasks.sources.importing.archives import is_zip_of_folder, open_archive
-from tasks.sources.importing.bundles import TOP, Bundle, Folder
+from tasks.sources.importing.bundles import TOP, Bundle, Folder, is_clutter, readable_name
 from tasks.sources.importing.columns import FILE_COLUMNS
 from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.source import Part, Source, refuse_lfs_pointer
-from tasks.sources.importing.table_files import Wanted, read_member
+from tasks.sources.importing.table_files import Wanted, may_be_ours, read_member
 from tasks.sources.importing.task_folders import TaskFolders, find_task_folders, prompt_in
 
 _NEVER_SEARCHED = {*FILE_COLUMNS, "__macosx", "node_modules"}
@@ -79,11 +79,11 @@ def _find(bundle: Bundle, wanted: Wanted, findings: Findings) -> Source:
     faulty = {path: refusal for path, refusal in refused.items() if refusal not in others}
     if named := {path: one for path, one in telling.items() if _has_our_own_key(one)}:
         # Beside a table in our own words, one that only resembles it is somebody's file.
-        telling = named
+        telling = _plainest(named, wanted, findings)
         faulty = {
             path: refusal
             for path, refusal in faulty.items()
-            if path.suffix.lower() not in _WORKBOOKS and not isinstance(refusal, UnclearTable)
+            if path.suffix.lower() not in _WORKBOOKS and may_be_ours(bundle, path)
         }
     elif folders.paths and all(_is_inside(path, folders) for path in [*telling, *faulty]):
         return _from_folders(folders, [*readable, *refused], findings)
@@ -91,7 +91,7 @@ def _find(bundle: Bundle, wanted: Wanted, findings: Findings) -> Source:
     if not candidates and not faulty and not wanted.is_submission and prompt_in(bundle, TOP):
         raise Refusal("This is one task's folder. Import the folder that holds it.")
     if not candidates:
-        raise next(iter(faulty.values()), _no_table(others, wanted))
+        raise next(iter(faulty.values()), _no_table(bundle, others, wanted))
     first, *rest = candidates.values()
     if faulty or not all(first.says_the_same_as(other) for other in rest):
         names = some_of(sorted(map(str, [*candidates, *faulty])), most=10)
@@ -135,6 +135,28 @@ def _has_our_own_key(source: Source) -> bool:
     return any(
         one.column == "task_id" and letters_of(one.text) == "taskid" for one in source.headings
     )
+
+
+def _plainest(
+    tables: dict[PurePosixPath, Source], wanted: Wanted, findings: Findings
+) -> dict[PurePosixPath, Source]:
+    """A workbook is often the draft from which the table beside it was saved."""
+    plain = {
+        path: source
+        for path, source in tables.items()
+        if path.suffix.lower() not in _WORKBOOKS
+        and wanted.is_plain((one.text, one.column) for one in source.headings)
+    }
+    if not plain:
+        return tables
+    chosen, source = next(iter(plain.items()))
+    others = [path for path in tables if path not in plain]
+    if differing := [str(path) for path in others if not source.says_the_same_as(tables[path])]:
+        findings.warnings.append(
+            f"{printable(str(chosen))} was read, and not {printable(some_of(differing))}, whose "
+            "rows differ. To import another table, give its own path."
+        )
+    return plain
 
 
 def _is_inside(path: PurePosixPath, folders: TaskFolders) -> bool:
@@ -185,20 +207,37 @@ def _check_no_shard_is_missing(paths: list[PurePosixPath]) -> None:
         )
 
 
-def _no_table(others: list[NotThisTable], wanted: Wanted) -> Refusal:
+def _seen_in(bundle: Bundle) -> str:
+    """The names below whatever folders wrap them."""
+    folder, names = TOP, []
+    for _ in range(_DEEPEST):
+        names = [name for name in bundle.names_in(folder) if not is_clutter(name)]
+        if len(names) != 1 or not bundle.is_folder(folder := folder / names[0]):
+            break
+    listed = some_of([quoted(readable_name(name)) for name in names], most=5)
+    return listed and f" This has {listed}."
+
+
+def _no_table(bundle: Bundle, others: list[NotThisTable], wanted: Wanted) -> Refusal:
     """It carries the headings of the likeliest file, for a mapping."""
     folder = "with a prompt.txt in it"
     if wanted.task_ids is not None:
         example = next(iter(wanted.task_ids), "memo-1")
         folder = f"named by its id, such as {quoted(example)}"
     problems = Problems()
-    problems.add(
-        f"No table was found. There must be a {FORMATS} file with a task_id column, outside "
-        f"reference_files and deliverable_files, or else a folder for each task, {folder}."
+    likeliest = max(others, key=lambda other: any(h.column for h in other.headings), default=None)
+    rule = (
+        f"a {FORMATS} file with a task_id column, outside reference_files and deliverable_files, "
+        f"or else a folder for each task, {folder}."
     )
+    if likeliest and likeliest.headings:
+        problems.add(str(likeliest))
+        problems.advise(f"If that is not the table, there must be {rule}")
+        others = [other for other in others if other is not likeliest]
+    else:
+        problems.add(f"No table was found. There must be {rule}{_seen_in(bundle)}")
     for other in others:
         problems.add(str(other))
-    likeliest = max(others, key=lambda other: any(h.column for h in other.headings), default=None)
     message = str(problems.refusal())
     return (
         NotThisTable(message, likeliest.headings, likeliest.sheets)

@@ -10,6 +10,7 @@ from django.db import connection, transaction
 
 from accounts.occupations import occupation_titled
 from tasks import storage
+from tasks.long_writes import long_write
 from tasks.models import (
     Deliverable,
     DeliverableFile,
@@ -29,10 +30,13 @@ _IMPORT_LOCK = int.from_bytes(b"bgimport")
 @contextlib.contextmanager
 def import_transaction() -> Iterator[None]:
     """One import writes at a time, so what it reads here stays true until it commits."""
+    if connection.vendor == "sqlite":  # its transactions already exclude each other
+        with long_write():
+            yield
+        return
     with transaction.atomic():
-        if connection.vendor == "postgresql":  # SQLite's transactions already exclude each other
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
         yield
 
 

@@ -1,9 +1,10 @@
 """What is already in the database."""
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
+from accounts.models import AuditEvent
 from accounts.names import clean_name
-from tasks.models import TaskSet
+from tasks.models import TaskSet, TaskVersion
 from tasks.sources.importing.bundles import composed
 from tasks.sources.importing.saving import StoredVersion
 from tasks.sources.models import EXPERT, Origin, System
@@ -30,6 +31,30 @@ def stored_system_name(name: str) -> str:
 def _key(name: str) -> str:
     # In Python, since SQLite ignores case only for ASCII.
     return composed(" ".join(name.split())).casefold()
+
+
+def mark_of(task_set: TaskSet | None, system_name: str, sample: int) -> str:
+    """Differs after any write to the set's tasks, or to that sample's deliverables."""
+    if task_set is None:
+        return "no set"
+    system = find_system(system_name)
+    system_id = system.pk if system else 0
+    added = (
+        TaskVersion.objects.filter(task__task_set=task_set),
+        Origin.objects.filter(version__task__task_set=task_set, system=system_id, sample=sample),
+        # Metadata alone is changed in place, so only the audit log shows that it was.
+        AuditEvent.objects.filter(
+            Q(action__in=["tasks.imported", "task.saved"])
+            | Q(
+                action__in=["deliverables.imported", "deliverable.saved"],
+                details__system=system_id,
+                details__sample=sample,
+            ),
+            details__task_set=task_set.pk,
+        ),
+    )
+    marks = [rows.aggregate(Count("pk"), Max("pk")).values() for rows in added]
+    return " ".join(str(number) for mark in marks for number in mark)
 
 
 def current_versions(task_set: TaskSet | None) -> dict[str, StoredVersion]:

@@ -1,5 +1,7 @@
 """Import one system's deliverables for the tasks of a set."""
 
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from accounts.models import Person
@@ -20,12 +22,12 @@ from tasks.sources.importing.copies import copy_warnings
 from tasks.sources.importing.drafts import DeliverableDraft
 from tasks.sources.importing.finding import open_source
 from tasks.sources.importing.findings import Findings
+from tasks.sources.importing.guesses import forgiving_guesses
 from tasks.sources.importing.intake import Intake, Progress
 from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import Entry, ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
-from tasks.sources.importing.sqlite_lock import refuse_too_many_rows
 from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import NOT_RUN, OUTSIDE_SET, report_of
 from tasks.sources.importing.table_files import Wanted
@@ -46,20 +48,38 @@ def import_deliverables(
     progress: Progress | None = None,
     mapping: ColumnMapping | None = None,
     sheet: str = "",
+    expecting: str = "",
 ) -> ImportReport:
     """Attach a submission to the current version of each task: all of it, or none.
 
     A deliverable that differs from the stored one is a problem, unless `replace` is set.
     Otherwise as `import_tasks`.
     """
+    known = dict.fromkeys(task_set.tasks.order_by("pk").values_list("external_id", flat=True))
+    wanted = Wanted(known, mapping, sheet, reads_aliases=task_set.reads_aliases)
+    run = partial(_import, path, task_set, system_name, sample, replace, actor, progress, expecting)
+    return forgiving_guesses(run, wanted, dry_run=dry_run)
+
+
+def _import(
+    path: Path,
+    task_set: TaskSet,
+    system_name: str,
+    sample: int,
+    replace: bool,
+    actor: Person | None,
+    progress: Progress | None,
+    expecting: str,
+    *,
+    wanted: Wanted,
+    dry_run: bool,
+) -> ImportReport:
     findings = Findings(SUBMISSION_COLUMNS)
     with findings.reporting_refusals(task_set=task_set, system_name=system_name, dry_run=dry_run):
         system_name = checked_system_name(system_name, sample)
-        known = dict.fromkeys(task_set.tasks.order_by("pk").values_list("external_id", flat=True))
-        wanted = Wanted(known, mapping, sheet, reads_aliases=task_set.reads_aliases)
         with open_source(path, wanted, findings) as source:
             intake = Intake(source, ["deliverable_files"], progress, dry_run)
-            drafts, without_row = _read(source, intake, findings, task_set, known)
+            drafts, without_row = _read(source, intake, findings, task_set, wanted.task_ids or ())
             if drafts:
                 copies = copy_warnings(drafts, intake.blobs, task_set, system_name, sample)
                 findings.warnings[:0] = [*_mix_up_warnings(source, system_name), *copies]
@@ -80,7 +100,6 @@ def import_deliverables(
                 )
 
             def check(plan: Plan) -> None:
-                refuse_too_many_rows(plan)
                 if not replace:
                     note_replacements(plan, findings)
                 if findings.problems:
@@ -98,6 +117,7 @@ def import_deliverables(
                     check=check,
                     action="deliverables.imported",
                     actor=actor,
+                    expecting=expecting,
                 )
             )
 
@@ -128,7 +148,7 @@ def note_replacements(plan: Plan, findings: Findings) -> None:
 
 
 def _read(
-    source: Source, intake: Intake, findings: Findings, task_set: TaskSet, known: dict[str, None]
+    source: Source, intake: Intake, findings: Findings, task_set: TaskSet, known: Collection[str]
 ) -> tuple[list[DeliverableDraft], int]:
     """The sound deliverables, and the number of the set's tasks that have no row."""
     misnamed = misnamed_columns(

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO
@@ -16,8 +16,9 @@ from blindgrade.tables import (
     UnclearTable,
     read_table,
 )
+from blindgrade.tables.decoding import CHUNK_BYTES, glimpse
 from blindgrade.tables.problems import MOST_PROBLEMS_SHOWN, printable
-from blindgrade.tables.table import letters_of
+from blindgrade.tables.table import FaultyFormulas, letters_of
 from tasks.sources.importing.bundles import Bundle
 from tasks.sources.importing.columns import (
     SUBMISSION_ALIASES,
@@ -26,6 +27,7 @@ from tasks.sources.importing.columns import (
     TASK_COLUMNS,
     WORK_COLUMNS,
     ColumnMapping,
+    is_alias,
 )
 from tasks.sources.importing.source import refuse_lfs_pointer
 
@@ -54,11 +56,30 @@ class Wanted:
         """Whether a table is of the wanted kind, and not just any table with ids."""
         return not set(columns).isdisjoint(WORK_COLUMNS if self.is_submission else ["prompt"])
 
+    def is_plain(self, headings: Iterable[tuple[str, str]]) -> bool:
+        """Whether the required columns have their own names. Give each heading with its column."""
+        own = [column for text, column in headings if not is_alias(text, column)]
+        return "task_id" in own and self.is_told_by(own)
+
     def read(self, stream: IO[bytes]) -> Table:
-        if not self.reads_aliases:
-            with contextlib.suppress(NotThisTable):
-                if self.is_told_by((table := self._read(stream, {})).columns):
-                    return table
+        if not self.reads_aliases and (table := self._read_plainly(stream)):
+            return table
+        try:
+            return self._read_with_aliases(stream)
+        except UnclearTable as refusal:
+            # Two headings that only resemble a column must not keep a plain table out.
+            if isinstance(refusal, NotThisTable) or not (table := self._read_plainly(stream)):
+                raise
+            table.warnings.append(f"Only columns under their own names were read. {refusal}")
+            return table
+
+    def _read_plainly(self, stream: IO[bytes]) -> Table | None:
+        with contextlib.suppress(NotThisTable):
+            if self.is_told_by((table := self._read(stream, {})).columns):
+                return table
+        return None
+
+    def _read_with_aliases(self, stream: IO[bytes]) -> Table:
         aliases = SUBMISSION_ALIASES if self.is_submission else TASK_ALIASES
         try:
             return self._read(stream, aliases)
@@ -75,14 +96,27 @@ class Wanted:
 
     def _read(self, stream: IO[bytes], aliases: Aliases) -> Table:
         stream.seek(0)
-        return read_table(
-            stream,
-            columns=SUBMISSION_COLUMNS if self.is_submission else TASK_COLUMNS,
-            aliases=aliases,
-            mapping=self.mapping,
-            sheet=self.sheet,
-            keep_unknown=True,
-        )
+        try:
+            return read_table(
+                stream,
+                columns=SUBMISSION_COLUMNS if self.is_submission else TASK_COLUMNS,
+                aliases=aliases,
+                mapping=self.mapping,
+                sheet=self.sheet,
+                keep_unknown=True,
+            )
+        except FaultyFormulas as refusal:
+            return refusal.table  # each of those cells is refused as its row is read
+
+
+def may_be_ours(bundle: Bundle, path: PurePosixPath) -> bool:
+    """Of a file that cannot be read: whether it may have a column named task_id."""
+    try:
+        with bundle.open(path) as stream:
+            refuse_lfs_pointer(start := stream.read(CHUNK_BYTES))
+    except Refusal:
+        return True
+    return start.startswith(b"PAR1") or "taskid" in letters_of(glimpse(start))
 
 
 def read_member(bundle: Bundle, path: PurePosixPath, wanted: Wanted) -> Table:

@@ -1,11 +1,13 @@
 """Import a task set, with the expert's deliverables."""
 
+from functools import partial
 from pathlib import Path
 
 from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import counted
+from tasks.models import TaskSet
 from tasks.sources.importing import stored
 from tasks.sources.importing.columns import (
     FILE_COLUMNS,
@@ -19,13 +21,13 @@ from tasks.sources.importing.columns import (
 from tasks.sources.importing.committing import commit
 from tasks.sources.importing.finding import open_source
 from tasks.sources.importing.findings import Findings
+from tasks.sources.importing.guesses import forgiving_guesses
 from tasks.sources.importing.intake import Intake, Progress
 from tasks.sources.importing.occupations import near_misses
 from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import ImportReport
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
-from tasks.sources.importing.sqlite_lock import refuse_too_many_rows
 from tasks.sources.importing.strays import unlisted_folders
 from tasks.sources.importing.summaries import report_of
 from tasks.sources.importing.table_files import Wanted
@@ -46,20 +48,37 @@ def import_tasks(
     progress: Progress | None = None,
     mapping: ColumnMapping | None = None,
     sheet: str = "",
+    expecting: str = "",
 ) -> ImportReport:
     """Add or update the tasks of a folder, zip or table: all of them, or none.
 
     `mapping` says which heading is which column, and `sheet` picks a workbook's sheet.
+    With `expecting`, a `mark_of` the set, it raises `SetChanged` if the set has moved on.
     Every refusal is an `ImportRefused`, in a dry run too. A lone table may list files beside it
     and, from a folder named data, one folder up, so keep an upload in a folder of its own.
     """
-    findings = Findings(TASK_COLUMNS)
     task_set = stored.find_task_set(set_name)
+    wanted = Wanted(
+        mapping=mapping, sheet=sheet, reads_aliases=not task_set or task_set.reads_aliases
+    )
+    run = partial(_import, path, set_name, task_set, actor, progress, expecting)
+    return forgiving_guesses(run, wanted, dry_run=dry_run)
+
+
+def _import(
+    path: Path,
+    set_name: str,
+    task_set: TaskSet | None,
+    actor: Person | None,
+    progress: Progress | None,
+    expecting: str,
+    *,
+    wanted: Wanted,
+    dry_run: bool,
+) -> ImportReport:
+    findings = Findings(TASK_COLUMNS)
     with findings.reporting_refusals(task_set=task_set, system_name=EXPERT, dry_run=dry_run):
         set_name = clean_name(set_name, of="task set")
-        wanted = Wanted(
-            mapping=mapping, sheet=sheet, reads_aliases=not task_set or task_set.reads_aliases
-        )
         with open_source(path, wanted, findings) as source:
             intake = Intake(source, FILE_COLUMNS, progress, dry_run)
             contents, ids = _read(source, intake, findings, wanted)
@@ -77,19 +96,17 @@ def import_tasks(
                     remarks=[remark] if bare else [],
                 )
 
-            def store_files(plan: Plan) -> None:
-                refuse_too_many_rows(plan)
-                intake.store()
-
             if dry_run or findings.problems:
-                plan = make_plan(contents, task_set)
-                refuse_too_many_rows(plan)
-                return report(plan)
-            return report(
-                commit(
-                    contents, into=set_name, check=store_files, action="tasks.imported", actor=actor
-                )
+                return report(make_plan(contents, task_set))
+            plan = commit(
+                contents,
+                into=set_name,
+                check=lambda _: intake.store(),
+                action="tasks.imported",
+                actor=actor,
+                expecting=expecting,
             )
+            return report(plan)
 
 
 def _read(

@@ -5,24 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from django.db.models import Count, Max
 from django.utils import timezone
 
 from blindgrade.errors import Refusal
 from tasks.jobs.attempts import Attempt
-from tasks.models import TaskVersion
 from tasks.sources.importing import find_task_set, hub, import_deliverables, import_tasks
+from tasks.sources.importing.committing import SetChanged
 from tasks.sources.importing.report import ImportRefused, ImportReport, Problem
-from tasks.sources.models import EXPERT, Origin, Upload
+from tasks.sources.importing.stored import mark_of
+from tasks.sources.models import EXPERT, Upload
 from tasks.sources.uploads import keeping
 
 MOST_ENTRIES = 1000
 """Of each kind and outcome, in a stored report. Its counts and problems are whole."""
 _PROGRESS_SECONDS = 0.5
 _STORED_BEFORE = "The worker stopped once, and began again. All of this import is in the set."
-_OVERTAKEN = "The set changed while this import ran, so it did not do just what the dry run said."
 
 
 def import_upload(attempt: Attempt) -> None:
@@ -32,14 +30,12 @@ def import_upload(attempt: Attempt) -> None:
     is_repeat = not upload.dry_run and upload.job is not None and upload.job.attempts > 1
     try:
         report = _outcome(upload, attempt)
-    except _SetChanged:
+    except SetChanged:
         upload.dry_run = upload.set_changed = True
         report = _outcome(upload, attempt)
     if is_repeat and not upload.is_refused and not report.changes_anything:
         upload.dry_run = upload.set_changed = False
         report = replace(report, dry_run=False, lines=(_STORED_BEFORE,))
-    elif upload.checked_against and not upload.dry_run and _differs(report, upload.report):
-        report = replace(report, warnings=(_OVERTAKEN, *report.warnings))
     with attempt.finishing():
         upload.report = report.as_json(most_entries=MOST_ENTRIES)
         upload.task_set, upload.touched_at = report.task_set or upload.task_set, timezone.now()
@@ -48,31 +44,18 @@ def import_upload(attempt: Attempt) -> None:
         keeping.remove(upload)
 
 
-class _SetChanged(Exception):
-    """The set no longer holds what it did in the dry run that was confirmed."""
-
-
 def _outcome(upload: Upload, attempt: Attempt) -> ImportReport:
     progress = _Progress(upload, attempt)
     if upload.dry_run:
         upload.checked_against = _held_now(upload)
-    _require_as_checked(upload)
+    elif upload.checked_against not in ("", _held_now(upload)):
+        raise SetChanged  # the importer would say so too, but only after reading every file
     try:
         with _source_of(upload, progress) as path:
             return _import(upload, path, progress)
     except Refusal as refusal:
         upload.is_refused = True
         return refusal.report if isinstance(refusal, ImportRefused) else _report_of(refusal, upload)
-
-
-def _require_as_checked(upload: Upload) -> None:
-    if not upload.dry_run and upload.checked_against not in ("", _held_now(upload)):
-        raise _SetChanged
-
-
-def _differs(report: ImportReport, checked: dict[str, Any] | None) -> bool:
-    counts = ("tasks_added", "tasks_changed", "deliverables_added", "deliverables_changed")
-    return not report.problems and any(getattr(report, n) != (checked or {}).get(n) for n in counts)
 
 
 class _Progress:
@@ -107,8 +90,6 @@ def _source_of(upload: Upload, progress: _Progress) -> Iterator[Path]:
 def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
     def advance(done: int, steps: int) -> None:
         progress("Reading" if upload.dry_run else "Copying", done, steps)
-        if done == steps:  # the last word before the importer writes
-            _require_as_checked(upload)
 
     progress("Reading the table", 0, 0)
     if upload.kind == Upload.Kind.TASKS:
@@ -120,6 +101,7 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
             progress=advance,
             mapping=upload.columns,
             sheet=upload.sheet,
+            expecting=upload.checked_against,
         )
     if upload.task_set is None:
         raise Refusal(f"The set “{upload.set_name}” has been deleted.")
@@ -134,22 +116,12 @@ def _import(upload: Upload, path: Path, progress: _Progress) -> ImportReport:
         progress=advance,
         mapping=upload.columns,
         sheet=upload.sheet,
+        expecting=upload.checked_against,
     )
 
 
 def _held_now(upload: Upload) -> str:
-    """Versions and origins are only ever added, so their numbers stand for all that they hold."""
-    task_set = find_task_set(upload.set_name)
-    if task_set is None:
-        return "no set"
-    versions = TaskVersion.objects.filter(task__task_set=task_set)
-    origins = Origin.objects.filter(
-        version__task__task_set=task_set,
-        system__name=upload.system_name or EXPERT,
-        sample=upload.sample,
-    )
-    marks = [rows.aggregate(Count("pk"), Max("pk")).values() for rows in (versions, origins)]
-    return " ".join(str(number) for mark in marks for number in mark)
+    return mark_of(find_task_set(upload.set_name), upload.system_name or EXPERT, upload.sample)
 
 
 def _report_of(refusal: Refusal, upload: Upload) -> ImportReport:

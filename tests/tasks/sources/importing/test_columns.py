@@ -98,6 +98,19 @@ def test_a_set_from_before_aliases_and_metadata_reads_its_table_as_it_did_then(t
     assert tasks(table, mapping={"Hours": "expert_hours"}).tasks_changed == 1
 
 
+def test_an_alias_that_cannot_be_read_is_metadata_unless_the_set_has_that_column(tasks):
+    report = tasks("task_id,prompt,Cost,Hours\na,Go.,high,3\n")
+    assert report.warnings[0].startswith("The column “Cost” is not imported as expert_cost")
+    assert (metadata(), TaskVersion.objects.get().expert_hours) == ([{"Cost": "high"}], 3)
+    for table, mapping in [
+        ("task_id,prompt,Hours\na,Go.,3h\n", {}),
+        ("task_id,prompt,Cost\nb,Go.,high\n", {"Cost": "expert_cost"}),
+        ("id,prompt,Cost\nb,Go.,high\n", {}),
+    ]:
+        with pytest.raises(ImportRefused, match="is not a number"):
+            tasks(table, mapping=mapping)
+
+
 def test_a_refusal_carries_the_headings_to_map_and_survives_as_json(tasks):
     with pytest.raises(ImportRefused) as refusal:
         tasks("task_id,Wording\na,Go.\n", dry_run=True)

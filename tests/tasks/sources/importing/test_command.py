@@ -74,7 +74,7 @@ def test_a_dry_run_of_a_submission_says_why_rows_are_skipped(tasks, command, tmp
 
 
 def test_a_dry_run_lists_every_problem_and_an_import_points_to_it(tasks, everything_stored):
-    table = "task_id,prompt,Attachments\n" + "".join(f"{n},Go.,{n}.pdf\n" for n in range(30))
+    table = "id,prompt,Attachments\n" + "".join(f"{n},Go.,{n}.pdf\n" for n in range(30))
     before = everything_stored()
     lines, _ = tasks(table, "--dry-run", refused=True)
     problems = [f"Row {n + 2}, Attachments: “{n}.pdf” is missing." for n in range(30)]
@@ -85,7 +85,7 @@ def test_a_dry_run_lists_every_problem_and_an_import_points_to_it(tasks, everyth
 
 
 def test_json_has_every_entry_and_problem_even_when_refused(tasks):
-    table = "task_id,prompt,Hours\n" + "".join(f"{n},Go.,1\n" for n in range(25)) + "x,Go.,long\n"
+    table = "id,prompt,Hours\n" + "".join(f"{n},Go.,1\n" for n in range(25)) + "x,Go.,long\n"
     lines, printed = tasks(table, "--dry-run", "--json", refused=True)
     report = json.loads(printed)
     assert "  and 5 more, which --json lists" in lines

@@ -1,14 +1,25 @@
-"""An import that is killed, or is too slow, harms neither the set nor a grader."""
+"""An import that is killed, or is slow, harms neither the set nor a grader."""
 
+import contextlib
+import io
 import multiprocessing
+import os
 import signal
+import sqlite3
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from django.db import connection
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from accounts.models import Person
-from tasks.sources.importing import ImportRefused, import_tasks, sqlite_lock
+from accounts import audit
+from tasks import long_writes, storage
+from tasks.models import Job, TaskSet
+from tasks.sources.importing import import_tasks
 from tests import cast
 from tests.gdpval_layout import write_task_set
 
@@ -48,20 +59,55 @@ def test_files_are_read_and_copied_outside_any_transaction(run):
     assert held == [False] * 6
 
 
-@on_sqlite
-def test_a_slow_write_gives_way_once_a_grader_has_signed_in(run, everything_stored, monkeypatch):
-    monkeypatch.setattr(sqlite_lock, "MOST_SECONDS", -1)
-    Person.objects.create(email="grader@example.org", role="grader", last_login=timezone.now())
-    before, _ = everything_stored()
-    with pytest.raises(ImportRefused, match="Split the table"):
-        run()
-    assert everything_stored()[0] == before
-    Person.objects.update(last_login=None)
-    assert run().tasks_added == 3
+def test_half_a_file_that_a_killed_import_left_goes_after_a_day(everything_stored):
+    blob = Path(default_storage.path(storage.store(io.BytesIO(b"whole")).storage_name))
+    for name in ("old.part", "new.part"):
+        blob.with_name(name).touch()
+    for path in (blob, blob.with_name("old.part")):
+        os.utime(path, (0, time.time() - 25 * 3600))
+    storage.remove_abandoned_scratch()
+    assert everything_stored()[1] == sorted([blob.name, "new.part"])
+
+
+def impatient_save(block):
+    """Another connection's write, with a timeout of 10 ms in place of 20 s."""
+    with contextlib.closing(connection):
+        connection.cursor().execute("PRAGMA busy_timeout = 10")
+        with block():
+            return TaskSet.objects.create(name="Saved meanwhile")
 
 
 @on_sqlite
-def test_a_dry_run_says_when_a_table_is_too_much_for_sqlite(run, monkeypatch):
-    monkeypatch.setattr(sqlite_lock, "MOST_ROWS", 10)
-    with pytest.raises(ImportRefused, match="Split the table into 3 parts"):
-        run(dry_run=True)
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("block", [transaction.atomic, contextlib.nullcontext])
+def test_a_save_outwaits_an_import_and_jobs_are_not_given_up(run, monkeypatch, block):
+    beat = timezone.now()
+    Job.objects.create(kind="prepare-file", state=Job.State.RUNNING, heartbeat_at=beat)
+    saves, timeouts = [], threading.Semaphore(0)
+    has_written_since = long_writes._has_written_since
+
+    def counting(moment):
+        timeouts.release()
+        return has_written_since(moment)
+
+    def outlast_two_timeouts(*_, **__):
+        saves.append(pool.submit(impatient_save, block))
+        assert all(timeouts.acquire(timeout=30) for _ in range(2))
+
+    monkeypatch.setattr(long_writes, "_has_written_since", counting)
+    monkeypatch.setattr(long_writes, "_WORTH_MAKING_UP_SECONDS", 0)
+    monkeypatch.setattr(audit, "record", outlast_two_timeouts)
+    with ThreadPoolExecutor() as pool:
+        report = run()
+    assert (report.tasks_added, saves[0].result().pk) == (3, report.task_set.pk + 1)
+    assert Job.objects.get().heartbeat_at > beat
+
+
+@on_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_a_save_gives_up_on_a_lock_that_no_import_holds(run):
+    run()
+    with contextlib.closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with ThreadPoolExecutor() as pool, pytest.raises(OperationalError, match="locked"):
+            pool.submit(impatient_save, transaction.atomic).result()
