@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from blindgrade.errors import Refusal
-from blindgrade.tables.problems import Problem
+from blindgrade.tables.problems import FaultyTable, Problem
 
 MOST_TABLE_BYTES = 512 * 1024**2
 MOST_ROWS = 1_000_000
@@ -86,6 +86,14 @@ class Table:
     """All that `sheet=` can name."""
     titles: Mapping[int, str] = field(default_factory=dict)
     """The text of the rows above the header, by their numbers."""
+
+
+class FaultyFormulas(FaultyTable):
+    """A caller that goes on with `table` can report these beside the rows' other problems."""
+
+    def __init__(self, refusal: FaultyTable, table: Table) -> None:
+        super().__init__(str(refusal), refusal.problems)
+        self.table = table
 
 
 def letters_of(text: str) -> str:

@@ -13,7 +13,7 @@ from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.spreadsheetml.cells import ErrorValue
 from blindgrade.documents.spreadsheetml.package import SheetEntry, open_package
 from blindgrade.errors import Refusal
-from blindgrade.tables.cells import as_text
+from blindgrade.tables.cells import FaultyCell, as_text
 from blindgrade.tables.columns import Columns, letter_of
 from blindgrade.tables.grid import ROWS_SEARCHED, Header, find_header, grid_table
 from blindgrade.tables.problems import Problems, counted, quoted, some_of
@@ -21,6 +21,7 @@ from blindgrade.tables.sheets import ChangedNumber, DateText, Sheet, Uncalculate
 from blindgrade.tables.table import (
     MOST_ROWS,
     MOST_TABLE_BYTES,
+    FaultyFormulas,
     NotThisTable,
     Table,
     UnclearTable,
@@ -50,12 +51,16 @@ def read_workbook(stream: IO[bytes], columns: Columns, sheet_name: str) -> Table
             f"Hidden or filtered rows were read like the others ({some_of(hidden)}). "
             "Delete those that should be left out."
         )
-    warnings += _check_cells(table, sheet=entry.name if len(names) > 1 else "")
+    problems = Problems()
+    warnings += _check_cells(table, problems, sheet=entry.name if len(names) > 1 else "")
     if columns.keep_unknown:
         warnings += _about_other_formulas(sheet, header)
-    return dataclasses.replace(
+    table = dataclasses.replace(
         table, warnings=table.warnings + warnings, sheet=entry.name, sheets=names
     )
+    if problems.found:
+        raise FaultyFormulas(problems.refusal(), table)
+    return table
 
 
 def workbook_text(stream: IO[bytes], *, most_rows: int) -> str:
@@ -158,9 +163,9 @@ def _about_other_formulas(sheet: Sheet, header: Header) -> list[str]:
     ]
 
 
-def _check_cells(table: Table, *, sheet: str) -> list[str]:
-    """Refuse cells that hold no value, and warn of those that Excel may have changed."""
-    problems, dates, numbers, cut = Problems(), [], [], []
+def _check_cells(table: Table, problems: Problems, *, sheet: str) -> list[str]:
+    """Note cells that hold no value, and warn of those that Excel may have changed."""
+    dates, numbers, cut = [], [], []
     for row in table.rows:
         for column, cell in row.cells.items():
             if isinstance(cell, Uncalculated | ErrorValue):
@@ -168,6 +173,8 @@ def _check_cells(table: Table, *, sheet: str) -> list[str]:
                 if isinstance(cell, Uncalculated):
                     cause = f"The file holds no result for the formula {quoted(cell)}."
                     problems.advise(_CALCULATE)
+                advice = [_CALCULATE] if isinstance(cell, Uncalculated) else []
+                row.cells[column] = FaultyCell(" ".join([cause, *advice]))
                 where = sheet and f"Sheet {quoted(sheet)}"
                 problems.add(dataclasses.replace(row.problem(column, cause), file=where))
             elif isinstance(cell, DateText):
@@ -177,7 +184,6 @@ def _check_cells(table: Table, *, sheet: str) -> list[str]:
                 numbers.append((row, column))
             elif isinstance(cell, str) and len(cell) == _LONGEST_CELL:
                 cut.append((row, column))
-    problems.refuse_if_any()
     doubts = {
         "It is a date or a time. If the spreadsheet made it of what you typed, format the "
         "column as text and type it again.": dates,

@@ -46,6 +46,8 @@ class Plan:
     """The ids of those that stay as they are."""
     entries: list[Entry] = field(default_factory=list)
     passes_over_metadata: bool = False
+    emptied: dict[str, list[str]] = field(default_factory=dict)
+    """For each field, the ids of the tasks that had it and would be left without."""
     systems_left_behind: list[str] = field(default_factory=list)
     """Those that have work on the old version of a changed task, and none on the new one."""
 
@@ -111,7 +113,10 @@ def _plan_tasks(plan: Plan, contents: Contents) -> None:
             entry = Entry("task", draft.task_id, "unchanged", also)
         else:
             before = earlier[draft.task_id].content(old_blobs)
-            fields = _differences(before, draft.content(contents.blobs))
+            fields = _differences(before, after := draft.content(contents.blobs))
+            for name in fields:
+                if after[name] in ("", None, []):
+                    plan.emptied.setdefault(name, []).append(draft.task_id)
             entry = Entry("task", draft.task_id, "changed", fields + also)
         plan.entries.append(entry)
         if entry.outcome != "unchanged":

@@ -1,5 +1,6 @@
 """Files that are in the folder, though not where the table says."""
 
+import difflib
 import itertools
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
@@ -12,7 +13,9 @@ from tasks.sources.importing.report import MissingFile
 from tasks.sources.importing.source import Source
 
 _MOST_SEARCHED = 20_000
-_MOST_HINTS = 3
+_MOST_HINTS = 10
+_MOST_GUESSED = 20
+"""Missing files whose spelling is compared with every name, which is slow."""
 
 
 def unlisted_folders(source: Source, ids: Collection[str], columns: Sequence[str]) -> list[str]:
@@ -49,10 +52,20 @@ def whereabouts(source: Source, missing: Sequence[MissingFile]) -> list[str]:
     for path in _files_under(source.bundle, start):
         name = composed(readable_name(path.name)).casefold()
         namesakes[name].append(readable_name(str(path.relative_to(start))))
+
+    def like(name: str, *, guess: bool) -> list[str]:
+        if name in namesakes or not guess:
+            return namesakes.get(name, [])
+        near = [
+            other for other in namesakes if PurePosixPath(other).stem == PurePosixPath(name).stem
+        ]
+        near = near or difflib.get_close_matches(name, namesakes, n=2, cutoff=0.88)
+        return [path for other in near for path in namesakes[other]]
+
     hints = (
         f"For {quoted(path, most=200)}, did you mean {quoted(found[0], most=200)}?"
-        for path in dict.fromkeys(file.path for file in missing)
-        if len(found := namesakes[file_name(path).casefold()]) == 1
+        for at, path in enumerate(dict.fromkeys(file.path for file in missing))
+        if len(found := like(file_name(path).casefold(), guess=at < _MOST_GUESSED)) == 1
     )
     return list(itertools.islice(hints, _MOST_HINTS))
 

@@ -64,7 +64,7 @@ def report_of(
         skipped_outside_set=len(ids["skipped", OUTSIDE_SET]),
         skipped_not_run=len(ids["skipped", NOT_RUN]),
         lines=tuple(lines),
-        warnings=tuple(_left_behind(plan)),
+        warnings=(*_left_behind(plan), *_emptied(plan)),
         entries=tuple(plan.entries),
     )
     return findings.completing(report)
@@ -111,6 +111,14 @@ def _of_submission(
     if some := ids["skipped", NOT_RUN]:
         lines.append(f"{skip} {counted(len(some), 'row')} with no text or files: {some_of(some)}.")
     return lines
+
+
+def _emptied(plan: Plan) -> list[str]:
+    return [
+        f"The new version has no {name}, where the old one did, for {counted(len(ids), 'task')}: "
+        f"{some_of(ids)}. If that is not meant, check that its column is there and is read."
+        for name, ids in plan.emptied.items()
+    ]
 
 
 def _left_behind(plan: Plan) -> list[str]:

@@ -34,7 +34,8 @@ _TEXT_COLUMNS = {
 _FILE_FOLDERS = {
     **dict.fromkeys(["referencefiles", "references", "reference", "inputs"], "reference_files"),
     **dict.fromkeys(["deliverablefiles", "deliverables", "deliverable"], "deliverable_files"),
-    "expert": "deliverable_files",
+    **dict.fromkeys(["input", "inputfiles", "attachments"], "reference_files"),
+    **dict.fromkeys(["expert", "expertfiles", "solution", "solutions"], "deliverable_files"),
 }
 
 
