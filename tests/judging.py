@@ -10,7 +10,9 @@ from grading.studies.autograding.controls import start_autograding
 from tasks.sources.models import Origin
 from tests import cast
 from tests.generation import model_system
-from tests.model_server import ModelServer, answer
+from tests.model_server import ModelServer, answer, error
+
+TOO_LONG = error(400, "This model's maximum context length is 4096 tokens.")
 
 
 def texts_by(system, *task_ids, text="Work by {system} on {task}."):

@@ -1,11 +1,13 @@
 """The jobs of judging and sorting. It loads the model libraries, so only a worker imports it."""
 
 from dataclasses import asdict
+from itertools import takewhile
 from typing import Any, Literal
 
 from pydantic import create_model
 
 from blindgrade.agent.client import ModelClient
+from blindgrade.agent.events import ContextShortened
 from blindgrade.agent.failures import RequestTooLong
 from blindgrade.agent.fitting import ask_within_context
 from blindgrade.agent.materials import Picture
@@ -76,8 +78,7 @@ def _in_both_orders(case: Case, ledger: Ledger) -> tuple[Showing, list[Said]]:
         forward, backward = case.orders
         try:
             first = ask_judge(client, showing, forward, draw)
-            if SETTLED not in ledger.recorded():
-                ledger.record(SETTLED)
+            _settle_first_order(ledger)
             return showing, [first, ask_judge(client, showing, backward, draw)]
         except RequestTooLong as failure:
             too_long.append((showing.files, failure))
@@ -90,6 +91,13 @@ def _in_both_orders(case: Case, ledger: Ledger) -> tuple[Showing, list[Said]]:
         raise RequestTooLong(
             f"It does not fit the judge’s context, even with the files cut short. {failure}"
         ) from None
+
+
+def _settle_first_order(ledger: Ledger) -> None:
+    """Once for each room. A second time would keep the other order's unusable replies too."""
+    latest_first = reversed(ledger.recorded())
+    if SETTLED not in takewhile(lambda one: not isinstance(one, ContextShortened), latest_first):
+        ledger.record(SETTLED)
 
 
 def _facts_of(showing: Showing) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """What is said of each candidate is stored by its position, as in a judgment.
 
 Nothing here has a reverse accessor on a study's own rows, so no grader's page can reach it.
-`records.py` reads these rows together with their cost and time.
 """
 
 from django.db import models

@@ -11,12 +11,13 @@ from blindgrade.agent.configuration import ModelConfiguration
 from tasks.inference import batches
 from tasks.inference.caps import obstacle_to
 from tasks.inference.ledger import FRESH_START, Ledger
-from tasks.inference.models import Batch, Call
+from tasks.inference.models import Batch, Call, Conversation
 from tasks.jobs.attempts import Attempt
 from tasks.jobs.turns import database_turn
 from tasks.models import Job
 
 MOST_FAILURES_IN_A_ROW = 10
+_ENDED = Job.State.DONE, Job.State.FAILED
 
 
 class BatchFault(Exception):
@@ -49,6 +50,8 @@ def converse(attempt: Attempt, work: Callable[[Ledger], None]) -> None:
             pass
         with database_turn():
             _stop_if_all_fail(ledger.batch_id, last_cause=str(failure))
+            if isinstance(failure, failures.UnreadableReply):
+                _stop_if_never_readable(ledger, last_cause=str(failure))
 
 
 def worker_lacks_key(configuration: ModelConfiguration) -> str:
@@ -72,6 +75,18 @@ def _step_aside(ledger: Ledger) -> None:
             ledger.attempt.pause()
         else:
             ledger.attempt.postpone()
+
+
+def _stop_if_never_readable(ledger: Ledger, *, last_cause: str) -> None:
+    """Each such job pays for several replies. Other models' work says nothing of this one's."""
+    alike = Conversation.objects.filter(
+        item__batch=ledger.batch_id, configuration=ledger.conversation.configuration_id
+    )
+    ended = Job.objects.filter(pk__in=alike.values("job"), state__in=_ENDED)
+    latest = ended.order_by("-finished_at").values_list("state", flat=True)[:MOST_FAILURES_IN_A_ROW]
+    if list(latest).count(Job.State.FAILED) == MOST_FAILURES_IN_A_ROW:
+        cause = f"{MOST_FAILURES_IN_A_ROW} runs of one model failed in a row. {last_cause}"
+        batches.stop_batch(batch_id=ledger.batch_id, stop=Batch.Stop.FAULT, cause=cause)
 
 
 def _stop_if_all_fail(batch_id: int, *, last_cause: str) -> None:

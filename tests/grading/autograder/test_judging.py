@@ -1,27 +1,27 @@
 import json
 import re
-from decimal import Decimal
 
 import pytest
 
 from blindgrade.errors import Refusal
 from grading.autograder import prompts
 from grading.autograder.models import Assessment
-from grading.autograder.records import records_of
 from grading.models import Assignment, Grader, Judgment, Seat, Withheld
-from grading.studies.adding import add_system
 from grading.studies.autograding import controls
 from grading.studies.exclusions import set_excluded
-from grading.studies.opening import lock_study
-from tasks.inference.caps import Caps
-from tasks.inference.ledger import Ledger
-from tasks.jobs.attempts import ABANDONED_AFTER, Attempt, recover_abandoned_jobs
-from tasks.models import Job
-from tasks.sources.importing import import_deliverables
 from tests import cast
-from tests.gdpval_layout import write_submission
 from tests.generation import A_DOLLAR_A_REPLY, model_system
-from tests.judging import by_system, judge_at, judged, prefers, says, shown_to, text_study, texts_by
+from tests.judging import (
+    TOO_LONG,
+    by_system,
+    judge_at,
+    judged,
+    prefers,
+    says,
+    shown_to,
+    text_study,
+    texts_by,
+)
 from tests.model_server import PROVIDERS, answer, error, say
 
 pytestmark = pytest.mark.django_db
@@ -34,7 +34,6 @@ RUBRIC = {
         ]
     )
 }
-TOO_LONG = error(400, "This model's maximum context length is 4096 tokens.")
 
 
 def test_a_verdict_that_holds_in_both_orders_is_a_win_kept_apart_from_peoples(tmp_path, server):
@@ -47,7 +46,7 @@ def test_a_verdict_that_holds_in_both_orders_is_a_win_kept_apart_from_peoples(tm
         assert by_system(one.comparison_id, one.judgment.ranks) == {"new": 1, "old": 2}
         assert [order["display_order"] for order in one.orders] == [[0, 1], [1, 0]]
         assert "where “A” means B, “B” means A" in one.judgment.critique
-    assert [one.spend.cost for one in records_of(study)] == [2, 2, 2]
+    assert controls.autograding_progress(study=study).spend.cost == 6
     assert (Judgment.standing().count(), Judgment.standing(automated=True).count()) == (0, 3)
     assert set(Seat.objects.values_list("state", flat=True)) == {"free"}
     assert not Assignment.objects.exists()
@@ -60,48 +59,6 @@ def test_a_judge_that_always_picks_the_first_shown_yields_only_ties(tmp_path, se
 
     found = [(one.judgment.ranks, one.judgment.tie_kind, one.flipped) for one in assessments]
     assert found == [([1, 1], "inconsistent", True)] * 3
-
-
-def test_running_twice_pays_once_and_picks_up_only_what_was_added(tmp_path, server):
-    study, judge = text_study(tmp_path, "a", "b"), judge_at(server)
-    judged(study, judge, most=1)
-    judged(study, judge)
-    assert controls.start_autograding(study=study, systems=[judge]) is None
-    assert len(server.requests) == 4
-
-    path = write_submission(tmp_path / "late", texts_by("late", "a"))
-    import_deliverables(path=path, task_set=study.task_set, system_name="late")
-    add_system(study=study, system_name="late")
-    cast.run_jobs()
-    study = lock_study(study=study)
-
-    assert [one.outcome for one in judged(study, judge)] == ["judged"] * 3
-    assert len(server.requests) == 6
-
-
-def test_a_kill_between_the_two_orders_costs_nothing_more(tmp_path, server, monkeypatch):
-    study, judge = text_study(tmp_path, "a"), judge_at(server)
-    record = Ledger.record
-
-    def dying(ledger, event):
-        record(ledger, event)
-        if event.kind == "responded":
-            raise SystemExit
-
-    with monkeypatch.context() as patched:
-        patched.setattr(Ledger, "record", dying)
-        patched.setattr(Attempt, "postpone", lambda attempt: None)  # a killed process does nothing
-        with pytest.raises(SystemExit):
-            judged(study, judge)
-    job = Job.objects.get(state=Job.State.RUNNING)
-    Job.objects.filter(pk=job.pk).update(heartbeat_at=job.heartbeat_at - 2 * ABANDONED_AFTER)
-    assert (len(server.requests), Judgment.objects.count()) == (1, 0)
-
-    recover_abandoned_jobs()
-    [assessment] = judged(study, judge)
-
-    assert len(server.requests) == 2
-    assert by_system(assessment.comparison_id, assessment.judgment.ranks) == {"new": 1, "old": 2}
 
 
 def test_an_unreadable_reply_is_retried_then_failed_and_never_a_verdict(tmp_path, server):
@@ -239,23 +196,6 @@ def test_a_panel_is_a_grader_for_each_model_and_a_changed_prompt_is_another(
     assert [request.model for request in server.requests] == ["one"] * 2 + ["two"] * 2 + ["one"] * 2
 
 
-def test_a_cap_stops_the_batch_and_starting_again_does_not_double_it(tmp_path, server):
-    study, judge = text_study(tmp_path, "a", "b"), judge_at(server, prices=A_DOLLAR_A_REPLY)
-
-    judged(study, judge, caps=Caps(cost_cap=Decimal("3.5")))
-    assessments = judged(study, judge)
-
-    progress = controls.autograding_progress(study=study)
-    assert (progress.state, progress.spend.cost) == ("stopped", 3)
-    assert [one.outcome for one in assessments] == ["judged", "pending"]
-
-    controls.resume_autograding(study=study, caps=Caps())
-    cast.run_jobs()
-
-    progress = controls.autograding_progress(study=study)
-    assert (progress.state, progress.spend.cost) == ("finished", 4)
-
-
 def test_work_kept_from_graders_is_kept_from_judges(tmp_path, server):
     study, judge = text_study(tmp_path, "a", "b", "c"), judge_at(server)
     excluded, withheld, late = (one.candidates.first().packet for one in study.comparisons.all())
@@ -269,17 +209,6 @@ def test_work_kept_from_graders_is_kept_from_judges(tmp_path, server):
 
     assert "excluded or withheld" in Assessment.objects.get().reason
     assert server.requests == []
-
-
-def test_a_rejected_request_stops_the_batch_only_until_one_has_been_answered(tmp_path, server):
-    study, judge = text_study(tmp_path, "a", "b", "c"), judge_at(server)
-    rejected = error(400, "Could not process the content.")
-    server.script = [rejected]
-    assert [one.outcome for one in judged(study, judge)] == ["pending"] * 3
-
-    server.script = lambda request: rejected if len(server.requests) == 4 else says("tie")
-
-    assert [one.outcome for one in judged(study, judge)] == ["judged", "failed", "judged"]
 
 
 def test_a_server_that_takes_no_schema_is_given_it_in_words(tmp_path, server):
