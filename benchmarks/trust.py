@@ -6,7 +6,7 @@ times the trust pages instead, on SQLite or in the empty database that DATABASE_
 
 import argparse
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from tempfile import TemporaryDirectory
 
@@ -25,6 +25,7 @@ from benchmarks.coverage import (
     summarize,
 )
 from blindgrade import stats
+from blindgrade.stats.calibration import REFITTED, likeliest
 from blindgrade.stats.clusters import Floats, Integers
 
 POOL = 10
@@ -123,6 +124,38 @@ def simulate_gap(design: Design, random: np.random.Generator) -> stats.JudgeAgre
     )
 
 
+def fit_coverage(design: Design, studies: int) -> Floats:
+    """How often the intervals of the fit's same verdicts, and of its lead over the judge, held
+    what those same predictions would score with new experts. The rows are plain and as shown."""
+    random, tasks = np.random.default_rng(0), np.arange(design.tasks)
+    judge, experts = _verdicts(draw(replace(design, tasks=200_000), random))
+    chances = (judge.T @ experts) / judge.sum(axis=0)[:, None]
+    held = np.zeros((2, 2))
+    for _ in range(studies):
+        judge, experts = _verdicts(draw(design, random))
+        signals = {"baseline": np.ones(design.tasks), "judge": judge[:, 2] - judge[:, 0]}
+        losses, ties, wins = experts.T
+        model = stats.calibrate(signals, losses=losses, ties=ties, wins=wins, tasks=tasks)
+        assert model.chances is not None
+        said = np.stack([likeliest(model.chances), judge])
+        ours, theirs = (said * experts).sum(axis=2)
+        truth, judges_truth = (said * (judge @ chances)).sum(axis=2).mean(axis=1)
+        for row, confidence in zip(held, (0.95, REFITTED), strict=True):
+            found = stats.contrast(ours, theirs, tasks=tasks, confidence=confidence)
+            row += _holds(found.first, truth), _holds(found.gap, truth - judges_truth)
+    return held / studies
+
+
+def _verdicts(study: Study) -> tuple[Floats, Floats]:
+    judge, expert = (np.eye(3)[(2 * one).astype(int)] for one in (study.judge, study.experts[:, 0]))
+    return judge, expert
+
+
+def _holds(interval: stats.Interval, truth: float) -> bool:
+    """A fit that repeats the judge has no interval for its lead, and claims nothing."""
+    return interval.low is None or interval.high is None or interval.low <= truth <= interval.high
+
+
 def _rates(studies: int) -> Table:
     yield "Judge", "Drawn", "Judge alone", "Experts alone", "Plain PPI++", "Corrected, as shown"
     for design in DESIGNS:
@@ -145,6 +178,14 @@ def _gaps(studies: int) -> Table:
         yield tasks, experts, *cells
 
 
+def _fits(studies: int) -> Table:
+    yield "Judge", "Tasks", "Same verdicts, plain", "As shown", "Lead, plain", "As shown"
+    for design in DESIGNS[0], DESIGNS[-2]:
+        for tasks in 40, 220:
+            held = fit_coverage(replace(design, tasks=tasks), studies)
+            yield design.name, tasks, *(f"{one:.1%}" for one in held.T.ravel())
+
+
 def _time_pages(judgments: int, repeats: int) -> None:
     with TemporaryDirectory() as folder:
         os.environ["BLINDGRADE_HOME"] = f"{folder}/home"
@@ -164,7 +205,7 @@ def main() -> None:
     if options.pages:
         _time_pages(options.judgments, options.repeats)
         return
-    for table in (_rates, _gaps):
+    for table in (_rates, _gaps, _fits):
         print_table(table(options.studies))
 
 

@@ -18,6 +18,10 @@ FEWEST_TASKS, FEWEST_ITEMS = 20, 40
 # A standard normal prior on each weight. It is not tuned, so held-out tasks have no part in it.
 _PENALTY = 1.0
 _MOST_STEPS = 100
+REFITTED = 0.995
+"""The confidence to ask for, to get a 95% interval for how often held-out verdicts are right. It
+doubles the variance: each fold is predicted from the others, so with a weak judge their errors
+go together."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,8 @@ class Calibration:
     chances: Floats | None
     """Each is from a model that saw no expert's verdict on the item's task."""
     usual: Floats | None
-    """The trivial baseline: the experts' shares of each verdict, on those same other tasks."""
+    """The experts' shares of each verdict, on those same other tasks. Compare chances with these,
+    and not verdicts: their likeliest is right less often than a fixed guess."""
     tasks: int
     items: int
     """Those that experts graded."""
@@ -81,6 +86,12 @@ def calibrate(
         usual[held_out] = shares[seen].mean(axis=0)
     leans = 2 * weights[: len(scale)] / scale
     return Calibration(chances, usual, *counts, dict(zip(signals, leans.tolist(), strict=True)))
+
+
+def likeliest(chances: Floats) -> Floats:
+    """A 1 in the column of each row's likeliest verdict. An even chance of either side is a tie."""
+    is_even = np.isclose(chances[:, 0], chances[:, 2])
+    return np.asarray(np.eye(3)[np.where(is_even, 1, chances.argmax(axis=1))])
 
 
 def _scale(columns: Floats, seen: Mask) -> Floats:

@@ -3,21 +3,27 @@
 from collections.abc import Sequence
 
 from blindgrade.stats import Estimate
+from grading.results.flips import flips_in
 from grading.results.formatting import percent
 from grading.results.loading import Results
 from grading.results.win_rates import Record
+from grading.studies.wording import counted
 
 _MOST_NAMED = 5
 
 
 def caveats_of(results: Results) -> list[str]:
     older = results.outdated_judges if results.automated else []
+    ungraded = counted(results.ungraded, "comparison")
+    flips = flips_in(results)
     caveats = {
         "Provisional: the study is not locked.": results.is_provisional,
         "Synthetic sample data.": results.study.task_set.synthetic,
         "Judged by models, not people.": results.automated,
         f"Only the judge {results.judge} counts.": bool(results.judge),
         f"Older prompts are left out: {in_a_list(older)}.": bool(older),
+        f"Left out: {ungraded} that a judge could not grade.": bool(results.ungraded),
+        f"Ties include {counted(flips, 'verdict')} that flipped with the order.": bool(flips),
         "Imported votes, not blinded here.": not results.is_blinded_here,
     }
     return [caveat for caveat, applies in caveats.items() if applies]

@@ -49,6 +49,15 @@ def interim_looks(study: Study) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(is_interim(), details__study=study.pk)
 
 
+def is_sample_sized_after_a_look(study: Study) -> bool:
+    """At people's verdicts. The tasks cannot be chosen, but with those in sight the size can."""
+    events = AuditEvent.objects.filter(details__study=study.pk)
+    if not (sized := events.filter(action="study.sample-set").order_by("pk").last()):
+        return False
+    earlier = events.filter(AT_RESULTS, pk__lt=sized.pk).values_list("details", flat=True)
+    return any(look.get("judgments") != 0 and not look.get("automated") for look in earlier)
+
+
 def stages_of(looks: Sequence[Mapping[str, Any]]) -> int | None:
     """At how many numbers of judgments these were taken. A switch of judges is no new stage."""
     seen = {(look.get("automated", False), look.get("judgments")) for look in looks}

@@ -104,7 +104,7 @@ def leans_table(results: Results, by: str) -> Sheet:
     columns: Columns[Lean] = {
         **_JUDGE,
         "system": lambda row: row.system,
-        "own_family": lambda row: row.is_own_family,
+        "is_own_family": lambda row: row.is_own_family,
         "tasks": lambda row: row.scores.gap.tasks,
         "items": lambda row: row.scores.gap.count,
         **_contrast("score", lambda row: row.scores),
@@ -147,6 +147,7 @@ def corrected_table(results: Results, by: str) -> Sheet:
         "system": lambda row: row.system,
         "baseline": lambda row: trust.automated.baseline.name,
         "judge": lambda row: trust.combined.name,
+        "is_panel": lambda row: trust.combined.is_panel,
         "tasks": lambda row: row.tasks,
         "expert_tasks": lambda row: row.expert_tasks,
         "graded_sample_tasks": lambda row: row.win.checked_tasks if row.win else None,

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from blindgrade.stats.calibration import likeliest
 from blindgrade.stats.clusters import Floats, Mask
 from grading.results.exports.columns import Cell, Columns, Sheet, listed, sheet
 from grading.results.exports.shared import standing
 from grading.results.grades import LOSS, TIE, WIN
 from grading.results.groups import groups_by
 from grading.results.loading import Results
-from grading.results.trust.fit import Fit, likeliest
+from grading.results.trust.fit import Fit
 from grading.results.trust.verdicts import Trust
 
 _OUTCOMES = LOSS, TIE, WIN
@@ -43,10 +44,10 @@ def table(results: Results, by: str) -> Sheet:
         "opponent_sample": lambda row: int(other_sample[row]),
         "outcome": lambda row: _outcome(trust.combined.means[row]),
         "judges": lambda row: sum(bool(one.has[row]) for one in trust.members),
-        "judges_outcomes": lambda row: listed(
+        "judge_outcomes": lambda row: listed(
             f"{one.name}: {_outcome(one.means[row])}" for one in trust.members if one.has[row]
         ),
-        "experts_score": known(experts.means, experts.has),
+        "expert_score": known(experts.means, experts.has),
         "fitted_outcome": lambda row: _OUTCOMES[fitted[row]] if is_fitted[row] else "",
         **{
             f"fitted_{name}_chance": known(chances[:, place], is_fitted)

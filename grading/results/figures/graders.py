@@ -13,6 +13,7 @@ from grading.results.loading.pairs import Pairs
 from grading.results.unblinding import excluded_graders
 
 _IMPORTED_SIDES = "Imported sides show a bias only if they are as shown, in a random order."
+_BOTH_ORDERS = "It was asked in both orders, so a side bias shows as flips, on the Trust tab."
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,15 @@ class GraderRow:
     profile: stats.GraderProfile
     is_excluded: bool
     is_blinded_here: bool
+    saw_both_orders: bool = False
 
     @property
     def note(self) -> str:
         figures = (self.profile.side_bias, self.profile.tie_rate, self.profile.agreement)
         reasons = [*(one.reason for one in figures), self.profile.reason]
-        if not self.is_blinded_here:
+        if self.saw_both_orders:
+            reasons[0] = _BOTH_ORDERS
+        elif not self.is_blinded_here:
             reasons.append(_IMPORTED_SIDES)
         return " ".join(dict.fromkeys(filter(None, reasons)))
 
@@ -67,10 +71,9 @@ class Graders:
             for profile in habits.profiles([place for own, place in places if own is habits])
         }
         out, names = excluded_graders(results.study), results.pseudonyms
+        is_blind, both = results.is_blinded_here, results.asked_in_both_orders
         return [
-            GraderRow(
-                names[pk], self.judgments[pk], profiles[pk], pk in out, results.is_blinded_here
-            )
+            GraderRow(names[pk], self.judgments[pk], profiles[pk], pk in out, is_blind, pk in both)
             for pk in ids
         ]
 
@@ -83,16 +86,20 @@ def graders(results: Results) -> list[GraderRow]:
 
 def side_bias(results: Results) -> stats.Interval:
     """Of all the graders who count, together."""
-    return stats.side_bias(_first_scores(results.counted), tasks=results.counted.task_id)
+    firsts = _first_scores(results, results.counted)
+    known = ~np.isnan(firsts)
+    return stats.side_bias(firsts[known], tasks=results.counted.task_id[known])
 
 
 def _habits(results: Results, pairs: Pairs) -> Habits:
     # A ranking's time is counted once, with its first pair.
     is_first = np.diff(pairs.judgment, prepend=-1) != 0
     seconds = np.where(is_first, results.judgments.active_seconds[pairs.judgment], np.nan)
-    firsts = _first_scores(pairs)
+    firsts = _first_scores(results, pairs)
     return Habits(pairs.score, pairs.task_id, pairs.item, pairs.grader_id, firsts, seconds)
 
 
-def _first_scores(pairs: Pairs) -> Floats:
-    return np.where(pairs.is_shown_first, pairs.score, 1 - pairs.score)
+def _first_scores(results: Results, pairs: Pairs) -> Floats:
+    """NaN for a verdict from both orders: a judge that always picks the first would score 50%."""
+    firsts = np.where(pairs.is_shown_first, pairs.score, 1 - pairs.score)
+    return np.where(np.isin(pairs.grader_id, results.asked_in_both_orders), np.nan, firsts)

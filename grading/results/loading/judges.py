@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q
 
 from blindgrade.errors import Refusal
-from grading.autograder.models import Judge
+from grading.autograder.models import Assessment, Judge
 from grading.models import Grader, Judgment, Study
+from tasks.models import Job
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class AutomatedJudge:
     name: str
     is_outdated: bool
     """The same model has judged with a later prompt. Counting both would count the model twice."""
+    ran_here: bool
 
 
 def judges_in(study: Study) -> list[AutomatedJudge]:
@@ -26,9 +28,22 @@ def judges_in(study: Study) -> list[AutomatedJudge]:
         return []
     run_here = Judge.objects.filter(study=study).order_by("prompt_version")
     versions = [row for row in run_here.values_list("configuration", "grader") if row[1] in found]
-    outdated = {grader for _, grader in versions} - set(dict(versions).values())
-    judges = (AutomatedJudge(pk, name, pk in outdated) for pk, name in found.items())
+    ours = {grader for _, grader in versions}
+    outdated = ours - set(dict(versions).values())
+    judges = (AutomatedJudge(pk, name, pk in outdated, pk in ours) for pk, name in found.items())
     return sorted(judges, key=lambda one: (one.name.casefold(), one.name))
+
+
+def count_ungraded(study: Study, judges: list[AutomatedJudge]) -> int:
+    """The comparisons that one of these found ungradable or failed on, and none has judged."""
+    ids = [one.grader_id for one in judges]
+    given_up = Assessment.objects.filter(
+        ~Q(why_ungradable="") | Q(job__state=Job.State.FAILED), judge__grader__in=ids
+    )
+    judged = Judgment.objects.filter(comparison=OuterRef("pk"), grader__in=ids)
+    wanted = study.seats.filter(comparison=OuterRef("pk"), is_withdrawn=False)
+    comparisons = study.comparisons.filter(pk__in=given_up.values("comparison"))
+    return comparisons.filter(Exists(wanted), ~Exists(judged)).count()
 
 
 def judge_named(name: str, judges: list[AutomatedJudge], study: Study) -> AutomatedJudge:

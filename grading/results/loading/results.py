@@ -9,7 +9,7 @@ from grading.models import Grader, Judgment, Study
 from grading.models.graders import pseudonym_of
 from grading.results.loading.comparisons import Comparisons
 from grading.results.loading.gaps import Gaps, load_gaps
-from grading.results.loading.judges import AutomatedJudge, judge_named, judges_in
+from grading.results.loading.judges import AutomatedJudge, count_ungraded, judge_named, judges_in
 from grading.results.loading.judgments import Judgments, load_judgments
 from grading.results.loading.pairs import Pairs, pairs_of
 from grading.results.loading.reading import fetch
@@ -70,6 +70,17 @@ class Results:
         """The names of those that are left out because their model has a later prompt."""
         counted = self.judges if self.judge or not self.automated else self.counted_judges
         return [one.name for one in self.judges if one not in counted]
+
+    @property
+    def asked_in_both_orders(self) -> list[int]:
+        """The ids of the judges that count in these results, and ran here."""
+        judges = self.counted_judges if self.automated else []
+        return [one.grader_id for one in judges if one.ran_here]
+
+    @cached_property
+    def ungraded(self) -> int:
+        """How many comparisons have no verdict here because a judge could give none."""
+        return count_ungraded(self.study, self.counted_judges) if self.automated else 0
 
     @property
     def is_provisional(self) -> bool:

@@ -56,7 +56,8 @@ def methods_of(results: Results) -> dict[str, str]:
 
 def _design(results: Results) -> Iterator[str]:
     study, judgments = results.study, results.judgments
-    tasks = counted(len(np.unique(judgments.task_id[~judgments.is_excluded])), "task")
+    task_ids = set(judgments.task_id[~judgments.is_excluded].tolist())
+    tasks = counted(len(task_ids), "task")
     if study.is_imported:
         yield (
             "Votes between two systems at a time were imported from elsewhere, and "
@@ -75,6 +76,8 @@ def _design(results: Results) -> Iterator[str]:
         )
         if sample := sample_in(study):
             yield f"People were given a random sample of {sample.size:,} of {sample.of:,} tasks."
+            if others := len(task_ids - sample.task_ids):
+                yield f"Verdicts on {counted(others, 'other task')} count too, and were not drawn."
 
 
 def _graders(results: Results) -> Iterator[str]:
@@ -88,6 +91,8 @@ def _graders(results: Results) -> Iterator[str]:
     if results.automated:
         if names := [results.pseudonyms[pk] for pk in graders.tolist()]:
             yield f"The judging was by {in_a_list(names, most=12)}."
+        if results.asked_in_both_orders:
+            yield "A model run here judged each comparison in both orders, and a flip is a tie."
         yield "Automated judges can be biased, and their verdicts are never pooled with people’s."
     elif study.is_imported:
         yield "Their qualifications are not known here. A grader’s repeated votes all count."

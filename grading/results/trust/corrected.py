@@ -14,6 +14,7 @@ from grading.results.caveats import in_a_list
 from grading.results.figures.rates import Rates
 from grading.results.groups import groups_by
 from grading.results.loading.pairs import Pairs
+from grading.results.looks import is_sample_sized_after_a_look
 from grading.results.trust.verdicts import Trust, Votes
 from grading.studies.expert_sample import Sample, sample_in
 from grading.studies.wording import counted
@@ -40,6 +41,9 @@ class Corrected:
     win: stats.SampledRate | None = None
     win_or_tie: stats.SampledRate | None = None
     why_not: str = ""
+    is_sized_after_a_look: bool = False
+    excluded_drawn: int = 0
+    """Sampled tasks that have no comparison of the system left."""
 
     @property
     def note(self) -> str:
@@ -49,6 +53,10 @@ class Corrected:
             f"With no expert’s verdict on {counted(self.win.ungraded_tasks, 'sampled task')}, the "
             "interval allows for any verdict there.": self.win.ungraded_tasks,
             "The interval holds for these experts only.": not self.win.allows_for_graders,
+            "The sample’s size was set after the experts’ results had been looked at, and the "
+            "interval does not allow for that choice.": self.is_sized_after_a_look,
+            f"Excluded tasks: {self.excluded_drawn:,} in the sample. If grading brought that "
+            "about, the sample is no longer like the other tasks.": self.excluded_drawn,
         }
         return " ".join(note for note, applies in notes.items() if applies)
 
@@ -58,7 +66,8 @@ def corrected_rates(trust: Trust) -> list[Corrected]:
     sample = None if trust.study.is_imported else sample_in(trust.study)
     baseline = len(trust.automated.systems) - 1
     met = trust.items.system[trust.items.opponent == baseline]
-    return [_System(trust, place).corrected(sample) for place in np.unique(met).tolist()]
+    is_late = sample is not None and is_sample_sized_after_a_look(trust.study)
+    return [_System(trust, place).corrected(sample, is_late) for place in np.unique(met).tolist()]
 
 
 def notes_on(rates: list[Corrected]) -> list[tuple[str, str]]:
@@ -86,12 +95,16 @@ class _System:
         own = names.index(self._name) if self._name in names else -1
         self._experts: Pairs = theirs[theirs.system == own]
         comparisons = results.comparisons
-        has_both = [(comparisons.system == one).any(axis=1) for one in (place, baseline)]
-        self._comparisons = np.flatnonzero(has_both[0] & has_both[1] & ~comparisons.is_excluded)
+        has_own, has_baseline = (
+            (comparisons.system == one).any(axis=1) for one in (place, baseline)
+        )
+        planned = has_own & has_baseline
+        self._comparisons = np.flatnonzero(planned & ~comparisons.is_excluded)
         self._graded = set(self._experts.task_id.tolist())
         self._tasks = self._graded | set(comparisons.task_id[self._comparisons].tolist())
+        self._excluded = set(comparisons.task_id[planned].tolist()) - self._tasks
 
-    def corrected(self, sample: Sample | None) -> Corrected:
+    def corrected(self, sample: Sample | None, is_sized_after_a_look: bool) -> Corrected:
         drawn = self._tasks & sample.task_ids if sample else None
         why_not = self._why_no_sample(drawn) or self._why_not_judged(drawn or set())
         rates = [
@@ -107,6 +120,8 @@ class _System:
             rates[0],
             rates[1],
             why_not,
+            is_sized_after_a_look,
+            len(self._excluded & sample.task_ids) if sample else 0,
         )
 
     def _rate(self, drawn: set[int], lowest_counted: float) -> stats.SampledRate:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from blindgrade import stats
+from blindgrade.stats.calibration import REFITTED, likeliest
 from blindgrade.stats.clusters import Floats, Mask, totals
 from blindgrade.stats.means import Rows
 from grading.models import Study
@@ -66,15 +67,21 @@ class Fit:
                 Rows.of(tasks, None, None, "rows"),
                 int(rows[trust.experts.item].sum()),
             )
+            confidence = REFITTED if kind == FITTED else 0.95
+            gain = stats.contrast(ours, exact, tasks=tasks, confidence=REFITTED)
             return Predictor(
                 name=name,
                 kind=kind,
-                exact=alike.share(exact, 0.95, most=verdicts),
-                graded=alike.share(graded, 0.95, most=verdicts),
+                exact=alike.share(exact, confidence, most=verdicts),
+                graded=alike.share(graded, confidence, most=verdicts),
                 brier=stats.mean(errors, tasks=tasks, weigh="rows"),
-                gain=None if kind == FITTED else stats.contrast(ours, exact, tasks=tasks),
+                gain=None if kind == FITTED else gain,
             )
 
+        # With hindsight. The other folds' commonest verdict tends to be the held-out fold's rarest,
+        # and by that alone a fit to a judge that guesses would often seem to beat it.
+        commonest = np.zeros_like(usual)
+        commonest[:, experts[self._rows].sum(axis=0).argmax()] = 1
         judges = [trust.combined, *trust.members] if trust.combined.is_panel else trust.members
         return [
             scored(FITTED, FITTED, fitted, chances, self._rows),
@@ -88,7 +95,7 @@ class Fit:
                 )
                 for one in judges
             ),
-            scored(TRIVIAL, "trivial", likeliest(usual), usual, self._rows),
+            scored(TRIVIAL, "trivial", commonest, usual, self._rows),
         ]
 
     @property
@@ -108,12 +115,6 @@ class Fit:
             f"At predicting an expert’s verdict on held-out tasks, the fitted model is {first} "
             f"than {name}. It is {second} than always giving the commonest verdict."
         )
-
-
-def likeliest(chances: Floats) -> Floats:
-    """A 1 in the column of each row's likeliest verdict. An even chance of either side is a tie."""
-    is_even = np.isclose(chances[:, 0], chances[:, 2])
-    return np.asarray(np.eye(3)[np.where(is_even, 1, chances.argmax(axis=1))])
 
 
 def _signals(trust: Trust) -> dict[str, Floats]:

@@ -3,6 +3,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from benchmarks.trust import Design, fit_coverage
 from blindgrade import stats
 from blindgrade.errors import Refusal
 
@@ -40,6 +41,13 @@ def test_signals_that_only_name_the_task_predict_nothing():
     tasks = np.repeat(np.arange(20), 4)
     found = fitted({str(one): tasks == one for one in range(20)}, tasks % 2 * 2, tasks)
     assert found.chances[:, 0] == pytest.approx(found.chances[:, 2])
+
+
+@pytest.mark.exhaustive
+def test_held_out_intervals_hold_with_a_weak_judge_only_if_widened():
+    plain, shown = fit_coverage(Design("", tasks=40, judge_noise=25), studies=500)
+    assert plain.min() < 0.9
+    assert shown.min() >= 0.93
 
 
 def test_the_weights_are_the_optimum_of_the_stated_model():

@@ -4,9 +4,11 @@ import pytest
 from blindgrade import stats
 from grading.models import Grader, Judgment
 from grading.results.loading import Results
+from grading.results.report.methods import methods_of
 from grading.results.trust.corrected import corrected_rates
 from grading.results.trust.verdicts import Trust
 from grading.studies.controls.sampling import set_sample
+from grading.studies.exclusions import set_excluded
 from grading.studies.lineup import lineup_of, makers_in
 from tests import cast
 from tests.grading.results.judging import typed
@@ -69,6 +71,21 @@ def test_a_rate_is_corrected_only_by_a_drawn_sample_that_experts_and_judges_have
     )
     said = words_in(trust_page(cast.administrator(), study), "#corrected")
     assert all(one in said for one in (f"{known.rate:.1%}", "PPI++", "44 of the 60 tasks"))
+
+    assert "Verdicts on 3 other tasks count too" in methods_of(Results(study))["Design"]
+
+    # A size that is chosen with the results in sight can be chosen for its result.
+    assert "looked at" not in row["note"]
+    set_sample(study=study, size=43)
+    set_sample(study=study, size=44)
+    (row,) = typed(study, "corrected-win-rates")
+    assert "size was set after the experts’ results had been looked at" in row["note"]
+
+    # Only sampled work is opened by experts, so only there can they find a cause to exclude it.
+    packet = comparisons[drawn[0]].candidates.first().packet
+    set_excluded(study=study, packet=packet, excluded=True)
+    assert "Excluded tasks: 1 in the sample" in typed(study, "corrected-win-rates")[0]["note"]
+    set_excluded(study=study, packet=packet, excluded=False)
 
     # The panel would be another judge inside the sample than outside it.
     give("second", truth, drawn)

@@ -1,10 +1,12 @@
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent
+from blindgrade import stats
 from blindgrade.errors import Refusal
 from grading.models import Grader, Judgment
 from grading.results.exports import JUDGE_TABLES, export_table
@@ -22,7 +24,7 @@ def test_a_panel_takes_the_side_that_more_judges_preferred_and_each_keeps_its_ow
     judges = {"one": "wwwtl-", "two": "wlffl-", "three": "l--tww"}
     study = voted(tmp_path, {"ann": "wwwwww"}, judges)
 
-    rows = typed(study, "panel-verdicts", "outcome", "judges", "judges_outcomes")
+    rows = typed(study, "panel-verdicts", "outcome", "judges", "judge_outcomes")
     assert [row[0] for row in rows] == ["win", "tie", "win", "tie", "loss", "win"]
     assert rows[1][1:] == (2, "one: win; two: loss")
     assert typed(study, "judge-agreement", "judge", "pairs", "exact") == [
@@ -77,8 +79,21 @@ def test_the_fit_learns_which_judge_to_believe_and_predicts_what_no_expert_grade
     assert rows["panel"]["held_out_exact"] < 0.5 < rows["panel"]["fitted_gain"]
     assert "is better than the panel." in rows["fitted"]["note"]
     assert (
-        typed(study, "panel-verdicts", "experts_score", "fitted_outcome").count((None, "win")) == 2
+        typed(study, "panel-verdicts", "expert_score", "fitted_outcome").count((None, "win")) == 2
     )
+
+
+def test_a_judge_that_knows_nothing_does_not_beat_the_commonest_verdict(tmp_path):
+    # The other folds' commonest verdict is the held-out fold's rarest, or an even split.
+    experts = "wl" * 10 + "lw" * 5 + "wl" * 5 + "w" * 5 + "l" * 5 + "l" * 5 + "w" * 5
+    study = voted(tmp_path, {"ann": experts}, {"bot": "wwll" * 15})
+
+    fitted, _, trivial = typed(study, "judge-fit")
+    assert trivial["held_out_exact"] == 0.5
+    assert trivial["fitted_gain"] < 0 < trivial["fitted_gain_high"]
+    plain = stats.share(np.arange(60) < round(60 * fitted["held_out_exact"]), tasks=range(60))
+    width = fitted["held_out_exact_high"] - fitted["held_out_exact_low"]
+    assert width / (plain.high - plain.low) == pytest.approx(2**0.5, abs=0.1)
 
 
 def test_a_ranking_counts_as_its_pairs_and_an_excluded_grader_counts_for_nothing(tmp_path):
@@ -94,7 +109,7 @@ def test_a_ranking_counts_as_its_pairs_and_an_excluded_grader_counts_for_nothing
         ranks=[bot[system] for system, _ in meeting[1]],
     )
 
-    assert typed(study, "panel-verdicts", "system", "opponent", "outcome", "experts_score") == [
+    assert typed(study, "panel-verdicts", "system", "opponent", "outcome", "expert_score") == [
         ("x", "y", "loss", 1),
         ("x", "expert", "loss", 1),
         ("y", "expert", "tie", 0.5),

@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 
 from grading.autograder import prompts
 from grading.autograder.models import Assessment
+from grading.results.caveats import caveats_of
 from grading.results.exports import JUDGE_TABLES, export_table, tables_on_offer
 from grading.results.exports.catalogue import Shows
 from grading.results.loading import Results
@@ -112,6 +113,21 @@ def test_a_judges_work_is_measured_while_the_locked_experts_exports_stay(tmp_pat
     assert (
         typed(study, "judges", *marks) == [(1, 1, 0, 0, 1)] == [tuple(map(tally.counts.get, marks))]
     )
+
+
+def test_a_judges_results_say_what_has_no_verdict_and_claim_no_even_hand(tmp_path, server):
+    study = text_study(tmp_path, "a", "flip", "fail")
+    server.script = likes_length
+    judged(study, judge_at(server))
+
+    ((bias, note),) = typed(study, "graders", "side_bias", "note", automated=True)
+    assert (bias, "asked in both orders" in note) == (None, True)
+    said = cast.administrator().get(f"/studies/{study.pk}/results/graders/?automated=1")
+    assert "Overall, the side shown first" not in cast.words(said)
+    said = " ".join(report_on(study, automated=True).get_text(" ").split())
+    assert "Left out: 1 comparison that a judge could not grade." in said
+    assert "judged each comparison in both orders" in said
+    assert "Left out" not in " ".join(caveats_of(Results(study)))
 
 
 def test_a_later_prompt_takes_the_models_place_and_rubric_scores_reach_the_fit(
