@@ -1,13 +1,10 @@
 """Tokens that let an administrator's scripts use the API."""
 
 import hashlib
-import math
 import secrets
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
 
 from accounts import audit
@@ -18,7 +15,6 @@ from blindgrade.errors import Refusal
 
 PREFIX = "bg_"
 MOST_DAYS = 3650
-WINDOW = timedelta(minutes=1)
 
 
 @transaction.atomic
@@ -70,25 +66,6 @@ def token_with(secret: str) -> ApiToken:
     if token.state == ApiToken.State.EXPIRED:
         raise Refusal("This token has expired.")
     return token
-
-
-def count_use(token: ApiToken) -> int:
-    """Count a request, or else return the seconds until there is room for one.
-
-    It is one conditional update, so the limit holds over any number of web processes.
-    """
-    now = timezone.now()
-    is_over = Q(window_began_at__lte=now - WINDOW)
-    row = ApiToken.objects.filter(pk=token.pk)
-    if row.filter(is_over | Q(uses_in_window__lt=settings.BLINDGRADE_API_RATE)).update(
-        last_used_at=now,
-        uses_in_window=Case(When(is_over, then=Value(1)), default=F("uses_in_window") + 1),
-        window_began_at=Case(When(is_over, then=Value(now)), default=F("window_began_at")),
-    ):
-        token.last_used_at = now
-        return 0
-    began = row.values_list("window_began_at", flat=True).first() or now
-    return max(1, math.ceil((began + WINDOW - now).total_seconds()))
 
 
 def _hash(secret: str) -> str:

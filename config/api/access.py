@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts.models import ApiToken, Person
-from accounts.tokens import count_use, token_with
+from accounts.token_use import count_use
+from accounts.tokens import token_with
 from blindgrade.errors import Refusal
 
 

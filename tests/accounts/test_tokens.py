@@ -1,5 +1,7 @@
 import hashlib
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -11,7 +13,8 @@ from django.utils import timezone
 from accounts import admission
 from accounts.models import ApiToken, AuditEvent, Person, Role
 from accounts.people import person_for
-from accounts.tokens import count_use, create_token
+from accounts.token_use import count_in_database, count_in_memory
+from accounts.tokens import create_token
 from blindgrade.errors import Refusal
 from grading.studies.roster import leaving
 from tests import cast
@@ -93,7 +96,7 @@ def test_it_expires(owner):
     assert use(secret).json()["error"]["message"] == "This token has expired."
 
 
-def test_each_token_has_its_own_limit_for_a_minute(owner, settings):
+def test_each_token_has_its_own_limit_for_a_minute(owner, settings, monkeypatch):
     settings.BLINDGRADE_API_RATE = 2
     (_, secret), (_, other) = token_of(owner), token_of(owner)
 
@@ -102,7 +105,8 @@ def test_each_token_has_its_own_limit_for_a_minute(owner, settings):
     assert [one.status_code for one in (*allowed, refused, use(other))] == [200, 200, 429, 200]
     assert refused.json()["error"]["code"] == "throttled"
     assert 1 <= int(refused["Retry-After"]) <= 60
-    ApiToken.objects.update(window_began_at=timezone.now() - timedelta(seconds=60))
+    later = timezone.now() + timedelta(seconds=60)
+    monkeypatch.setattr(timezone, "now", lambda: later)
     assert [use(secret).status_code for _ in range(3)] == [200, 200, 429]
 
 
@@ -111,15 +115,30 @@ def test_the_limit_is_exact_over_connections_that_race(owner, settings):
     settings.BLINDGRADE_API_RATE = 25
     token, _ = token_of(owner)
 
-    def allowed(_):
+    def allowed(count):
         own = ApiToken.objects.get(pk=token.pk)
         try:
-            return sum(count_use(own) == 0 for _ in range(15))
+            return sum(count(own) == 0 for _ in range(15))
         finally:
             connection.close()
 
     with ThreadPoolExecutor(4) as pool:
-        assert sum(pool.map(allowed, range(4))) == 25
+        for count in (count_in_database, count_in_memory):
+            assert sum(pool.map(allowed, [count] * 4)) == 25
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite has a single writer")
+@pytest.mark.django_db(transaction=True)
+def test_reading_goes_on_while_a_long_write_holds_sqlite(owner):
+    _, secret = token_of(owner)
+
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as importer:
+        importer.execute("BEGIN IMMEDIATE")
+        assert use(secret).json()["last_used_at"] is None
+
+    noted = use(secret).json()["last_used_at"]
+    assert noted == use(secret).json()["last_used_at"] is not None
+    assert connection.cursor().execute("PRAGMA busy_timeout").fetchone() == (20_000,)
 
 
 def test_the_command_makes_lists_and_revokes(owner, capsys):
