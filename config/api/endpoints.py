@@ -92,6 +92,8 @@ class Endpoint:
     """As a multipart form, which can hold files."""
     downloads: Mapping[str, Any] = field(default_factory=dict)
     """In place of `gives`: the schema of each media type that it may send."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """What each of a download's own headers holds."""
     ranges: bool = False
     status: int = 200
     choices: Mapping[str, Iterable[str]] = field(default_factory=dict)

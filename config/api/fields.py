@@ -30,6 +30,16 @@ class Text(serializers.CharField):
         return data if isinstance(data, str) else self.fail("invalid")
 
 
+class Name(Text):
+    """Of something that may not be there. The database holds none as "", and the API as null."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: Any) -> Any:
+        return str(value) or None
+
+
 class Whole(serializers.IntegerField):
     def to_internal_value(self, data: Any) -> int:
         if type(data) is int or (type(data) is float and data.is_integer()):

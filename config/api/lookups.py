@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from accounts.models import ApiToken, Person
+from blindgrade.errors import Refusal
 from config.api.fields import LARGEST_ID
 from grading.autograder.models import Assessment
 from grading.models import Assignment, Enrollment, Judgment, PracticePair, Study
@@ -34,6 +35,7 @@ _ROWS: dict[str, Callable[[Found], QuerySet[Any]]] = {
     "judgment": lambda found: Judgment.objects.filter(comparison__study=found["study"]),
 }
 _KEYS = {"grader": "grader", "deliverable": "deliverable"}
+_NOUNS = {"upload": "import", "pair": "practice pair"}
 
 
 def rows_in_path(arguments: Found) -> dict[str, Any]:
@@ -49,9 +51,14 @@ def rows_in_path(arguments: Found) -> dict[str, Any]:
 
 
 def row_in_field(kind: str, pk: int, *, field: str = "") -> Any:
+    """A refusal if there is none, since a 404 would say that the address is wrong."""
     if (row := _row(kind, pk, {})) is None:
-        raise Http404(f"{field or kind}: {_none(kind, pk)}")
+        raise Refusal(f"{field or kind}: {_none(kind, pk)}")
     return row
+
+
+def reread(kind: str, pk: int) -> Any:
+    return rows_in_path({kind: pk})[kind]
 
 
 def _row(kind: str, pk: int, found: Found) -> Any:
@@ -59,4 +66,4 @@ def _row(kind: str, pk: int, found: Found) -> Any:
 
 
 def _none(kind: str, pk: int) -> str:
-    return f"There is no {kind.replace('_', ' ')} {pk}."
+    return f"There is no {_NOUNS.get(kind, kind.replace('_', ' '))} {pk}."

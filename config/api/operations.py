@@ -17,7 +17,7 @@ from config.api.fields import LARGEST_ID, Choice, List, Shape, Text
 _ERRORS = {
     400: "A parameter or field is unknown, missing or of the wrong type.",
     401: "There is no token that works.",
-    404: "An id stands for nothing.",
+    404: "An id in the path stands for nothing.",
     422: "The request is well formed, but cannot be done. The message says why.",
     429: "The token has made too many requests. Wait for `Retry-After` seconds.",
     503: "The database is busy. Wait for `Retry-After` seconds.",
@@ -75,7 +75,11 @@ def described(endpoint: Endpoint) -> Callable[[Function], Function]:
         summary=summary.removesuffix("."),
         description=description,
         tags=[endpoint.tag],
-        parameters=[*_in_path(endpoint), *([endpoint.query] if endpoint.query().fields else [])],
+        parameters=[
+            *_in_path(endpoint),
+            *([endpoint.query] if endpoint.query().fields else []),
+            *_headers(endpoint),
+        ],
         request=endpoint.bodies or None,
         responses=_successes(endpoint) | failures,
     )
@@ -91,6 +95,13 @@ def _successes(endpoint: Endpoint) -> dict[Any, Any]:
         for media_type, schema in endpoint.downloads.items()
     }
     return files or {204: OpenApiResponse(None, "Done.")}
+
+
+def _headers(endpoint: Endpoint) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, str, OpenApiParameter.HEADER, description=about, response=[200])
+        for name, about in endpoint.headers.items()
+    ]
 
 
 def _in_path(endpoint: Endpoint) -> list[OpenApiParameter]:

@@ -21,6 +21,8 @@ from tasks.models import Job
 
 NO_OCCUPATION = "(no occupation)"
 
+EVERY_SYSTEM = "Every system"
+
 
 @dataclass(frozen=True)
 class SystemRow:
@@ -181,6 +183,6 @@ def dropout_groups(dropouts: Iterable[Dropout]) -> list[DropoutGroup]:
         key = ("" if of_all else dropout.system.name, dropout.get_reason_display())
         groups[key][dropout.version.task.external_id] = None
     return [
-        DropoutGroup(system or "Every system", reason, list(task_ids))
+        DropoutGroup(system or EVERY_SYSTEM, reason, list(task_ids))
         for (system, reason), task_ids in sorted(groups.items())
     ]

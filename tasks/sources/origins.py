@@ -1,5 +1,6 @@
 """Showing an administrator who made the work for one task."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ from django.db import transaction
 
 from accounts import audit
 from accounts.models import Person
-from tasks.models import Conflict, DeliverableFile, Task, TaskVersion
+from tasks.models import Conflict, DeliverableFile, Job, Lane, Task, TaskVersion
 from tasks.sources.importing import ImportReport, deliverable_metadata, task_metadata
 from tasks.sources.importing.columns import LINK_COLUMNS
 from tasks.sources.importing.metadata import spelled
@@ -29,6 +30,20 @@ def record_look_at(*, task: Task, actor: Person) -> None:
     """Whoever has seen a task's origins never grades it."""
     audit.record_look("origins.task-viewed", actor=actor, task_set=task.task_set_id, task=task.pk)
     Conflict.objects.get_or_create(person=actor, task=task)
+
+
+@transaction.atomic
+def record_look_across(*, task_ids: set[int], actor: Person) -> None:
+    """As `record_look_at`, in as many queries for a thousand tasks as for one."""
+    audit.record_look("origins.listed", actor=actor, tasks=sorted(task_ids))
+    conflicts = [Conflict(person=actor, task_id=pk) for pk in task_ids]
+    Conflict.objects.bulk_create(conflicts, ignore_conflicts=True)
+
+
+def record_look_at_jobs(*, jobs: Iterable[Job], actor: Person) -> None:
+    """Why a file or an import failed can quote a deliverable, such as the names in its zip."""
+    if failed := [job.pk for job in jobs if job.error and job.lane == Lane.FILES]:
+        audit.record_look("origins.failures-viewed", actor=actor, jobs=failed)
 
 
 def record_look_at_import(*, upload: Upload, report: ImportReport, actor: Person) -> None:

@@ -45,7 +45,7 @@ class Assessment(Shape):
     task_id = Text()
     outcome = Choice(models.Assessment.Outcome)
     cause = Text(source="reason", help_text="Why it is ungradable, or failed.")
-    flipped = Flag(help_text="The two orders gave different verdicts.")
+    is_flipped = Flag(source="flipped", help_text="The two orders gave different verdicts.")
     judgment = Id(source="judgment_id", allow_null=True)
 
 

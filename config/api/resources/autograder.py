@@ -11,6 +11,8 @@ from config.api.resources.spending import (
     BatchProgress,
     CapChanges,
     Estimate,
+    Start,
+    Started,
     changed_caps,
     estimated,
 )
@@ -19,6 +21,7 @@ from grading.autograder.planning import latest_round
 from grading.models import Study
 from grading.studies.autograding import controls, wording
 from grading.studies.autograding.estimates import estimate_of
+from tasks.sources.generating.systems import configuration_of
 
 route = Routes("Automated grader")
 _WORK = "studies/<int:study>/autograder/<slug:work>/"
@@ -26,38 +29,48 @@ _WORK = "studies/<int:study>/autograder/<slug:work>/"
 _EITHER: dict[str, Any] = {"choices": {"work": Round.Kind.values}, "imported_too": True}
 
 
+class Models(Shape):
+    systems = List(child=Id(), min_length=1, max_length=100)
+
+
 class ModelsWanted(Shape):
     systems = List(child=Id(), min_length=1, max_length=100, help_text="Several judge as a panel.")
-    most = Whole(min_value=1, max_value=10**9, required=False, help_text="So many, for a trial.")
+    most_items = Whole(
+        min_value=1,
+        max_value=10**9,
+        required=False,
+        help_text="Comparisons or critiques, for a trial.",
+    )
 
 
-class NewRound(ModelsWanted, CapChanges):
+class NewRound(ModelsWanted, Start):
     pass
-
-
-class StartedRound(Shape):
-    round = BatchProgress(allow_null=True, help_text="Null if there is nothing to do.")
 
 
 @route(f"GET {_WORK}estimate/", query=ModelsWanted, gives=Estimate, **_EITHER)
 def estimate_autograding(call: Call, study: Study, work: str) -> dict[str, Any]:
     """What judging the comparisons, or sorting the critiques, would cost."""
     plan = controls.plan_autograding(study=study, kind=work, **_wanted(call.query))
-    return estimated(estimate_of(plan) if plan.to_do else None, wording.warnings_of(plan))
+    estimate = estimate_of(plan) if plan.to_do else None
+    return estimated(estimate, new=plan.new, warnings=wording.warnings_of(plan))
 
 
-@route(f"POST {_WORK}", takes=NewRound, gives=StartedRound, status=202, **_EITHER)
+@route(f"POST {_WORK}", takes=NewRound, gives=Started, status=202, **_EITHER)
 def start_autograding(call: Call, study: Study, work: str) -> dict[str, Any]:
     """Have models judge the comparisons, or sort the critiques, that they have not yet done.
 
     This spends money. An unfinished round goes on, and all that it has spent counts against its
-    caps, so repeating the request pays for nothing twice.
+    caps, so repeating the request pays for nothing twice. GET here to follow it.
     """
     wanted = {"study": study, "kind": work, **_wanted(call.body)}
     unfinished = controls.plan_autograding(**wanted).continues
     caps = changed_caps(call.body, unfinished.batch if unfinished else None)
-    started = controls.start_autograding(**wanted, caps=caps, actor=call.actor)
-    return {"round": get_autograding(call, study, work) if started else None}
+    expected = call.body.get("expected_new")
+    started = controls.start_autograding(
+        **wanted, caps=caps, expected_new=expected, actor=call.actor
+    )
+    progress = controls.autograding_progress(study=study, kind=work)
+    return {"is_started": bool(started), "is_under_way": bool(progress and progress.is_under_way)}
 
 
 @route(f"GET {_WORK}", gives=BatchProgress, **_EITHER)
@@ -94,6 +107,17 @@ def retry_autograding(call: Call, study: Study, work: str) -> dict[str, Any]:
     return get_autograding(call, study, work)
 
 
+@route(f"POST {_WORK}give-up/", takes=Models, gives=BatchProgress, **_EITHER)
+def give_up_autograding(call: Call, study: Study, work: str) -> dict[str, Any]:
+    """Take these models' stopped and failed work out of the round.
+
+    What they have done stands.
+    """
+    ids = [configuration_of(system).pk for system in _wanted(call.body)["systems"]]
+    controls.give_up(study=study, kind=work, configuration_ids=ids, actor=call.actor)
+    return get_autograding(call, study, work)
+
+
 def _wanted(asked: dict[str, Any]) -> dict[str, Any]:
     systems = [row_in_field("system", pk, field="systems") for pk in asked["systems"]]
-    return {"systems": systems, "most": asked.get("most")}
+    return {"systems": systems, "most": asked.get("most_items")}

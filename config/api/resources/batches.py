@@ -8,6 +8,8 @@ from config.api.resources.spending import (
     BatchProgress,
     CapChanges,
     Estimate,
+    Start,
+    Started,
     changed_caps,
     estimated,
 )
@@ -45,12 +47,12 @@ class RunsWanted(Shape):
     most_tasks = Whole(min_value=1, max_value=10**9, required=False, help_text="For a trial.")
 
 
-class NewBatch(RunsWanted, CapChanges):
+class NewBatch(RunsWanted, Start):
     pass
 
 
-class StartedBatch(Shape):
-    batch = BatchInFull(allow_null=True, help_text="Null if no sample is missing.")
+class StartedBatch(Started):
+    batch = Id(allow_null=True, help_text="The one to poll. Null if no sample is missing.")
 
 
 @route("GET batches/", query=BatchFilters, gives=page_of(Batch))
@@ -70,15 +72,20 @@ def start_batch(call: Call) -> dict[str, Any]:
     wanted = _wanted(call.body)
     unfinished = plan_generation(**wanted).continues
     caps = changed_caps(call.body, unfinished.batch if unfinished else None)
-    batch = controls.generate(**wanted, caps=caps, actor=call.actor)
-    return {"batch": get_batch(call, batch) if batch else None}
+    expected = call.body.get("expected_new")
+    batch = controls.generate(**wanted, caps=caps, expected_new=expected, actor=call.actor)
+    if batch is None:
+        return {"is_started": False, "is_under_way": False, "batch": None}
+    is_under_way = progress_of(batch.pk).is_under_way
+    return {"is_started": True, "is_under_way": is_under_way, "batch": batch.pk}
 
 
 @route("GET batches/estimate/", query=RunsWanted, gives=Estimate)
 def estimate_batch(call: Call) -> dict[str, Any]:
     """What a batch would make, and its tokens and cost in US dollars."""
     plan = plan_generation(**_wanted(call.query))
-    return estimated(estimate_of(plan) if plan.to_make else None, plan.warnings)
+    estimate = estimate_of(plan) if plan.to_make else None
+    return estimated(estimate, new=len(plan.new), warnings=plan.warnings)
 
 
 @route("GET batches/<int:batch>/", gives=BatchInFull)

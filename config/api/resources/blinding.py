@@ -20,7 +20,7 @@ route = Routes("Blinding report")
 
 class BlindingTotals(Shape):
     undecided = Whole()
-    by_status = DictField(child=Whole(), help_text="Numbers of deliverables.")
+    by_state = DictField(child=Whole(), help_text="Numbers of deliverables.")
 
 
 class Tell(Shape):
@@ -53,22 +53,22 @@ class ScannedDeliverable(Shape):
     task_id = Text(source="row.task_id")
     system_name = Text(source="row.system")
     sample = Whole(source="row.sample")
-    status = Choice(Status, source="row.standing.status")
-    findings = Text(source="row.standing.findings", help_text="Stands for what was found.")
+    state = Choice(Status, source="row.standing.status")
+    findings_digest = Text(source="row.standing.findings", help_text="Stands for what was found.")
     failure = Text()
     judgments = Whole()
     files = ScannedFile(many=True)
 
 
 class ScanFilters(Paging):
-    status = Choice(VIEWS, default=ALL_VIEW)
+    state = Choice(VIEWS, default=ALL_VIEW)
     system = Id(required=False)
     kind = Choice(Kind, required=False)
 
 
 class SeenDeliverable(Shape):
     id = Id()
-    findings = Text(default="", help_text="To accept it: as the report gave them.")
+    findings_digest = Text(default="", help_text="To accept it: as the report gave it.")
 
 
 class BlindingDecision(Shape):
@@ -80,8 +80,8 @@ class BlindingDecision(Shape):
 def get_blinding_totals(call: Call, study: Study) -> dict[str, Any]:
     """How many deliverables are flagged, accepted and so on."""
     report = report_of(contents_of(study))
-    by_status = {status: report.counts[status] for status in Status.values}
-    return {"undecided": report.undecided, "by_status": by_status}
+    by_state = {status: report.counts[status] for status in Status.values}
+    return {"undecided": report.undecided, "by_state": by_state}
 
 
 @route(
@@ -96,7 +96,7 @@ def list_scanned_deliverables(call: Call, study: Study) -> Page[Any]:
     """
     system = row_in_field("system", call.query["system"]).name if "system" in call.query else ""
     rows = report_of(contents_of(study)).select(
-        view=call.query["status"], system=system, kind=call.query.get("kind", "")
+        view=call.query["state"], system=system, kind=call.query.get("kind", "")
     )
     page = call.page_among(rows, lambda row: row.id)
     shown = [row.id for row in page.results]
@@ -110,7 +110,7 @@ def decide_on_deliverables(call: Call, study: Study) -> dict[str, Any]:
 
     It is done for all, or for none. Findings that you have not seen are not accepted.
     """
-    seen = {one["id"]: one["findings"] for one in call.body["deliverables"]}
+    seen = {one["id"]: one["findings_digest"] for one in call.body["deliverables"]}
     choice = choices.Choice(call.body["choice"])
     choices.choose(study=study, deliverable_ids=seen, choice=choice, seen=seen, actor=call.actor)
     return get_blinding_totals(call, study)

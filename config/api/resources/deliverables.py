@@ -3,23 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpResponseBase
 from rest_framework.serializers import DictField
 
-from accounts import audit
-from accounts.models import Person
 from config.api.endpoints import ANY_FILE, Call, Routes
 from config.api.fields import File, Flag, Id, List, Moment, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from config.api.resources.tasks import StoredFile, stored
-from tasks.models import Conflict, TaskSet, TaskVersion
+from tasks.models import TaskSet, TaskVersion
 from tasks.sources import importing
 from tasks.sources.importing.submissions import MOST_SAMPLES
 from tasks.sources.models import Origin
-from tasks.sources.origins import record_look_at
+from tasks.sources.origins import record_look_across, record_look_at
 
 route = Routes("Deliverables")
 
@@ -84,7 +81,7 @@ def list_deliverables(call: Call) -> Page[Any]:
     rows = _origins().filter(version__task__task_set__in=TaskSet.listed(), **wanted)
     page = call.page(rows.defer("deliverable__text"), "deliverable_id")
     if task_ids := {origin.version.task_id for origin in page.results}:
-        _record_look_across(task_ids, actor=call.actor)
+        record_look_across(task_ids=task_ids, actor=call.actor)
     return page.described(_described)
 
 
@@ -137,14 +134,6 @@ def download_deliverable_file(call: Call, deliverable: Origin, position: int) ->
         raise Http404(f"The deliverable has no file at position {position}.")
     record_look_at(task=deliverable.version.task, actor=call.actor)
     return call.download(file.blob, name=deliverable.file_names[position])
-
-
-@transaction.atomic
-def _record_look_across(task_ids: set[int], *, actor: Person) -> None:
-    """As `record_look_at` does for one task, in as many queries for a thousand."""
-    audit.record_look("origins.listed", actor=actor, tasks=sorted(task_ids))
-    conflicts = [Conflict(person=actor, task_id=pk) for pk in task_ids]
-    Conflict.objects.bulk_create(conflicts, ignore_conflicts=True)
 
 
 def _origins() -> QuerySet[Origin]:

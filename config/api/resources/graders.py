@@ -3,13 +3,19 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from accounts.invitations import SentLink
 from accounts.people import MOST_YEARS
 from accounts.states import State
 from config.api.endpoints import Call, Routes
 from config.api.fields import Choice, File, Flag, Id, List, Shape, Text, Whole
 from config.api.paging import Page, Paging, page_of
-from config.api.resources.people import Email, Link, LinkOptions, accounts_by_id, link_options
+from config.api.resources.people import (
+    Email,
+    Link,
+    LinkOptions,
+    accounts_by_id,
+    described_links,
+    link_options,
+)
 from grading.models import Enrollment, Study
 from grading.results.unblinding import standing_in
 from grading.studies import inviting
@@ -66,6 +72,10 @@ class UploadedList(Occupations, LinkOptions):
     file = File()
 
 
+class GraderLink(Link):
+    grader = Id()
+
+
 class Links(Shape):
     links = Link(many=True)
     notes = List(child=Text())
@@ -98,37 +108,41 @@ def list_graders(call: Call, study: Study) -> Page[Any]:
     return call.page(rows, "grader_id").described(lambda found: _described(study, found))
 
 
-@route(f"POST {_GRADERS}", takes=Invitation, gives=Link, status=201)
-def invite_grader(call: Call, study: Study) -> SentLink:
+@route(f"POST {_GRADERS}", takes=Invitation, gives=GraderLink, status=201)
+def invite_grader(call: Call, study: Study) -> dict[str, Any]:
     """Invite a grader.
 
     Inviting someone again replaces their occupations in this study.
     """
-    return inviting.invite_grader(
+    link = inviting.invite_grader(
         study=study,
         email=call.body["email"],
         years=call.body.get("years_of_experience"),
         **_occupations(call) | link_options(call),
     )
+    (described,) = described_links([link])
+    enrollment = study.enrollments.get(grader__person=described["person"])
+    return described | {"grader": enrollment.grader_id}
 
 
 @route(f"POST {_GRADERS}invite-many/", takes=TypedList, form=UploadedList, gives=Links, status=201)
-def invite_graders(call: Call, study: Study) -> inviting_many.Invited:
+def invite_graders(call: Call, study: Study) -> dict[str, Any]:
     """Invite everyone on a list, or nobody."""
     file = call.body.get("file")
-    return inviting_many.invite_many(
+    invited = inviting_many.invite_many(
         study=study,
         text=call.body.get("text", ""),
         file=None if file is None else file.read(MOST_BYTES + 1),
         **_occupations(call) | link_options(call),
     )
+    return {"links": described_links(invited.links), "notes": invited.notes}
 
 
 @route(f"POST {_GRADERS}resend-links/", takes=LinkOptions, gives=Links, status=201)
 def resend_links(call: Call, study: Study) -> dict[str, Any]:
     """Make new links for those who have not used theirs."""
     links = inviting_many.resend_to_waiting(study=study, **link_options(call))
-    return {"links": links, "notes": []}
+    return {"links": described_links(links), "notes": []}
 
 
 @route(f"GET {_GRADER}", gives=Grader, imported_too=True)

@@ -4,14 +4,14 @@ from typing import Any
 from rest_framework.serializers import DictField
 
 from config.api.endpoints import Call, Routes
-from config.api.fields import Choice, File, Flag, Id, List, Moment, Shape, Text, Whole
-from config.api.lookups import row_in_field
+from config.api.fields import Choice, File, Flag, Id, List, Moment, Name, Shape, Text, Whole
+from config.api.lookups import reread, row_in_field
 from config.api.paging import Page, Paging, page_of
 from grading.studies.votes import import_judgments
 from tasks.sources import importing, uploads
 from tasks.sources.importing.submissions import MOST_SAMPLES
 from tasks.sources.models import Upload
-from tasks.sources.origins import record_look_at_import
+from tasks.sources.origins import record_look_at_import, record_look_at_jobs
 from tasks.sources.uploads.standing import state_of
 
 route = Routes("Imports")
@@ -23,8 +23,8 @@ class Import(Shape):
     state = Choice(uploads.State)
     source_name = Text(source="label", help_text="The file's name, or the address.")
     task_set = Id(source="task_set_id", allow_null=True, help_text="Null until a new set is made.")
-    set_name = Text()
-    system_name = Text()
+    task_set_name = Text(source="set_name")
+    system_name = Name(help_text="Null in an import of tasks.")
     sample = Whole()
     job = Id(source="job_id", allow_null=True, help_text="The latest.")
     created_at = Moment()
@@ -85,8 +85,8 @@ class ImportInFull(Import):
     stage = Text(source="standing.stage")
     steps_done = Whole(source="standing.steps_done")
     steps = Whole(source="standing.steps", help_text="0 while the number is unknown.")
-    error = Text(source="standing.error", help_text="Why the job broke off.")
-    set_changed = Flag(help_text="It was confirmed too late, and so was checked again.")
+    cause = Text(source="standing.error", help_text="Why the job broke off.")
+    was_checked_again = Flag(source="set_changed", help_text="The set changed after the dry run.")
     report = ImportReport(source="standing.report", allow_null=True)
 
 
@@ -107,7 +107,7 @@ class Starting(Mapped):
 
 
 class OfTasks(Starting):
-    set_name = Text(help_text="The set is made if there is none.")
+    task_set_name = Text(source="set_name", help_text="The set is made if there is none.")
 
 
 class OfDeliverables(Starting):
@@ -247,9 +247,11 @@ def _arguments(call: Call) -> dict[str, Any]:
 
 
 def _as_it_stands(call: Call, upload: Upload) -> dict[str, Any]:
-    upload = row_in_field("upload", upload.pk)
+    upload = reread("upload", upload.pk)
     standing = uploads.standing_of(upload)
     if standing.report:
         report = importing.ImportReport.from_json(standing.report)
         record_look_at_import(upload=upload, report=report, actor=call.actor)
+    elif standing.error and upload.job:
+        record_look_at_jobs(jobs=[upload.job], actor=call.actor)
     return {**vars(upload), "state": standing.state, "standing": standing}

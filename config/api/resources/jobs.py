@@ -3,6 +3,7 @@ from config.api.fields import Choice, Flag, Id, Moment, Shape, Text, Whole
 from config.api.paging import Page, Paging, page_of
 from tasks import models
 from tasks.jobs.workers import a_worker_is_up
+from tasks.sources.origins import record_look_at_jobs
 
 route = Routes("Jobs")
 
@@ -13,7 +14,7 @@ class Job(Shape):
     lane = Choice(models.Lane)
     state = Choice(models.Job.State)
     attempts = Whole()
-    error = Text(help_text="Why it failed, or is paused.")
+    cause = Text(source="error", help_text="Why it failed, or is paused.")
     created_at = Moment()
     finished_at = Moment(allow_null=True)
 
@@ -34,14 +35,21 @@ def list_jobs(call: Call) -> Page[models.Job]:
     """Background work.
 
     A job is retried through what it belongs to: a study's preparation, a batch or an import.
+    Seeing why one failed in the lane `files` is recorded as a look at origins.
     """
     wanted = call.filters(state="state", lane="lane", kind="kind")
-    return call.page(models.Job.objects.filter(**wanted))
+    page = call.page(models.Job.objects.filter(**wanted))
+    record_look_at_jobs(jobs=page.results, actor=call.actor)
+    return page
 
 
 @route("GET jobs/<int:job>/", gives=Job)
 def get_job(call: Call, job: models.Job) -> models.Job:
-    """One job."""
+    """One job.
+
+    Seeing why it failed in the lane `files` is recorded as a look at origins.
+    """
+    record_look_at_jobs(jobs=[job], actor=call.actor)
     return job
 
 

@@ -39,14 +39,14 @@ class Judgment(Shape):
     task_id = Text()
     task_version = Whole()
     grader = Id(source="grader_id")
-    grader_pseudonym = Text(help_text="Or the name of a judge or an imported voter.")
+    grader_name = Text(help_text="A person's pseudonym, or a judge's or an imported voter's name.")
     is_automated = Flag()
     sides = Side(many=True, help_text="In the order shown.")
     critique = Text()
     notes = Note(many=True)
     confidence = Choice(models.Judgment.Confidence, allow_null=True)
     specification = Choice(models.Judgment.Specification, allow_null=True)
-    excluded = List(child=Choice(Excluded), help_text="If it is not empty, it does not count.")
+    exclusions = List(child=Choice(Excluded), help_text="If it has any, it does not count.")
     supersedes = Id(source="supersedes_id", allow_null=True, help_text="The one it corrects.")
     created_at = Moment()
 
@@ -71,7 +71,7 @@ def list_judgments(call: Call, study: models.Study) -> Page[Any]:
     results = Results(study, automated=call.query["automated"])
     wanted = call.filters(grader="grader", task_id="comparison__version__task__external_id")
     page = call.page(standing_in(study, automated=results.automated).filter(**wanted).only("pk"))
-    if results.is_judged:
+    if results.is_judged or page.results:  # those that are excluded show verdicts too
         record_look_at(results, actor=call.actor)
     if page.results:
         record_origins_look(study, "critiques", actor=call.actor)
@@ -97,9 +97,9 @@ def _described(study: models.Study, page: Sequence[models.Judgment]) -> Iterator
             "task": judged.version.task_id,
             "task_id": judged.version.task.external_id,
             "task_version": judged.version.number,
-            "grader_pseudonym": judged.grader,
+            "grader_name": judged.grader,
             "is_automated": judged.judgment.grader.is_automated,
             "sides": judged.sides,
             "notes": notes_of(judged),
-            "excluded": judged.excluded,
+            "exclusions": judged.excluded,
         }

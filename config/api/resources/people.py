@@ -40,10 +40,11 @@ class PersonFilters(Paging):
 class Link(Shape):
     """It lets its holder in, and is shown only in the answer to the request that made it."""
 
+    person = Id()
     email = Text()
     url = Text()
     expires_at = Moment()
-    mailed = Flag()
+    was_mailed = Flag(source="mailed")
     mail_failure = Text(source="failure")
     warning = Text()
 
@@ -71,6 +72,12 @@ def link_options(call: Call) -> dict[str, Any]:
     return {"lifetime": lifetime, "mail": call.body["mail"], "actor": call.actor}
 
 
+def described_links(links: Sequence[invitations.SentLink]) -> list[dict[str, Any]]:
+    people = models.Person.objects.filter(email__in=[link.email for link in links])
+    ids = dict(people.values_list("email", "pk"))
+    return [vars(link) | {"person": ids[link.email], "warning": link.warning} for link in links]
+
+
 def accounts_by_id(people: Sequence[models.Person]) -> dict[int, Account]:
     accounts = accounts_of(models.Person.objects.filter(pk__in=[one.pk for one in people]))
     return {account.person.pk: account for account in accounts}
@@ -86,12 +93,13 @@ def list_people(call: Call) -> Page[Any]:
 
 
 @route("POST people/", takes=NewPerson, gives=Link, status=201)
-def invite_person(call: Call) -> invitations.SentLink:
+def invite_person(call: Call) -> dict[str, Any]:
     """Invite a viewer.
 
     Graders are invited to a study, and administrators only in the pages or by the command.
     """
-    return invitations.invite_viewer(email=call.body["email"], **link_options(call))
+    link = invitations.invite_viewer(email=call.body["email"], **link_options(call))
+    return described_links([link])[0]
 
 
 @route("GET people/<int:person>/", gives=Person)
@@ -108,7 +116,7 @@ def set_years_of_experience(call: Call, person: models.Person) -> Account:
 
 
 @route("POST people/<int:person>/link/", takes=NewLink, gives=Link, status=201)
-def make_link(call: Call, person: models.Person) -> invitations.SentLink:
+def make_link(call: Call, person: models.Person) -> dict[str, Any]:
     """Make a link at which a grader or a viewer chooses a password.
 
     Their older links stop working.
@@ -119,7 +127,8 @@ def make_link(call: Call, person: models.Person) -> invitations.SentLink:
             "or `blindgrade administrator EMAIL`."
         )
     end_password = call.body["end_password"]
-    return admission.reset_password(person=person, end_password=end_password, **link_options(call))
+    link = admission.reset_password(person=person, end_password=end_password, **link_options(call))
+    return described_links([link])[0]
 
 
 @route("POST people/<int:person>/revoke-links/", gives=Person)

@@ -17,10 +17,12 @@ class PlanQuery(Shape):
     samples = Number(min_value=1, max_value=1000, required=False)
     graders_per_sample = Number(min_value=1, max_value=1000, required=False)
     pool = Whole(min_value=1, max_value=MOST, required=False, help_text="Of graders.")
-    rate = Number(min_value=0, max_value=1, required=False, help_text="The expected win rate.")
-    minutes = Number(min_value=0.1, max_value=MOST, required=False, help_text="For a judgment.")
+    win_rate = Number(
+        source="rate", min_value=0, max_value=1, required=False, help_text="Expected."
+    )
+    minutes_per_judgment = Number(source="minutes", min_value=0.1, max_value=MOST, required=False)
     variance = Choice([OWN, GDPVAL], required=False)
-    hours = Number(min_value=0, max_value=MOST, required=False, help_text="More expert hours.")
+    more_hours = Number(source="hours", min_value=0, max_value=MOST, required=False)
     most_tasks = Whole(min_value=1, max_value=MOST, required=False)
     most_samples = Whole(min_value=1, max_value=MOST, required=False)
     new_graders = Whole(min_value=0, max_value=MOST, required=False)

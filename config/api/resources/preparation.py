@@ -4,7 +4,7 @@ from typing import Any
 
 from blindgrade.errors import Refusal
 from config.api.endpoints import Call, Routes
-from config.api.fields import Choice, Flag, Id, List, Number, Shape, Text, Whole
+from config.api.fields import Choice, Flag, Id, List, Name, Number, Shape, Text, Whole
 from config.api.paging import Page, Paging, page_of
 from config.api.resources.studies import Dropouts
 from grading.models import Study
@@ -21,8 +21,8 @@ route = Routes("Preparing a study")
 class SystemInStudy(Shape):
     name = Text()
     comparisons = Whole()
-    dropouts = Whole()
-    excluded = Whole()
+    excluded_comparisons = Whole(source="excluded")
+    dropped_tasks = Whole(source="dropouts")
 
 
 class OccupationInStudy(Shape):
@@ -66,7 +66,7 @@ class Preparation(Shape):
 class HeldFile(Shape):
     id = Id()
     task_id = Text()
-    system_name = Text(source="system", help_text="Empty for a reference file.")
+    system_name = Name(source="system", help_text="Null for a reference file.")
     name = Text()
     cause = Text()
     comparisons = Whole()

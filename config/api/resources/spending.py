@@ -25,6 +25,19 @@ class CapChanges(Shape):
     caps = Caps(required=False)
 
 
+class Start(CapChanges):
+    expected_new = Whole(
+        min_value=0,
+        required=False,
+        help_text="The estimate's `new`. If there is more, it is refused.",
+    )
+
+
+class Started(Shape):
+    is_started = Flag(help_text="False if there was nothing to do.")
+    is_under_way = Flag()
+
+
 class Spend(Shape):
     responses = Whole(source="answered")
     tokens_in = Whole()
@@ -55,6 +68,7 @@ class Estimate(Shape):
     """Of the work that is missing. Costs are in US dollars, and null if a price is unknown."""
 
     to_do = Whole(help_text="Runs, or comparisons or critiques times the models.")
+    new = Whole(help_text="Of those, the ones that were never started.")
     tokens_low = Whole()
     tokens_high = Whole()
     cost_low = Number(allow_null=True)
@@ -63,12 +77,15 @@ class Estimate(Shape):
     warnings = List(child=Text())
 
 
-def estimated(estimate: estimates.Estimate | None, warnings: Sequence[str]) -> dict[str, Any]:
+def estimated(
+    estimate: estimates.Estimate | None, *, new: int, warnings: Sequence[str]
+) -> dict[str, Any]:
     """None is nothing to do."""
     estimate = estimate or estimates.Estimate(0, (0, 0), (Decimal(), Decimal()), "")
     low, high = estimate.cost or (None, None)
     return {
         "to_do": estimate.runs,
+        "new": new,
         "tokens_low": estimate.tokens[0],
         "tokens_high": estimate.tokens[1],
         "cost_low": low,

@@ -5,13 +5,14 @@ from typing import Any
 
 from config.api.endpoints import Call, Routes
 from config.api.fields import Choice, Flag, Id, List, Moment, Shape, Text, Whole
-from config.api.lookups import row_in_field
+from config.api.lookups import reread, row_in_field
 from config.api.paging import Page, Paging, page_of
 from grading import models
 from grading.studies import adding, drafting, opening, options
 from grading.studies.controls import pausing, quotas
 from grading.studies.lineup import lineup_of
 from grading.studies.models import StudySystem
+from grading.studies.overview import EVERY_SYSTEM
 
 route = Routes("Studies")
 
@@ -86,9 +87,13 @@ class StudyQuota(Shape):
 class Dropouts(Shape):
     """Tasks on which a system has no comparison with the baseline."""
 
-    system_name = Text(source="system")
+    system_name = Text(source="system", allow_null=True, help_text="Null if it holds for all.")
     reason = Text()
     task_ids = List(child=Text())
+
+    def to_representation(self, instance: Any) -> Any:
+        shown = super().to_representation(instance)
+        return shown | {"system_name": None} if instance.system == EVERY_SYSTEM else shown
 
 
 class AdditionPreview(Shape):
@@ -267,4 +272,4 @@ def _lineup(call: Call) -> dict[str, Any]:
 
 
 def _as_it_stands(study: models.Study) -> dict[str, Any]:
-    return described([row_in_field("study", study.pk)])[0]
+    return described([reread("study", study.pk)])[0]

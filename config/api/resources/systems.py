@@ -6,7 +6,7 @@ from blindgrade.agent import configuration as agent
 from blindgrade.agent import scaffold
 from config.api.endpoints import Call, Routes
 from config.api.fields import Choice, Day, Flag, Id, Moment, Number, Shape, Text, Whole
-from config.api.lookups import row_in_field
+from config.api.lookups import reread, row_in_field
 from config.api.paging import Page, Paging, page_of
 from tasks.inference import pricing, providers
 from tasks.inference.connection_tests import verdict_of
@@ -58,7 +58,9 @@ class Recipe(Shape):
     scaffold = Scaffold(required=False)
     uses_short_prompt = Flag(default=False)
     best_of = Whole(min_value=1, max_value=systems.MOST_TAKES, default=1)
-    judge = Id(source="judge.id", allow_null=True, required=False, help_text="It picks the best.")
+    judge_system = Id(
+        source="judge.id", allow_null=True, required=False, help_text="It picks the best take."
+    )
 
 
 def _price(**options: Any) -> Number:
@@ -106,6 +108,7 @@ class ProviderLimit(Shape):
 
 class ConnectionTest(Shape):
     job = Id()
+    is_under_way = Flag(help_text="Poll until it is false.")
     works = Flag(source="verdict.works", allow_null=True, help_text="Null until it is tried.")
     calls_tools = Flag(source="verdict.calls_tools", allow_null=True)
     message = Text(source="verdict.message", allow_null=True)
@@ -131,7 +134,7 @@ def add_system(call: Call) -> dict[str, Any]:
         scaffold.Scaffold(**asked.get("scaffold", {})),
         asked["uses_short_prompt"],
         asked["best_of"],
-        row_in_field("system", judge, field="recipe.judge") if judge else None,
+        row_in_field("system", judge, field="recipe.judge_system") if judge else None,
     )
     name, released_on = call.body["name"], call.body.get("released_on")
     system, _ = systems.add_system(
@@ -143,7 +146,7 @@ def add_system(call: Call) -> dict[str, Any]:
 @route("GET systems/<int:system>/", gives=SystemInFull)
 def get_system(call: Call, system: models.System) -> dict[str, Any]:
     """One system, with its recipe and prices."""
-    system = row_in_field("system", system.pk)
+    system = reread("system", system.pk)
     if not (configuration := system.configuration):
         return dict(vars(system))
     return dict(vars(system)) | {
@@ -190,7 +193,8 @@ def get_connection_test(call: Call, system: models.System) -> dict[str, Any]:
     """The latest test of its connection."""
     if not (test := systems.latest_connection_test(system)):
         raise Http404("It has not been tested. POST here to test it.")
-    return {"job": test.job_id, "verdict": verdict_of(test.pk)}
+    verdict = verdict_of(test.pk)
+    return {"job": test.job_id, "is_under_way": verdict is None, "verdict": verdict}
 
 
 @route("POST systems/<int:system>/connection-test/", gives=ConnectionTest, status=202)

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -14,6 +15,11 @@ from tasks.sources.importing.submissions import MOST_SAMPLES
 
 route = Routes("Task sets")
 _ZIP = "application/zip"
+_WARNINGS = "Blindgrade-Warnings"
+_EXPORT: dict[str, Any] = {
+    "downloads": {_ZIP: BYTES},
+    "headers": {_WARNINGS: "A JSON list of sentences on what the zip leaves out or renames."},
+}
 
 
 class TaskSet(Shape):
@@ -70,7 +76,7 @@ def get_task_set(call: Call, task_set: models.TaskSet) -> dict[str, Any]:
     return vars(task_set) | vars(catalogue.overview_of(task_set))
 
 
-@route("GET sets/<int:task_set>/export.zip", downloads={_ZIP: BYTES})
+@route("GET sets/<int:task_set>/export.zip", **_EXPORT)
 def download_task_set(call: Call, task_set: models.TaskSet) -> StreamingHttpResponse:
     """Its tasks and the experts' work, in GDPval's layout.
 
@@ -79,7 +85,7 @@ def download_task_set(call: Call, task_set: models.TaskSet) -> StreamingHttpResp
     return _zipped(export_set(task_set=task_set, actor=call.actor))
 
 
-@route("GET sets/<int:task_set>/submission.zip", query=WhichSample, downloads={_ZIP: BYTES})
+@route("GET sets/<int:task_set>/submission.zip", query=WhichSample, **_EXPORT)
 def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpResponse:
     """One sample of a system's deliverables, in GDPval's layout.
 
@@ -93,6 +99,5 @@ def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpRe
 
 def _zipped(export: Export) -> StreamingHttpResponse:
     saved_as = content_disposition_header(True, f"{export.name}.zip") or ""
-    return StreamingHttpResponse(
-        export.zip_chunks(), content_type=_ZIP, headers={"Content-Disposition": saved_as}
-    )
+    headers = {"Content-Disposition": saved_as, _WARNINGS: json.dumps(export.warnings)}
+    return StreamingHttpResponse(export.zip_chunks(), content_type=_ZIP, headers=headers)

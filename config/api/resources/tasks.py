@@ -12,7 +12,8 @@ from config.api.fields import File, Flag, Id, List, Moment, Number, Shape, Text,
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from tasks import models, storage
-from tasks.sources.importing import NamedFile, save_task, task_metadata
+from tasks.sources.importing import NamedFile, save_task
+from tasks.sources.origins import metadata_to_show
 
 route = Routes("Tasks")
 _PLAIN = ("prompt", "short_prompt", "sector", "occupation", "expert_hours", "expert_cost")
@@ -51,7 +52,7 @@ class TaskInFull(Task):
     short_prompt = Text()
     rubric = RubricItem(many=True)
     reference_files = StoredFile(many=True)
-    metadata = DictField()
+    metadata = DictField(help_text="Without GDPval's links, which name the expert's files.")
 
 
 class SavedTask(TaskInFull):
@@ -183,7 +184,7 @@ def _in_full(version: models.TaskVersion) -> dict[str, Any]:
         "occupation": version.occupation,
         "rubric": version.rubric_items.all(),
         "reference_files": version.reference_files.select_related("blob"),
-        "metadata": task_metadata([version.task_id]).get(version.task_id, {}),
+        "metadata": metadata_to_show(version.task),
     }
 
 

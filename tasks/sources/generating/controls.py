@@ -30,11 +30,13 @@ def generate(
     samples: int = 1,
     most_tasks: int | None = None,
     caps: Caps | None = None,
+    expected_new: int | None = None,
     actor: Person | None = None,
 ) -> Generation | None:
     """Queue the samples that are missing, or return None if none is.
 
     An unfinished batch goes on, with its failed runs too. It keeps its caps unless `caps` is given.
+    `expected_new` is how many new runs an estimate was shown for: no more than that are started.
     """
     with transaction.atomic():
         System.objects.select_for_update(no_key=True).get(pk=system.pk)
@@ -43,6 +45,8 @@ def generate(
         )
         if not plan.to_make:
             return None
+        if expected_new is not None and len(plan.new) > expected_new:
+            raise Refusal("There are more runs to make than were estimated, so none was started.")
         _refuse_without_sandbox(system)
         if generation := plan.continues:
             item_ids = [run.item_id for run in plan.unfinished]

@@ -29,7 +29,7 @@ def examples_in(world):
         "edit_task": Example({"prompt": "Write again."}),
         "replace_reference_files": Example({"files": [file("New.txt", "New.")]}),
         "add_deliverable": Example({"task": ids["task"], "system_name": "hand", "text": "Done."}),
-        "import_tasks": Example({"set_name": "Imported", "file": file("tasks.csv", table)}),
+        "import_tasks": Example({"task_set_name": "Imported", "file": file("tasks.csv", table)}),
         "import_deliverables": Example(
             task_set | {"system_name": "imported", "file": file("run.csv", table)}
         ),
@@ -70,6 +70,7 @@ def examples_in(world):
         "set_years_of_experience": Example({"years_of_experience": 12}),
         "estimate_autograding": Example(query={"systems": [ids["system"], world.judge.pk]}),
         "start_autograding": Example({"systems": [ids["system"]], "caps": {"token_cap": 10**6}}),
+        "give_up_autograding": Example({"systems": [world.judge.pk]}),
         "enter_savings_inputs": Example({"wage": 40, "runs": [{"system": new, "cost": 0.5}]}),
     }
 

@@ -1,5 +1,8 @@
 """What holds for every route: access, errors, pages, filters and the record of looks."""
 
+import re
+from collections import Counter
+
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
@@ -9,6 +12,7 @@ from accounts.models import AuditEvent, Person
 from config.api.errors import CODES
 from config.api.resources import jobs
 from grading.results.exports import JUDGE_TABLES, TABLES
+from grading.results.looks import interim_looks
 from tasks.models import Conflict, Task
 from tests import cast
 from tests.config.api.examples import send_example
@@ -46,6 +50,24 @@ def test_a_read_only_token_reads_and_can_change_nothing(world):
     assert reader("GET me/")["scope"] == "read-only"
 
 
+def test_an_invitation_says_whom_it_made(world):
+    link = send_example(world, "invite_grader").json()
+    grader = world.api(f"GET studies/{world.study.pk}/graders/{link['grader']}/")
+    assert (grader["person"], grader["email"]) == (link["person"], "new@example.org")
+
+
+def test_tasks_that_drop_out_for_every_system_name_none(world):
+    dropouts = world.api(f"GET studies/{world.study.pk}/overview/")["dropouts"]
+    assert [(one["system_name"], one["task_ids"]) for one in dropouts] == [(None, ["t4"])]
+
+
+def test_the_verdicts_of_an_excluded_grader_are_a_look_too(world):
+    send_example(world, "exclude_grader")
+    judgments = send_example(world, "list_judgments").json()["results"]
+    assert {bool(one["exclusions"]) for one in judgments} == {True}
+    assert interim_looks(world.study).count() == 1
+
+
 def test_every_route_refuses_a_parameter_that_it_does_not_declare(world):
     for name, endpoint in OPERATIONS.items():
         response = world.api.send(endpoint.method, path_of(endpoint, world.ids) + "?format=json")
@@ -67,6 +89,8 @@ def test_the_reference_page_is_for_administrators(world):
         ("POST sets", {}, 404, "This address needs a slash at its end: /api/v1/sets/"),
         ("GET studies/999999/", None, 404, "There is no study 999999."),
         (f"GET jobs/{2**64}/", None, 404, f"There is no job {2**64}."),
+        ("GET imports/999999/", None, 404, "There is no import 999999."),
+        ("POST studies/", {"name": "a", "task_set": 999999}, 422, "task_set: There is no task set"),
         ("OPTIONS sets/", None, 405, 'Method "OPTIONS" not allowed.'),
         ("GET sets/?nmae=x", None, 400, "nmae: Unknown. Did you mean “name”?"),
         ("GET sets/?name=a&name=b", None, 400, "name: Give it only once."),
@@ -160,7 +184,8 @@ def test_small_pages_add_up_to_the_list_and_a_long_one_takes_no_more_queries(wor
 
     def read(address):
         with rolled_back(), CaptureQueriesContext(connection) as queries:
-            return world.api(f"GET {address}"), len(queries)
+            page = world.api(f"GET {address}")
+        return page, Counter(re.split(" WHERE | VALUES ", query["sql"])[0] for query in queries)
 
     (whole, for_all), (page, for_one) = read(f"{path}?limit=1000"), read(f"{path}?limit=1")
     ids = [row["id"] for row in page["results"]]
@@ -169,7 +194,8 @@ def test_small_pages_add_up_to_the_list_and_a_long_one_takes_no_more_queries(wor
         ids += [row["id"] for row in page["results"]]
 
     assert ids == sorted(set(ids)) == [row["id"] for row in whole["results"]]
-    assert for_all <= for_one + 2  # a first row with no files skips their queries
+    # A first row with no files skips their queries.
+    assert [sql for sql, count in for_all.items() if count > max(for_one[sql], 1)] == []
 
 
 def test_filters_narrow_a_list_and_stay_in_the_next_page(world):
@@ -185,7 +211,7 @@ def test_filters_narrow_a_list_and_stay_in_the_next_page(world):
     assert column(f"{study}/judgments/?task_id=t1", "is_automated") == [False]
     assert column(f"{study}/judgments/?task_id=t1&automated=True", "is_automated") == [True]
     assert column(f"{study}/assessments/?task_id=t1", "outcome") == ["judged"]
-    assert column(f"{study}/blinding/deliverables/?status=flagged", "task_id") == ["t2"]
+    assert column(f"{study}/blinding/deliverables/?state=flagged", "task_id") == ["t2"]
     page = world.api("GET systems/?kind=imported&limit=2")
     assert column(page["next"], "name") == ["later", "one"]
 
@@ -209,6 +235,9 @@ def test_filters_narrow_a_list_and_stay_in_the_next_page(world):
         ("get_judgment", ["origins.viewed", "results.viewed"], []),
         ("download_table_as_csv", ["results.exported"], []),
         ("download_votes", ["results.exported"], []),
+        ("list_jobs", ["origins.failures-viewed"], []),
+        ("get_job", [], []),
+        ("get_task", [], []),
         ("get_progress", [], []),
         ("get_results_on_offer", [], []),
     ],

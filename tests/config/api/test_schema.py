@@ -1,8 +1,9 @@
 """The schema is sound, and the API keeps to it whatever it is sent."""
 
 import random
+import re
 import socket
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from traceback import format_exception
 
@@ -11,7 +12,8 @@ import requests
 import schemathesis
 from django.core import signals
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
+from django.test.utils import CaptureQueriesContext
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 from hypothesis import HealthCheck, Phase, settings
@@ -19,10 +21,12 @@ from schemathesis.checks import load_all_checks
 from schemathesis.pytest.lazy import get_all_tests
 from schemathesis.specs.openapi.checks import negative_data_rejection
 
+from accounts.models import ApiToken, AuditEvent
 from config.api.fields import LARGEST_ID
 from config.api.reference import openapi
+from tasks.models import Conflict
 from tests import cast
-from tests.config.api.examples import send_example
+from tests.config.api.examples import Example, examples_in, send_example
 from tests.config.api.world import OPERATIONS, rolled_back
 
 HERE = Path(__file__).parent
@@ -74,9 +78,9 @@ def test_routes_and_fields_are_those_that_were_promised():
     assert list(shapes_now()) == lines_of("shapes.txt")
 
 
-def schema_with(**config):
+def schema_with(document=None, **config):
     config = schemathesis.Config.from_dict({"seed": 8, "checks": CHECKS, **config})
-    schema = schemathesis.openapi.from_dict(openapi(), config=config)
+    schema = schemathesis.openapi.from_dict(document or openapi(), config=config)
     schema.app = WSGIHandler()
     return schema
 
@@ -87,13 +91,23 @@ def as_received(response):
     return schemathesis.Response(response.status_code, headers, response.content, request, 0, False)
 
 
+def check_that_it_only_read(name, statements):
+    """A read-only token can make it, and on SQLite it must not wait for a writer."""
+    writes = (re.match(r'(?:INSERT.*? INTO|UPDATE|DELETE FROM) "(\w+)"', sql) for sql in statements)
+    written = {write[1] for write in writes if write} - {ApiToken._meta.db_table}
+    assert written <= {AuditEvent._meta.db_table, Conflict._meta.db_table}, name
+    assert written or not any(sql.startswith("SAVEPOINT") for sql in statements), name
+
+
 def test_every_operation_succeeds_as_the_schema_says_and_tells_no_secret(world):
     schema = schema_with()
     secrets = [*world.secrets, world.api.token.secret_hash, world.grader.person.password]
     for name, endpoint in OPERATIONS.items():
-        with rolled_back():
+        with rolled_back(), CaptureQueriesContext(connection) as queries:
             response = send_example(world, name)
             content = cast.body(response)
+        if endpoint.method == "GET":
+            check_that_it_only_read(name, [query["sql"] for query in queries])
         is_empty = not (endpoint.gives or endpoint.downloads)
         assert response.status_code == (204 if is_empty else endpoint.status), (name, content)
         assert [one for one in secrets if one.encode() in content] == [], name
@@ -155,7 +169,8 @@ def check(case, world):
     # schemathesis checks a changed case again, and then takes a file's bytes for a wrong type.
     # It also counts an unknown parameter that has no value, and so was never sent.
     is_unsent = any(value in (None, [], {}) for value in (case.query or {}).values())
-    skipped = [negative_data_rejection] if is_valid or is_unsent else []
+    is_form = case.media_type == "multipart/form-data"  # where true and "true" are the same
+    skipped = [negative_data_rejection] if is_valid or is_unsent or is_form else []
     case.validate_response(response, headers=headers, excluded_checks=skipped)
     return response.status_code
 
@@ -187,10 +202,30 @@ def statuses_of_generated_requests(world, *, examples, **config):
     return statuses
 
 
+def at_real_rows(world):
+    """The operations that take a query or a body, each at real ids, and with no token to drop.
+
+    Otherwise most of a few requests would spoil an id or the token, and get no further.
+    """
+    paths, examples = defaultdict(dict), examples_in(world)
+    for path, methods in openapi()["paths"].items():
+        for method, operation in methods.items():
+            query = [one for one in operation.get("parameters", ()) if one["in"] == "query"]
+            if query or "requestBody" in operation:
+                ids = world.ids | examples.get(operation["operationId"], Example()).ids
+                paths[path.format(**ids)][method] = operation | {
+                    "parameters": query,
+                    "security": [],
+                }
+    return openapi() | {"paths": dict(paths)}
+
+
 def test_generated_requests_find_no_server_error_and_no_departure(sealed):
     phases = {name: {"enabled": False} for name in ("examples", "coverage", "stateful")}
-    statuses = statuses_of_generated_requests(sealed, examples=2, phases=phases)
-    assert statuses.keys() >= {200, 400, 422}
+    document = at_real_rows(sealed)
+    statuses = statuses_of_generated_requests(sealed, examples=2, document=document, phases=phases)
+    assert statuses.keys() >= {200, 201, 202, 400, 422}
+    assert statuses[401] + statuses[404] < statuses.total() / 20
 
 
 @pytest.mark.exhaustive

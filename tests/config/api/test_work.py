@@ -1,11 +1,16 @@
 """An administrator's work, done through the API alone."""
 
+import json
+from urllib.parse import urlencode
+
 from accounts.models import Invitation
 from blindgrade.stats.corrections import FEWEST_CHECKED
 from tests import cast, judging
 from tests.config.api.examples import NOWHERE
 from tests.config.api.world import file
 from tests.model_server import ModelServer, say
+
+NOTHING_TO_DO = {"is_started": False, "is_under_way": False}
 
 
 def imported(api, kind, text, **fields):
@@ -27,7 +32,7 @@ def new_task(api, **fields):
 
 def test_an_import_is_checked_mapped_and_confirmed(api):
     table = "Ticket,Wish\n007,Write.\n"
-    refused = imported(api, "tasks", table, set_name="Pilot", dry_run=True)
+    refused = imported(api, "tasks", table, task_set_name="Pilot", dry_run=True)
     assert (refused["state"], refused["report"]["missing_columns"]) == (
         "refused",
         ["task_id", "prompt"],
@@ -83,6 +88,30 @@ def test_a_deliverable_is_replaced_only_if_asked_and_the_old_one_stays(api):
     assert api("GET deliverables/?is_current=true")["results"] == []
 
 
+def test_a_task_does_not_give_away_the_names_of_the_experts_files(api):
+    table = "task_id,prompt,deliverable_file_urls,ward\na,Write.,Janes-memo.docx,North\n"
+    imported(api, "tasks", table, task_set_name="S")
+    (task,) = api("GET tasks/")["results"]
+    assert api(f"GET tasks/{task['id']}/")["metadata"] == {"ward": "North"}
+
+
+def test_a_zip_comes_with_its_warnings(api):
+    task = new_task(api)
+    work = {"task": task["id"], "system_name": "expert", "sample": 2, "text": "Again."}
+    api("POST deliverables/", work)
+    response = api.send("HEAD", f"sets/{task['task_set']}/export.zip")
+    (warning,) = json.loads(response["Blindgrade-Warnings"])
+    assert warning.startswith("Only sample 1 of “expert”")
+
+
+def test_a_connection_test_is_polled_as_all_slow_work_is(api):
+    with ModelServer([say("Hello.")]) as server:
+        here = f"systems/{model_at(api, server, 'new')}/connection-test/"
+        assert api(f"POST {here}")["is_under_way"]
+        cast.run_jobs()
+    assert api(f"GET {here}").items() >= {"is_under_way": False, "works": True}.items()
+
+
 def test_a_recipe_that_was_read_makes_the_same_system(api):
     system = api("POST systems/", {"name": "Model", "recipe": {"configuration": NOWHERE}})
     assert api("POST systems/", {"name": "Model", "recipe": system["recipe"]}) == system
@@ -109,18 +138,24 @@ def test_graders_are_kept_to_a_sample_and_given_every_task_again(api, tmp_path):
 
 def test_work_is_generated_and_judged_within_caps_that_are_kept(api):
     task_set = imported(
-        api, "tasks", "task_id,prompt,deliverable_text\na,Write.,Work by expert .\n", set_name="S"
+        api,
+        "tasks",
+        "task_id,prompt,deliverable_text\na,Write.,Work by expert .\n",
+        task_set_name="S",
     )["task_set"]
     with ModelServer([say("Work by new on a.")]) as server:
         wanted = {"task_set": task_set, "system": model_at(api, server, "new")}
+        estimate = api(f"GET batches/estimate/?{urlencode(wanted)}")
+        assert estimate["new"] == 1
+        assert api.error("POST batches/", wanted | {"expected_new": 0})[0] == 422
         batch = api("POST batches/", wanted | {"caps": {"token_cap": 1, "item_token_cap": 10**5}})
-        here = f"batches/{batch['batch']['id']}/"
+        here = f"batches/{batch['batch']}/"
         cast.run_jobs()
         assert (api(f"GET {here}")["state"], server.requests) == ("stopped", [])
         caps = api(f"POST {here}resume/", {"caps": {"token_cap": None}})["caps"]
         assert (caps["token_cap"], caps["item_token_cap"]) == (None, 10**5)
         cast.run_jobs()
-        assert api("POST batches/", wanted) == {"batch": None}
+        assert api("POST batches/", wanted) == NOTHING_TO_DO | {"batch": None}
         (run,) = api(f"GET {here}runs/")["results"]
         events = api(f"GET runs/{run['id']}/takes/1/events/")["results"]
         assert (run["state"], run["spend"]["tokens_out"]) == ("done", 20)
@@ -130,11 +165,12 @@ def test_work_is_generated_and_judged_within_caps_that_are_kept(api):
         api(f"POST {study}open/")
         cast.run_jobs()
         server.script, judges = judging.prefers("new"), {"systems": [wanted["system"]]}
-        assert api(f"POST {study}autograder/judging/", judges)["round"]["is_under_way"]
+        assert api.error(f"POST {study}autograder/judging/", judges | {"expected_new": 0})[0] == 422
+        assert api(f"POST {study}autograder/judging/", judges)["is_under_way"]
         cast.run_jobs()
 
     assert api(f"GET {study}autograder/judging/")["state"] == "finished"
-    assert api(f"POST {study}autograder/judging/", judges) == {"round": None}
+    assert api(f"POST {study}autograder/judging/", judges) == NOTHING_TO_DO
     assert api(f"GET {study}judgments/")["results"] == []
     (judgment,) = api(f"GET {study}judgments/?automated=true")["results"]
     ranks = {side["system_name"]: side["rank"] for side in judgment["sides"]}
