@@ -54,7 +54,7 @@ def read_workbook(stream: IO[bytes], columns: Columns, sheet_name: str) -> Table
     problems = Problems()
     warnings += _check_cells(table, problems, sheet=entry.name if len(names) > 1 else "")
     if columns.keep_unknown:
-        warnings += _about_other_formulas(sheet, header)
+        warnings += _about_other_formulas(sheet, header, table)
     table = dataclasses.replace(
         table, warnings=table.warnings + warnings, sheet=entry.name, sheets=names
     )
@@ -146,14 +146,15 @@ def _several_sheets(names: list[str]) -> UnclearTable:
     )
 
 
-def _about_other_formulas(sheet: Sheet, header: Header) -> list[str]:
+def _about_other_formulas(sheet: Sheet, header: Header, table: Table) -> list[str]:
     """In a column that is merely kept, a formula with no result is no reason to refuse."""
+    wanted = {heading.letter for heading in table.headings if heading.column}
     places = [
         f"{letter_of(index)}{number}"
         for number, cells in sheet.records
         if number > header.number
         for index, cell in enumerate(cells)
-        if isinstance(cell, Uncalculated | ErrorValue)
+        if isinstance(cell, Uncalculated | ErrorValue) and letter_of(index) not in wanted
     ]
     if not places:
         return []

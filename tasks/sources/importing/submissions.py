@@ -26,6 +26,7 @@ from tasks.sources.importing.guesses import forgiving_guesses
 from tasks.sources.importing.intake import Intake, Progress
 from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.importing.report import Entry, ImportReport
+from tasks.sources.importing.respelling import respelled_ids
 from tasks.sources.importing.rows import placeholder_warnings, row_readers
 from tasks.sources.importing.source import Source
 from tasks.sources.importing.strays import unlisted_folders
@@ -193,7 +194,7 @@ def _read(
         *source.warnings,
         *misnamed,
         *unlisted,
-        *_respelled_ids(outside_set, list(known)),
+        *respelled_ids(outside_set, list(known)),
         *placeholder_warnings(drafts),
     ]
     return drafts, len(known) - len(with_row)
@@ -213,26 +214,9 @@ def _no_row_in_set(ids: list[str], known: list[str], task_set: TaskSet) -> Refus
     lines = [
         f"No row is for a task in “{task_set}”. The table has ids like {quoted(ids[0])}, "
         + (f"and the set has ids like {quoted(known[0])}." if known else "and the set is empty."),
-        *_respelled_ids(ids, known),
+        *respelled_ids(ids, known),
     ]
     holders = TaskSet.listed().filter(tasks__external_id__in=ids[:500])
     if names := sorted(set(holders.values_list("name", flat=True))):
         lines.append(f"These tasks are in {some_of([f'“{name}”' for name in names])}.")
     return Refusal("\n".join(lines))
-
-
-def _respelled_ids(outside_set: list[str], known: list[str]) -> list[str]:
-    """Spreadsheets turn 007 into 7, and pandas turns 7 into 7.0."""
-
-    def loosely(task_id: str) -> str:
-        return task_id.casefold().removesuffix(".0").lstrip("0")
-
-    if not outside_set:
-        return []
-    meant = {loosely(task_id): task_id for task_id in known}
-    return [
-        f"The set has no task {quoted(task_id)}, but it has {quoted(meant[loosely(task_id)])}. "
-        "Ids must match exactly."
-        for task_id in outside_set
-        if loosely(task_id) in meant
-    ][:3]

@@ -7,6 +7,7 @@ from blindgrade.tables.problems import counted, some_of
 from tasks.sources.importing.findings import Findings
 from tasks.sources.importing.plans import Plan
 from tasks.sources.importing.report import ImportReport, closing, done, is_or_are
+from tasks.sources.importing.respelling import respelled_ids
 from tasks.sources.models import EXPERT
 
 OUTSIDE_SET = "It is not a task of the set."
@@ -50,6 +51,8 @@ def report_of(
         lines.append(f"Nothing was stored: there {is_or_are(count)} {counted(count, 'problem')}.")
     else:
         lines += closing(changes_anything=plan.changes_anything, dry_run=dry_run)
+    listed = {entry.task_id for entry in plan.entries}
+    twins = respelled_ids(ids["task", "added"], (id_ for id_ in plan.current if id_ not in listed))
     report = ImportReport(
         task_set=plan.task_set,
         system_name=plan.system_name,
@@ -64,7 +67,7 @@ def report_of(
         skipped_outside_set=len(ids["skipped", OUTSIDE_SET]),
         skipped_not_run=len(ids["skipped", NOT_RUN]),
         lines=tuple(lines),
-        warnings=(*_left_behind(plan), *_emptied(plan)),
+        warnings=(*_left_behind(plan), *_emptied(plan), *twins),
         entries=tuple(plan.entries),
     )
     return findings.completing(report)

@@ -61,7 +61,8 @@ def test_two_copies_of_the_table_are_one_but_two_tables_are_named(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("t.csv", "ref,prompt\n1,Go", r"No table was found.*\nt.csv: There is no task_id column"),
+        ("t.csv", "ref,prompt\n1,Go", r"^t.csv: There is no task_id column.*\nIf that is not"),
+        ("Prompt.docx", "Go.", "No table was found.*This has “Prompt.docx”"),
         ("t.csv", "task_id,wish\n1,Go", "The table has no prompt column"),
         ("t.csv", "task_id,prompt\n", "The table has no rows"),
         ("t.parquet", "version https://git-lfs.github.com/spec/v1\n", "t.parquet is a Git LFS"),
