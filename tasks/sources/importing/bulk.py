@@ -30,7 +30,7 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
                     copy.write_row(row)
         else:
             marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole_rows)
+            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", whole_rows)  # type: ignore[arg-type]
 
 
 def reserve_ids(model: type[models.Model], count: int) -> Sequence[int]:
