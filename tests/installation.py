@@ -54,6 +54,8 @@ class Running:
 
 
 class Installation:
+    command = COMMAND
+
     def __init__(self, folder, **variables):
         self.folder, self.home = folder, folder / "home"
         inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
@@ -68,9 +70,9 @@ class Installation:
         """Skip the seconds that a first start takes, where that is not what is tested."""
         return self.like(_after_a_first_start())
 
-    def attempt(self, *words, program=COMMAND):
+    def attempt(self, *words, program=None):
         return subprocess.run(
-            [program, *map(str, words)],
+            [program or self.command, *map(str, words)],
             env=self.environment,
             cwd=self.folder,
             capture_output=True,
@@ -78,7 +80,7 @@ class Installation:
             timeout=PATIENCE_SECONDS,
         )
 
-    def run(self, *words, program=COMMAND):
+    def run(self, *words, program=None):
         done = self.attempt(*words, program=program)
         assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
         return done
@@ -93,7 +95,7 @@ class Installation:
         log = self.folder / f"{words[0]}-{time.monotonic_ns()}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [COMMAND, *map(str, words)],
+                [self.command, *map(str, words)],
                 env=self.environment,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
