@@ -2,9 +2,13 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
 
 import platformdirs
+
+from blindgrade.errors import Refusal
 
 _REAL_SERVICES = (
     "DATABASE_URL",
@@ -27,6 +31,19 @@ def enter_demo() -> None:
     for name in _REAL_SERVICES:
         os.environ.pop(name, None)
     os.environ.update(BLINDGRADE_HOME=str(folder), BLINDGRADE_DEMO="1")
+
+
+def public_address(url: str) -> SplitResult:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_a_site = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        has_more = parts.path or any(mark in url for mark in "?#@ ")
+        if not url or (is_a_site and not has_more):
+            return parts
+    raise Refusal(
+        f"BLINDGRADE_URL is {url!r}. Give a scheme and a host with no path, "
+        "such as https://grading.example.org."
+    )
 
 
 def secret_key(home: Path) -> str:

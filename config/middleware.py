@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 
 from config.api.routing import is_for_the_api
@@ -12,6 +13,23 @@ CONTENT_SECURITY_POLICY = (
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 METHODS = ("GET", "HEAD", "POST")
+
+
+def scheme_at_the_proxy(get_response: Handler) -> Handler:
+    """Behind an HTTPS address, a request is secure unless the proxy says otherwise.
+
+    Django's own setting assumes the reverse, and would redirect for ever behind a proxy that
+    says nothing, as nginx does by default.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if settings.SECURE_SSL_REDIRECT:
+            first = request.META.get("HTTP_X_FORWARDED_PROTO", "").partition(",")[0]
+            is_plain = first.strip().lower() == "http"
+            request.META["wsgi.url_scheme"] = "http" if is_plain else "https"
+        return get_response(request)
+
+    return middleware
 
 
 def protective_headers(get_response: Handler) -> Handler:

@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
 
 from blindgrade.errors import Refusal
-from config import environment
+from config import environment, logs
 
 BLINDGRADE_HOME = environment.data_folder()
 try:
@@ -22,12 +21,7 @@ except OSError as error:
     ) from error
 
 BLINDGRADE_URL = os.environ.get("BLINDGRADE_URL", "").rstrip("/")
-_public = urlsplit(BLINDGRADE_URL)
-if BLINDGRADE_URL and (_public.scheme not in ("http", "https") or _public.path):
-    raise Refusal(
-        f"BLINDGRADE_URL is {BLINDGRADE_URL!r}. Give a scheme and a host with no path, "
-        "such as https://grading.example.org."
-    )
+_public = environment.public_address(BLINDGRADE_URL)
 
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
@@ -37,7 +31,12 @@ if _public.hostname:
 elif os.environ.get("BLINDGRADE_ANY_HOST"):
     # Set by `serve --host`. No link is ever built from a request's Host header.
     ALLOWED_HOSTS = ["*"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 60 * 60 * 24 * 365
+    # HSTS for subdomains, and its preloading, would bind sites that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 if os.environ.get("BLINDGRADE_DEMO"):
     # Cookies ignore ports, so the demo would otherwise sign you out of a real installation.
     SESSION_COOKIE_NAME = "demo_sessionid"
@@ -65,6 +64,8 @@ INSTALLED_APPS = [
     "django.forms",
 ]
 MIDDLEWARE = [
+    "config.health.answer_probes",
+    "config.middleware.scheme_at_the_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.protective_headers",
@@ -123,6 +124,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+elif _database["ENGINE"].endswith("postgresql"):
+    # psycopg would wait over two minutes for a server that is gone.
+    _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -205,11 +209,14 @@ DEFAULT_FROM_EMAIL = os.environ.get("SMTP_FROM") or EMAIL_HOST_USER or "blindgra
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+_log_format = os.environ.get("BLINDGRADE_LOG_FORMAT") or "plain"
+if _log_format not in logs.FORMATTERS:
+    raise Refusal(f"BLINDGRADE_LOG_FORMAT is {_log_format!r}. Give plain or json.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"chosen": {"()": logs.FORMATTERS[_log_format]}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "chosen"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

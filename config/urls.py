@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("config.health")),
     path("", include("accounts.urls")),
     path("", include("grading.studies.roster.urls")),
     path("sets/", include("tasks.sources.urls")),

@@ -31,7 +31,9 @@ class Services:
 
 
 @contextmanager
-def serving(*, host: str, port: int) -> Iterator[Services]:
+def serving(
+    *, host: str, port: int, web_processes: int = 1, with_worker: bool = True
+) -> Iterator[Services]:
     """Yields once the server answers. Ctrl-C or SIGTERM inside ends it quietly."""
     address, port = _free_address(host, port)
     everywhere = ipaddress.ip_address(address).is_unspecified
@@ -41,8 +43,8 @@ def serving(*, host: str, port: int) -> Iterator[Services]:
         os.environ["BLINDGRADE_ANY_HOST"] = "1"
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    web = Child("web", address, str(port))
-    services = Services([web, Child("worker")])
+    web = Child("web", address, str(port), str(web_processes))
+    services = Services([web, Child("worker")] if with_worker else [web])
     try:
         with suppress(KeyboardInterrupt):
             _await_answer(web, "localhost" if everywhere else address, port)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 import sqlite3
 import sys
 import threading
@@ -16,6 +15,7 @@ from django.db import connections
 
 from blindgrade.sandbox import sweep_abandoned, why_no_sandbox
 from config.operations.model_process import ModelProcess
+from config.operations.worker_health import name_here
 from tasks import storage
 from tasks.jobs.attempts import recover_abandoned_jobs
 from tasks.jobs.queueing import forget_messages, send_messages
@@ -36,7 +36,7 @@ class Sweeper:
     ) -> None:
         self._lane, self._models, self._is_announced = lane, models, is_announced
         lanes = list(Lane) if models else [lane]
-        self._names = {one: f"{socket.gethostname()}:{os.getpid()}:{one}" for one in lanes}
+        self._names = {one: name_here(one) for one in lanes}
         self._why_no_sandbox = ""
         self._stopped, self._hurried = threading.Event(), threading.Event()
         # Celery forks replacements for its processes. None may inherit an open database.

@@ -5,8 +5,11 @@ from accounts.addresses import DEFAULT_PORT, public_url
 from accounts.invitations import issue_link
 from accounts.models import Invitation
 from accounts.people import has_administrator
+from blindgrade.errors import Refusal
 from config.management.base import DataCommand, say
 from config.operations.serving import serving
+
+MOST_WEB_PROCESSES = 64
 
 
 class Command(DataCommand):
@@ -15,9 +18,19 @@ class Command(DataCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets others in")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+        parser.add_argument(
+            "--web-processes", metavar="N", type=int, default=1, help="up to one for each core"
+        )
+        parser.add_argument("--no-worker", action="store_true", help="start the web server alone")
 
-    def handle(self, *, host: str, port: int, **options: Any) -> None:
-        with serving(host=host, port=port) as services:
+    def handle(
+        self, *, host: str, port: int, web_processes: int, no_worker: bool, **options: Any
+    ) -> None:
+        if not 1 <= web_processes <= MOST_WEB_PROCESSES:
+            raise Refusal(f"The web server can have from 1 to {MOST_WEB_PROCESSES} processes.")
+        with serving(
+            host=host, port=port, web_processes=web_processes, with_worker=not no_worker
+        ) as services:
             say(f"Blindgrade is running at {public_url()}. Press Ctrl-C to stop it.")
             if not has_administrator():
                 link = issue_link(purpose=Invitation.Purpose.FIRST_ADMINISTRATOR)

@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from blindgrade.errors import Refusal
-from config.management.base import DataCommand
+from config.management.base import DataCommand, say
 from config.operations.worker import run_worker
+from config.operations.worker_health import require_worker_here
 from tasks.jobs.workers import DEFAULT_THREADS, default_processes
 from tasks.models import Lane
 
@@ -19,6 +20,17 @@ class Command(DataCommand):
             "--threads", metavar="N", type=int, default=DEFAULT_THREADS, help="for models"
         )
         parser.add_argument("--lane", choices=Lane.values, help="do only this kind of job")
+        parser.add_argument(
+            "--check", action="store_true", help="start none, and fail unless one is up here"
+        )
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if not options["check"]:
+            return super().execute(*args, **options)
+        # A probe must neither migrate nor wait for a migration.
+        require_worker_here([Lane(options["lane"])] if options["lane"] else list(Lane))
+        say("The worker is up.")
+        return None
 
     def handle(self, *, processes: int, threads: int, lane: str | None, **options: Any) -> None:
         if processes < 1:

@@ -1,0 +1,54 @@
+"""Log lines for people or for a collector, with the secrets taken out of either."""
+
+import json
+import logging
+import os
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from urllib.parse import unquote
+
+HIDDEN = "[hidden]"
+_SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8  # to hide "1" or "none" wherever they stand would garble every line
+_PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)([^\s/]+)(?=@)")
+# Django logs the path of a request that failed, and an invitation's path signs its holder in.
+_TOKEN = re.compile(r"(/invite/|\bBearer |\bbg_)[\w.~+=-]{16,}")
+
+
+class Plain(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._secrets = _secrets_in(os.environ)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self.without_secrets(super().format(record))
+
+    def without_secrets(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, HIDDEN)
+        return _TOKEN.sub(rf"\1{HIDDEN}", _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text))
+
+
+class Json(Plain):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": self.without_secrets(record.getMessage()),
+        }
+        if record.exc_info:
+            entry["traceback"] = self.without_secrets(self.formatException(record.exc_info))
+        return json.dumps(entry)
+
+
+FORMATTERS = {"plain": Plain, "json": Json}
+
+
+def _secrets_in(variables: Mapping[str, str]) -> list[str]:
+    """The longest first, since one may be part of another."""
+    found = {value.strip() for name, value in variables.items() if _SECRET_NAME.search(name)}
+    for value in variables.values():
+        found |= {unquote(password) for _, password in _PASSWORD_IN_URL.findall(value)}
+    return sorted((one for one in found if len(one) >= _SHORTEST_SECRET), key=len, reverse=True)
