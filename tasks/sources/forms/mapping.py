@@ -5,6 +5,21 @@ from django import forms
 
 from tasks.sources.importing import Heading, ImportReport
 
+_MEANINGS = {
+    "task_id": "Id",
+    "prompt": "Request",
+    "short_prompt": "Shortened request",
+    "sector": "Sector",
+    "occupation": "Occupation",
+    "expert_hours": "Expert’s hours",
+    "expert_cost": "Expert’s cost",
+    "reference_files": "Files given with it",
+    "rubric_json": "Rubric as JSON",
+    "rubric_pretty": "Rubric as text",
+    "deliverable_files": "The work, as files",
+    "deliverable_text": "The work, as text",
+}
+
 
 class MappingForm(forms.Form):
     """A choice of column for each heading of the table."""
@@ -12,7 +27,7 @@ class MappingForm(forms.Form):
     def __init__(self, data: Any, *, report: ImportReport) -> None:
         super().__init__(data)
         self._headings = {f"column-{at}": one for at, one in enumerate(report.headings)}
-        columns = [(column, column) for column in report.columns]
+        columns = [(column, _label(column)) for column in report.columns]
         for name, heading in self._headings.items():
             choices = [("", "Not read" if heading.is_ignored else "Kept as metadata"), *columns]
             self.fields[name] = forms.ChoiceField(
@@ -39,13 +54,18 @@ class MappingForm(forms.Form):
         }
 
 
+def _label(column: str) -> str:
+    meaning = _MEANINGS.get(column, column)
+    return meaning if meaning.lower() == column else f"{meaning} ({column})"
+
+
 class SheetForm(forms.Form):
     def __init__(self, data: Any, *, report: ImportReport) -> None:
         super().__init__(data)
         choices = [(sheet, sheet) for sheet in report.sheets]
         self.fields["sheet"] = forms.ChoiceField(
             label="Sheet to read",
-            choices=choices if report.sheet else [("", "–"), *choices],
+            choices=choices if report.sheet else [("", "The likeliest one"), *choices],
             initial=report.sheet,
             required=False,
         )

@@ -23,6 +23,7 @@ from tasks.sources.importing import Entry, ImportReport, Problem
 from tasks.sources.models import Upload
 from tasks.sources.origins import record_look_at_import
 from tasks.sources.uploads.standing import state_of
+from tasks.sources.views.earlier_choices import Offer, offer_for
 
 ROWS_A_PAGE = 50
 _OPTIONS = ("system_name", "sample", "replace")
@@ -73,6 +74,9 @@ def import_page(request: SignedInRequest, upload_id: int) -> HttpResponse:
     if upload.kind == Upload.Kind.DELIVERABLES:
         initial = {name: getattr(upload, name) for name in _OPTIONS}
         options = SubmissionOptionsForm(choices, initial=initial)
+    offer = offer_for(upload, report) if report and standing.is_waiting else None
+    if offer and choices and choices.get("action") == "as-before":
+        return _take(request, upload, offer)
     if posted is not None:
         forms = [form for form in (sheet, mapping, options) if form and form.is_bound]
         if posted.get("action") == "discard" or all(form.is_valid() for form in forms):
@@ -82,8 +86,14 @@ def import_page(request: SignedInRequest, upload_id: int) -> HttpResponse:
         messages.error(request, "Nothing was done. Mend the choice that is marked below.")
     if report:
         context |= _report_context(request, upload, report)
-    context |= {"sheet": sheet, "mapping": mapping, "options": options}
+    context |= {"sheet": sheet, "mapping": mapping, "options": options, "offer": offer}
     return render(request, "sources/import.html", context)
+
+
+def _take(request: SignedInRequest, upload: Upload, offer: Offer) -> HttpResponse:
+    with refusals.shown_as_message(request):
+        uploads.check_again(upload=upload, columns=offer.columns, sheet=offer.sheet)
+    return redirect("import", upload.pk)
 
 
 def _act(
@@ -133,6 +143,10 @@ def _report_context(
         "page": page,
         "here": request.GET,
         "problems": [(problem, _heading_of(problem)) for problem in page],
+        "has_empty_prompts": any(
+            (one.column, one.message) == ("prompt", "It is empty.") and one.row
+            for one in report.problems
+        ),
         "missing_files": report.missing_files[:ROWS_A_PAGE],
         "outcomes": [
             _Outcome(kind, outcome, count, _entries(report, kind, outcome))

@@ -203,3 +203,24 @@ def test_an_upload_needs_the_token_of_its_form(admin):
         for sent in ({"set_name": "Pilot"}, fields)
     ]
     assert statuses == [403, 302]
+
+
+def test_a_later_import_is_offered_the_columns_that_were_chosen_before(admin):
+    table = "id,prompt,Marks\na,Write.,[+1] Short\n"
+    first = checked(admin, table)
+    act(admin, first, "check", **{"column-2": "rubric_pretty"})
+    act(admin, first, "confirm")
+
+    second = checked(admin, table)
+    assert "read the table differently: “Marks” as rubric_pretty." in words(admin.get(second))
+    shown = act(admin, second, "as-before")
+    assert "The set already holds all of this." in shown
+    assert "differently" not in shown
+
+
+def test_a_table_whose_heading_was_mended_sheds_the_mapping_and_a_total_is_explained(admin):
+    first = checked(admin, "Ref,prompt\na,Write.\nTotal,\n")
+    assert "holds a total or a note" in act(admin, first, "check", **{"column-0": "task_id"})
+    second = checked(admin, "task_id,prompt\na,Write.\n", again=Upload.objects.get().pk)
+    assert "this table has no “Ref”" in words(admin.get(second))
+    assert "Would add 1 task" in act(admin, second, "as-before")
