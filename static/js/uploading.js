@@ -66,7 +66,7 @@
     }
     for (const note of fresh.querySelectorAll("[data-files-lost]")) note.remove();
     form.replaceChildren(...fresh.childNodes);
-    const fault = form.querySelector(".notice.error, .field-error");
+    const fault = form.querySelector(".notice.error, .field-error, .notice.success");
     if (fault) bringIntoView(fault);
   }
 
@@ -100,7 +100,7 @@
     };
     sent.upload.onload = () => {
       bar.removeAttribute("value");
-      words.textContent = "Storing…";
+      words.textContent = form.dataset.whenSent ?? "Storing…";
       stop.hidden = true;
     };
     sent.onabort = () => setBusy(false);

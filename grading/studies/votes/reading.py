@@ -96,7 +96,7 @@ class VoteFile:
 def read_votes(
     path: Path, *, mapping: Mapping[str, str] | None = None, sheet: str = ""
 ) -> VoteFile:
-    table = _table_at(path, mapping, sheet)
+    table = table_at(path, mapping, sheet)
     reader = _Reader(table)
     votes = [vote for row in table.rows if (vote := reader.vote_in(row))]
     reader.problems.refuse_if_any()
@@ -113,7 +113,7 @@ def read_votes(
     )
 
 
-def _table_at(path: Path, mapping: Mapping[str, str] | None, sheet: str) -> Table:
+def table_at(path: Path, mapping: Mapping[str, str] | None, sheet: str) -> Table:
     if path.is_dir():
         raise Refusal(f"{quoted(path, most=200)} is a folder. Name the file of votes in it.")
     try:
@@ -137,7 +137,8 @@ def _table_in(stream: IO[bytes], mapping: Mapping[str, str] | None, sheet: str) 
     if missing := _missing_from(table.headings):
         found = some_of([quoted(heading.text, most=30) for heading in table.headings], most=12)
         causes = [f"There is no {' or '.join(HEADINGS[field])} column." for field in missing]
-        raise UnclearTable(" ".join([*causes, f"The columns are {found}."]), table.headings)
+        cause = " ".join([*causes, f"The columns are {found}."])
+        raise UnclearTable(cause, table.headings, table.sheets)
     return table
 
 

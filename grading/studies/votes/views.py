@@ -12,33 +12,45 @@ from blindgrade.errors import Refusal
 from grading.models import Study
 from grading.studies.opening import lock_study
 from grading.studies.votes.excluding import exclude_voter, include_voter
-from grading.studies.votes.forms import VotesForm
+from grading.studies.votes.forms import VotesForm, picker_for, posted_mapping
 from grading.studies.votes.importing import import_judgments
+from grading.studies.votes.layout import Layout, layout_of
 from grading.studies.votes.tallies import tally_of, voters_in, votes_by_study
 from grading.studies.wording import does_not_apply
+from tasks.sources.views.receiving import go_to
 
 VOTERS_A_PAGE = 50
 
 
 @administrators_only
 def upload(request: SignedInRequest) -> HttpResponse:
+    """The page's script keeps the chosen file, and sends it again with each change of choices."""
     if request.method == "POST":
         form = VotesForm(request.POST, request.FILES)
     else:
         form = VotesForm(initial={"study_name": request.GET.get("study", "")})
-    if form.is_valid():
-        fields = dict(form.cleaned_data)
-        file = fields.pop("file")
+    mapping, sheet = posted_mapping(request.POST), request.POST.get("sheet", "")
+    is_valid, layout, report = form.is_valid(), None, None
+    file = form.cleaned_data.get("file") if form.is_bound else None
+    path = Path(file.temporary_file_path()) if file else None
+    if path and (mapping or sheet):
+        layout = layout_of(path, mapping=mapping, sheet=sheet)
+        mapping, sheet = dict(layout.mapping), layout.sheet
+    if is_valid and file and path:
+        fields = {name: value for name, value in form.cleaned_data.items() if name != "file"}
         with refusals.shown_in(form):
-            path = Path(file.temporary_file_path())
-            report = import_judgments(path=path, file_name=file.name, actor=request.user, **fields)
-            messages.success(request, "\n".join(report.lines))
-            for warning in report.warnings:
-                messages.warning(request, warning)
+            choices = {"mapping": mapping, "sheet": sheet, **fields}
+            report = import_judgments(path=path, file_name=file.name, actor=request.user, **choices)
             if report.study and not fields["dry_run"]:
-                return redirect("study", report.study.pk)
+                messages.success(request, "\n".join(report.lines))
+                for warning in report.warnings:
+                    messages.warning(request, warning)
+                return go_to(request, "study", report.study.pk)
             form = VotesForm(initial=fields | {"dry_run": False})
-    return render(request, "studies/votes_upload.html", {"form": form})
+    if path and not layout:
+        layout = layout_of(path, mapping={}, sheet="")
+    context = {"form": form, "report": report, "picker": picker_for(layout or Layout())}
+    return render(request, "studies/votes_upload.html", context)
 
 
 # `routing` sends administrators to the views below, at the addresses that every study has.

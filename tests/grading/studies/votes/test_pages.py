@@ -1,5 +1,6 @@
 import re
 
+import openpyxl
 import pytest
 from django.core.management import call_command
 
@@ -10,6 +11,7 @@ from grading.models import Judgment, Study
 from tests import cast
 from tests.browser import accessibility_faults
 from tests.config.test_routes import TABLE
+from tests.tasks.sources.views.forms import fields_of
 
 pytestmark = pytest.mark.django_db
 
@@ -47,6 +49,29 @@ def test_an_upload_is_checked_refused_or_stored(write):
     assert "old baseline 3 1 new 3 1" in words
     assert "imported votes open 3 human, 1 automated" in cast.words(admin.get("/studies/"))
     assert "imported 3 votes from “votes.csv” into “arena”" in cast.words(admin.get("/audit/"))
+
+
+def test_the_sheet_and_the_columns_are_chosen_on_the_page(write, tmp_path):
+    admin, book = cast.administrator(), openpyxl.Workbook()
+    for title in ("One", "Two"):
+        sheet = book.create_sheet(title)
+        sheet.append(["task_id", "model_a", "model_b", "Sieger", "Wer"])
+        sheet.append([1, "old", "new", "A", f"grader {title}"])
+    book.save(tmp_path / "votes.xlsx")
+
+    def send(page, changes, path=tmp_path / "votes.xlsx"):
+        with path.open("rb") as file:
+            return admin.post("/studies/import/", fields_of(page) | changes | {"file": file})
+
+    page = send(admin.get("/studies/import/"), {"study_name": "arena", "baseline_name": "old"})
+    assert "More than one sheet" in cast.words(page)
+    page = send(page, {"sheet": "Two"})
+    assert "Wer grader Two" in cast.words(page)
+    page = send(page, {"column:Sieger": "winner", "column:Wer": "grader", "dry_run": "on"})
+    assert "Would add 1 human vote" in cast.words(page)
+    other = send(page, {"dry_run": "on"}, write(*ROWS))  # for which those choices mean nothing
+    assert "Would add 3 human votes" in cast.words(other)
+    assert "grader Two" in cast.words(admin.get(send(page, {}).url + "graders/"))
 
 
 def test_every_page_of_a_study_works_or_says_that_it_does_not_apply(study):
@@ -134,3 +159,5 @@ def test_votes_are_uploaded_in_a_browser_on_accessible_pages(browse, write):
     page.get_by_role("link", name="Graders").click()
     page.get_by_text("2 graders").wait_for()
     assert accessibility_faults(page) == []
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.locator(".site-header").bounding_box()["height"] < 90  # two lines
