@@ -2,9 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from blindgrade.errors import Refusal
+from blindgrade.tables import UnclearTable
 from blindgrade.tables.problems import MOST_PROBLEMS_SHOWN, counted, printable, quoted, some_of
 from blindgrade.tables.table import letters_of
 from config.management.base import say
@@ -33,19 +34,32 @@ def explained(refused: ImportRefused) -> Refusal:
     if count := len({file.path for file in report.missing_files}):
         lines.append(f"{counted(count, 'listed file')} {is_or_are(count)} missing.")
     if report.missing_columns:
-        lines.append(
-            f"If a column has another heading, add --column 'HEADING={report.missing_columns[0]}'."
-        )
+        # A submission needs only one of its two columns of work.
+        needed = [column for column in report.missing_columns if column != "deliverable_text"]
+        options = " ".join(f"--column 'HEADING={column}'" for column in needed)
+        lines.append(f"If a column has another heading, add {options}.")
     lines += dict.fromkeys(
         f"If {quoted(one.heading)} is not {one.column}, "
         f"add --column {shlex.quote(f'{one.heading}=')} to keep it as metadata."
         for one in report.problems
         if one.column in _OPTIONAL and one.heading and _is_renamed(one.heading, one.column)
     )
-    if len(report.sheets) > 1 and not report.entries:
-        sheets = some_of([quoted(name) for name in report.sheets], most=10)
-        lines.append(f"The sheets are {sheets}. Choose one with --sheet.")
+    if not report.entries:
+        lines += _about_sheets(report.sheets)
     return Refusal("\n".join(lines))
+
+
+def with_options(unclear: UnclearTable) -> Refusal:
+    """For votes, whose refusals have no report."""
+    lines = [str(unclear)]
+    if unclear.headings:
+        lines.append("Say which is which with --column 'HEADING=COLUMN', once for each.")
+    return Refusal("\n".join([*lines, *_about_sheets(unclear.sheets)]))
+
+
+def _about_sheets(sheets: Sequence[str]) -> list[str]:
+    names = some_of([quoted(name) for name in sheets], most=10)
+    return [f"The sheets are {names}. Choose one with --sheet."] if len(sheets) > 1 else []
 
 
 def _reading(report: ImportReport) -> Iterator[str]:

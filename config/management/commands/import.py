@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from blindgrade.errors import Refusal
+from blindgrade.tables import UnclearTable
 from blindgrade.tables.problems import quoted
 from config.management.base import DataCommand, say
 from config.management.downloading import on_this_machine
 from config.management.file_progress import file_progress
-from config.management.import_report import explained, tell_report
+from config.management.import_report import explained, tell_report, with_options
 from grading.studies.votes import import_judgments
 from tasks.sources.catalogue import task_set_named
 from tasks.sources.importing import ImportRefused, import_deliverables, import_tasks
@@ -56,7 +57,10 @@ class Command(DataCommand):
             "sheet": options["sheet"],
         }
         if kind == "judgments":
-            _import_votes(path, reading, options)
+            try:
+                _import_votes(path, reading, options)
+            except UnclearTable as unclear:
+                raise with_options(unclear) from None
             return
         if kind == "tasks":
             run = partial(import_tasks, set_name=options["set"])

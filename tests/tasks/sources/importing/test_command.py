@@ -155,3 +155,18 @@ def test_export_set_writes_a_set_or_a_submission_and_overwrites_nothing(tasks, c
     assert "not an empty folder" in command("export-set", "pilot", "--out", out, refused=True)[0][0]
     lines, _ = command("export-set", "pilot", "--out", out / "run", "--system", "Expert")
     assert lines == [f"Wrote 1 deliverable of “expert” to {out / 'run'}."]
+
+
+def test_export_set_writes_a_zip_that_imports_again(tasks, command, tmp_path):
+    tasks("task_id,prompt\na,Go.\n")
+    command("export-set", "pilot", "--out", out := tmp_path / "pilot.zip")
+    assert out.is_file()
+    assert command("import", "tasks", out, "--set", "pilot")[0][-1] == "Nothing changed."
+    assert "exists already" in command("export-set", "pilot", "--out", out, refused=True)[0][0]
+
+
+def test_a_refusal_names_the_options_for_every_missing_column(tasks, command, tmp_path):
+    lines, _ = tasks("Nr.;Aufgabe\n1;Los.\n", refused=True)
+    assert lines[-1].endswith("--column 'HEADING=task_id' --column 'HEADING=prompt'.")
+    lines, _ = command("import", "judgments", tmp_path / "t.csv", "--study", "s", refused=True)
+    assert "--column 'HEADING=COLUMN'" in lines[-1]
