@@ -16,7 +16,16 @@ def test_the_demo_shows_results_leaves_pairs_to_grade_and_stops_cleanly(tmp_path
         page = new_page()
 
         page.goto(links[1])
-        page.get_by_role("link", name="Results").click()
+        page.get_by_role("row", name="automated judges").get_by_text("Results").click()
+        page.get_by_role("link", name="Trust").click()
+        expect(page.get_by_role("columnheader", name="Corrected")).to_have_count(2)
+        wide = page.viewport_size
+        page.set_viewport_size({"width": 420, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == 420
+        page.set_viewport_size(wide)
+
+        page.get_by_role("link", name="Studies", exact=True).click()
+        page.get_by_role("row", name="Sample study").get_by_text("Results").click()
         expect(page.locator(".banner")).to_contain_text("synthetic")
         expect(page.locator(".picture img")).not_to_have_js_property("naturalWidth", 0)
 

@@ -4,6 +4,7 @@ from typing import Any
 from accounts.addresses import DEFAULT_PORT
 from config.management import study_report
 from config.management.base import DataCommand, say
+from config.operations.demo.judged_study import judged_study, simulate_verdicts
 from config.operations.demo.study import sample_study, sign_in_links, simulate_grades
 from config.operations.serving import serving
 from config.operations.waiting import wait_for_jobs
@@ -12,7 +13,7 @@ from grading.studies.overview import preparing_of
 
 
 class Command(DataCommand):
-    help = "Start Blindgrade with a synthetic sample study, in a data folder of its own."
+    help = "Start Blindgrade with synthetic sample studies, in a data folder of its own."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=DEFAULT_PORT)
@@ -20,14 +21,19 @@ class Command(DataCommand):
     def handle(self, *, port: int, **options: Any) -> None:
         with serving(host="127.0.0.1", port=port) as services:
             study, samples = sample_study()
-            job_ids = preparing_of(contents_of(study)).job_ids
+            judged = judged_study()
+            job_ids = [
+                pk for one in (study, judged) for pk in preparing_of(contents_of(one)).job_ids
+            ]
             wait_for_jobs(job_ids, description="Preparing the sample files", tend=services.tend)
             preparing = preparing_of(contents_of(study))
             if preparing.held:
                 say(study_report.describe_files(study, preparing))
             simulate_grades(study, samples)
+            simulate_verdicts(judged)
             say("\nThe demo is running. Its sample work and grades are synthetic.\n")
             for role, link in sign_in_links(study).items():
                 print(f"  {role + ':':15}{link}", flush=True)
-            say("\nPress Ctrl-C to stop it.")
+            say(f"\nTo see judges measured against graders, open “{judged}”: Results, then Trust.")
+            say("Press Ctrl-C to stop it.")
             services.supervise()

@@ -1,13 +1,13 @@
 """The demo's study. It goes through the same functions as a real one, and resumes if cut short."""
 
 import random
-import time
 from pathlib import Path
 
 from accounts.invitations import issue_link
 from accounts.models import Invitation, Role
 from accounts.people import person_for
 from config.operations.demo.samples import Notes, Samples, write_samples
+from config.operations.demo.simulating import assignments_of
 from grading.models import Assignment, Judgment, Study
 from grading.models.studies import STANDARD_REASONS
 from grading.studies.drafting import Options, create_study
@@ -17,7 +17,6 @@ from grading.studies.opening import open_study, prepare_study
 from grading.workspace.answers.questions import TICKED
 from grading.workspace.drafts import Draft
 from grading.workspace.guesses import guess_choices, record_guess
-from grading.workspace.leases import claim_next
 from grading.workspace.submitting import submit_judgment
 from tasks import storage
 from tasks.models import TaskSet
@@ -29,7 +28,6 @@ SIMULATED_GRADERS = 4
 TASTE = 0.15  # how far a simulated grader strays from a deliverable's set quality
 TIE_WITHIN = 0.06
 SURER_EVERY = 0.2  # the lead that takes a simulated grader to the next degree of confidence
-WORK_SECONDS, REST_SECONDS = 2, 0.25
 INSTRUCTIONS = (
     "Choose the work that you would rather hand to the person who asked for it. "
     "Weigh accuracy first, then whether it does all that was asked, then how it looks."
@@ -63,19 +61,13 @@ def simulate_grades(study: Study, samples: Samples) -> None:
         task_id = assignment.comparison.version.task.external_id
         return [samples.critiques[task_id, maker_at[at]] for at in assignment.seat.display_order]
 
-    rested_at = time.monotonic()
     for number in range(1, SIMULATED_GRADERS + 1):
-        person = enroll(study=study, email=f"simulated-{number}@demo.invalid", any_occupation=True)
         draw, guess = random.Random(number), random.Random(f"guess {number}")
-        while assignment := claim_next(person=person):
+        for assignment in assignments_of(f"simulated-{number}@demo.invalid", study):
             a, b = notes_as_shown(assignment)
             submit_judgment(assignment=assignment, draft=_opinion(a, b, draw))
             if study.ask_guess:
                 record_guess(assignment=assignment, choice=guess.choice(list(guess_choices(2))))
-            # SQLite's waiting writers only poll, so an unbroken run would lock the worker out.
-            if time.monotonic() - rested_at > WORK_SECONDS:
-                time.sleep(REST_SECONDS)
-                rested_at = time.monotonic()
 
 
 def sign_in_links(study: Study) -> dict[str, str]:
