@@ -7,13 +7,14 @@ register = template.Library()
 
 @register.filter
 def percent(rate: float | None) -> str:
-    return "–" if rate is None else _with_minus(f"{rate:z.1%}")
+    # Rounded first, so that two sums of the same rate cannot fall either side of a half.
+    return "–" if rate is None else _with_minus(f"{round(rate, 12):z.1%}")
 
 
 @register.filter
 def points(gap: float | None) -> str:
     """A difference between two rates, in percentage points."""
-    return "–" if gap is None else _with_minus(f"{100 * gap:+z.1f}")
+    return "–" if gap is None else _with_minus(f"{round(100 * gap, 10):+z.1f}")
 
 
 @register.filter

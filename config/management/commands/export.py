@@ -13,9 +13,11 @@ from grading.results.charts import PICTURE_TYPES
 from grading.results.exports import JUDGE_TABLES, TABLES, export_table
 from grading.results.exports.catalogue import Shows
 from grading.results.exports.formats import FORMATS
+from grading.results.flips import flips_in
 from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
 from grading.results.publications import PUBLICATIONS
+from grading.studies.wording import counted
 
 
 class Command(DataCommand):
@@ -80,6 +82,8 @@ class Command(DataCommand):
             say("These votes were imported, and not blinded here.")
         if table in TABLES and results.automated and (older := results.outdated_judges):
             say(f"Older prompts are left out: {', '.join(older)}. Ask for one with --judge.")
+        if table in TABLES and (flips := flips_in(results)):
+            say(f"Ties include {counted(flips, 'verdict')} that flipped with the order.")
 
 
 def _write(lines: Iterable[bytes], out: Path | None, file_starts_with: str) -> None:

@@ -73,7 +73,8 @@ def _has_guesses(results: Results) -> bool:
 
 
 def _has_failures(results: Results) -> bool:
-    return bool(results.study.loss_reasons or results.study.ask_severity) and results.is_judged
+    is_asked = bool(results.study.loss_reasons or results.study.ask_severity)
+    return is_asked and not results.automated and results.is_judged
 
 
 TABLES = {

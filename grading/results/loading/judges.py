@@ -49,5 +49,10 @@ def count_ungraded(study: Study, judges: list[AutomatedJudge]) -> int:
 def judge_named(name: str, judges: list[AutomatedJudge], study: Study) -> AutomatedJudge:
     if found := [one for one in judges if one.name.casefold() == name.strip().casefold()]:
         return found[0]
+    # The name that its system was given, for the judge with that system's latest prompt.
+    stem = f"{name.strip().casefold()} (prompt "
+    current = [one for one in judges if one.ran_here and not one.is_outdated]
+    if len(found := [one for one in current if one.name.casefold().startswith(stem)]) == 1:
+        return found[0]
     others = f" Choose from: {', '.join(one.name for one in judges)}." if judges else ""
     raise Refusal(f"The study “{study}” has no verdicts by a judge “{name}”.{others}")

@@ -70,7 +70,7 @@ def rubric_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
 
 @results_page("results/failures.html")
 def failures_page(request: SignedInRequest, results: Results) -> dict[str, Any]:
-    found = sorted(failures(results), key=lambda row: row.kind)
+    found = [] if results.automated else sorted(failures(results), key=lambda row: row.kind)
     return {
         "labelled": [] if results.automated else labelled_reasons(results),
         "failures": {

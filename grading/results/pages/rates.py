@@ -7,6 +7,7 @@ from django.http import Http404
 
 from accounts.access import SignedInRequest
 from grading.results.figures.matrix import matrix_of_meetings
+from grading.results.flips import flips_in
 from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
 from grading.results.pages.frame import paged, results_page
@@ -28,6 +29,7 @@ def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
     sees_reasons = request.user.is_administrator
     return {
         "records": records,
+        "flips": flips_in(results),
         "with_excluded": [row for row in records if row.excluded.grades],
         "excluded_graders": [
             ExcludedGrader(results.pseudonyms[pk], given, reason if sees_reasons else "")

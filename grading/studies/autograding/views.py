@@ -47,6 +47,7 @@ def tab(request: SignedInRequest, study_id: int) -> HttpResponse:
         "rounds": rounds,
         "tallies": tallies,
         "comparisons": study.comparisons.count(),
+        "has_imported_votes": study.vote_imports.filter(is_automated=True).exists,
         "no_worker": not a_worker_is_up(Lane.MODELS),
         "has_a_model": System.objects.filter(kind=System.Kind.MODEL).exists(),
         "judges_form": JudgesForm(initial=_asked_for(request)),

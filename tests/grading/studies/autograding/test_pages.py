@@ -99,7 +99,7 @@ def test_after_a_trial_the_estimate_rests_on_what_was_spent(tmp_path, server):
     estimate = estimate_of(controls.plan_autograding(study=study, systems=[judge]))
 
     assert estimate.cost == (Decimal("1.8"), Decimal("2.2"))
-    assert "5 comparisons that “judge” has done" in estimate.basis
+    assert "5 comparisons that the model has done" in estimate.basis
 
 
 def test_a_judge_of_a_graded_systems_family_is_warned_of(tmp_path, server):
