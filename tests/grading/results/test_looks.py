@@ -55,6 +55,9 @@ def looks_since_last_asked():
 def check(where, text):
     """Returns whether it gave anything away."""
     recorded = looks_since_last_asked()
+    if str(where).startswith("/api/"):  # its reference names the columns, and holds no figure
+        assert not any(word in text for word in (SYSTEM, "Planted")), where
+        return False
     if any(word in text for word in VERDICTS):
         assert "results" in recorded, where
     elif SYSTEM in text and any(word in text for word in WORK):
