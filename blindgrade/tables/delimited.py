@@ -23,12 +23,8 @@ from blindgrade.tables.grid import (
 )
 from blindgrade.tables.problems import FaultyTable, Problem, Problems, some_of
 from blindgrade.tables.table import (
-    MOST_CELLS,
-    MOST_ROWS,
     MOST_TABLE_BYTES,
     Table,
-    too_long,
-    too_many_cells,
 )
 
 _DELIMITERS = ",;\t|"
@@ -161,16 +157,7 @@ def _as_unquoted_tabs(text: Text, layout: Layout) -> list[Record] | None:
 
 
 def _filled(records: Iterable[Record]) -> list[Record]:
-    filled, cells = [], 0
-    for record in records:
-        if has_content(record[1]):
-            filled.append(record)
-            cells += len(record[1])
-            if len(filled) > MOST_ROWS + ROWS_SEARCHED:
-                raise too_long()
-            if cells > MOST_CELLS:
-                raise too_many_cells()
-    return filled
+    return [record for record in records if has_content(record[1])]
 
 
 def _about_swallowed_rows(body: Sequence[Record], delimiter: str, width: int) -> list[str]:

@@ -10,13 +10,11 @@ from blindgrade.tables.problems import quoted, some_of
 from blindgrade.tables.rows import RowMaker, is_filled, table_of, with_examples
 from blindgrade.tables.table import (
     MOST_COLUMNS,
-    MOST_ROWS,
     Heading,
     NotThisTable,
     Row,
     Table,
     letters_of,
-    too_long,
     too_wide,
 )
 
@@ -44,8 +42,6 @@ class Objects:
             self._rows.append(maker.row(place, values))
         if self.count == _OBJECTS_SEARCHED:
             self._columns.check_key(list(self._headings.values()))
-        if self.count > MOST_ROWS:
-            raise too_long()
 
     def table(self) -> Table:
         headings = list(self._headings.values())

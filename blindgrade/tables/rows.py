@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from blindgrade.tables.cells import as_json
 from blindgrade.tables.columns import Columns
-from blindgrade.tables.table import MOST_ROWS, NONE, Heading, Row, Table, too_long
+from blindgrade.tables.table import NONE, Heading, Row, Table
 
 # What pandas and R put before the columns.
 _ROW_NUMBERS = re.compile(r"Column A|Unnamed: 0|__index_level_0__")
@@ -68,8 +68,6 @@ def with_examples(
 def table_of(
     headings: Sequence[Heading], rows: list[Row], columns: Columns, warnings: Iterable[str] = ()
 ) -> Table:
-    if len(rows) > MOST_ROWS:
-        raise too_long()
     # A heading that was mapped away from its own name must not pass for that column.
     names = [
         one.column or one.text for one in headings if one.column or one.text not in columns.wanted

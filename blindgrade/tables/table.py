@@ -10,8 +10,9 @@ from blindgrade.errors import Refusal
 from blindgrade.tables.problems import FaultyTable, Problem
 
 MOST_TABLE_BYTES = 512 * 1024**2
-MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2000
+# For xlsx and parquet, which are compressed. The size of a text file bounds its rows.
+MOST_ROWS = 1_000_000
 MOST_CELLS = 20_000_000
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")

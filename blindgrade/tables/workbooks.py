@@ -26,6 +26,7 @@ from blindgrade.tables.table import (
     Table,
     UnclearTable,
     too_large,
+    too_long,
 )
 
 _LONGEST_CELL = 32_767
@@ -41,6 +42,8 @@ def read_workbook(stream: IO[bytes], columns: Columns, sheet_name: str) -> Table
         try:
             entry, warnings = _choose(book, columns, sheet_name)
             sheet = book.read(entry, most_rows=MOST_ROWS + ROWS_SEARCHED + 1)
+            if len(sheet.records) > MOST_ROWS + ROWS_SEARCHED:
+                raise too_long()
             header = _header_of(sheet, columns)
             table = grid_table(header, sheet.records, columns, decimal_comma=True)
         except UnclearTable as refusal:

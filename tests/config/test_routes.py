@@ -22,6 +22,7 @@ from grading.studies.practice.choosing import add_practice_pair
 from grading.studies.practice.offering import set_offered, write_feedback
 from grading.studies.trial import draw_trial_token
 from grading.workspace.leases import claim_next, hand_back
+from tasks.sources.models import System
 from tasks.sources.uploads import start_tasks_import
 from tests import cast
 from tests.generation import run_with_a_file
@@ -83,6 +84,7 @@ def world(db, tmp_path):
         "admin": cast.administrator().person,
     }
     run, file = run_with_a_file(study.task_set)
+    submitter = System.objects.get(name="model")
     start_autograding(study=study, systems=[run.system], most=1)
     invited = person_for(email="invited@example.org", role=Role.GRADER)
     api_token, _ = create_token(person=people["admin"], name="script", scope="full", actor=None)
@@ -109,7 +111,7 @@ def world(db, tmp_path):
             "pair_id": pair.pk,
             "assignment_id": (handed_back if "handed-back" in route else in_hand).pk,
             "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
-            "system_id": run.system_id,
+            "system_id": (submitter if "submissions" in route else run.system).pk,
             "batch_id": run.generation_id,
             "assessment_id": Assessment.objects.get().pk,
             "run_id": run.pk,

@@ -160,3 +160,9 @@ def test_a_cell_of_a_megabyte_is_read_from_a_program_that_allows_one():
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b">Stop<", f">{prompt}<".encode()))
     assert texts(read(file.getvalue())) == [["a", "Go"], ["b", prompt]]
+
+
+def test_a_sheet_over_the_limit_is_refused_and_never_cut(monkeypatch):
+    monkeypatch.setattr("blindgrade.tables.workbooks.MOST_ROWS", 5)
+    with pytest.raises(Refusal, match="Split it into several"):
+        read(as_xlsx([HEADER, *([str(number), "Go"] for number in range(200))]))
