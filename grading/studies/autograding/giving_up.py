@@ -5,7 +5,7 @@ stays against the round's caps. Starting that model again brings it back.
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -33,6 +33,7 @@ class Leftover:
 def leftovers_of(round: Round) -> list[Leftover]:
     counts = Counter(_undone(round).values_list("configuration", flat=True))
     which = {"study": round.study_id, "configuration__in": counts}
+    names: Iterable[tuple[int, str]]
     if round.kind == Round.Kind.SORTING:
         names = Sorter.objects.filter(**which).order_by("pk").values_list("configuration", "name")
     else:
