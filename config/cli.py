@@ -30,6 +30,9 @@ COMMANDS = {
     "scrub": "copy files without the metadata that says who made them",
     "preview": "show files as graders would see them",
     "doctor": "check LibreOffice, the sandbox and the rest",
+    "verify": "check the stored files and the data for damage",
+    "backup": "write the whole installation to one file",
+    "restore": "fill an empty installation from a backup",
 }
 
 

@@ -12,6 +12,7 @@ from grading.models import Study
 class DataCommand(BaseCommand):
     """Works on an empty data folder, and keeps standard output for data."""
 
+    migrates = True
     requires_system_checks = []
     suppressed_base_arguments = {
         "--version",
@@ -25,7 +26,8 @@ class DataCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         say(f"Data folder: {settings.BLINDGRADE_HOME}")
-        migrate_if_needed()
+        if self.migrates:
+            migrate_if_needed()
         return super().execute(*args, **options)
 
 

@@ -1,0 +1,27 @@
+"""Finding damage: in stored files, and in the rules that no database constraint holds."""
+
+from collections.abc import Iterator
+
+from django.db import DatabaseError
+
+from blindgrade.errors import Refusal
+from config.operations.progress import Stages, unwatched
+from config.operations.snapshot import snapshot
+from config.operations.verifying.files import file_faults
+from config.operations.verifying.positions import position_faults
+from config.operations.verifying.rules import rule_faults
+from config.operations.verifying.structure import structure_faults
+
+_CHECKS = (structure_faults, rule_faults, position_faults)
+
+
+def faults(*, stages: Stages = unwatched) -> Iterator[str]:
+    """A sentence or two for each. None says who made a deliverable, or what a verdict was."""
+    try:
+        with snapshot(), stages("Checking the database", len(_CHECKS), "step") as advance:
+            for check in _CHECKS:
+                yield from check()
+                advance(1)
+        yield from file_faults(stages)
+    except DatabaseError as error:
+        raise Refusal(f"The database cannot be read: {error}. Restore a backup.") from error
