@@ -39,7 +39,7 @@ def _answer(word: str, status: int = 200) -> HttpResponse:
 
 
 urlpatterns = [path("health/", health), path("ready/", ready)]
-_VIEWS = {f"/{route.pattern}": route.callback for route in urlpatterns}
+_VIEWS: dict[str, Handler] = {f"/{route.pattern}": route.callback for route in urlpatterns}
 
 
 def answer_probes(get_response: Handler) -> Handler:
