@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL, Redis and S3 servers on loopback."""
+"""Throw-away PostgreSQL, Redis, S3 and nginx servers on loopback."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import boto3
@@ -72,9 +73,9 @@ def postgresql():
 
 
 @contextmanager
-def redis():
+def redis(*options):
     (port,) = free_ports(1)
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    command = ["redis-server", *options, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
 
     def connect():
         socket.create_connection(("127.0.0.1", port)).close()
@@ -84,7 +85,8 @@ def redis():
 
 
 @contextmanager
-def s3():
+def s3(*options, keys=None, with_bucket=True):
+    """Its own addresses and folder override any among the `options`."""
     names = [
         f"{part}.port{grpc}"
         for part in ("s3", "master", "volume", "filer")
@@ -98,9 +100,11 @@ def s3():
         "AWS_SECRET_ACCESS_KEY": "not-a-secret",
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
+        **(keys or {}),
     }
     # By default it listens beyond loopback and sends telemetry.
-    command = [SEAWEEDFS, "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    command = [SEAWEEDFS, "server", *options, "-s3"]
+    command += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1"]
     command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=16"]
     command += ["-dir=.", *(f"-{name}={port}" for name, port in ports.items())]
     client = boto3.client(
@@ -111,14 +115,45 @@ def s3():
         region_name=variables["AWS_DEFAULT_REGION"],
         config=Config(retries={"total_max_attempts": 1}),
     )
+    create_bucket = partial(client.create_bucket, Bucket="blindgrade")
     with (
         tempfile.TemporaryDirectory() as folder,
         _running(
             command,
             folder,
-            is_ready=lambda: client.create_bucket(Bucket="blindgrade"),
+            is_ready=create_bucket if with_bucket else client.list_buckets,
             stop="kill",
             env=os.environ | variables,
         ),
     ):
         yield variables
+
+
+@contextmanager
+def nginx(*, port, servers, location):
+    """HTTPS, with a certificate of its own making, in front of the upstream `blindgrade`."""
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    configuration = f"""
+        daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{
+            access_log off;
+            {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+            upstream blindgrade {{ {" ".join(f"server {one};" for one in servers)} }}
+            server {{
+                listen 127.0.0.1:{port} ssl;
+                ssl_certificate certificate.pem; ssl_certificate_key key.pem;
+                {location}
+            }}
+        }}"""
+    certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost"
+    certify += " -keyout key.pem -out certificate.pem"
+
+    def connect():
+        socket.create_connection(("127.0.0.1", port)).close()
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "nginx.conf").write_text(configuration)
+        subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
+        command = ["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+        with _running(command, folder, is_ready=connect):
+            yield

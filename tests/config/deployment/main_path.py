@@ -39,7 +39,8 @@ def new_page(browser):
     return page
 
 
-def prefer_the_model(page):
+def find_the_model(page):
+    """Its side in the next pair, once both previews show."""
     steps.take_next_pair(page)
     page.wait_for_function(
         "() => [...document.querySelectorAll('.sides .pane')]"
@@ -47,7 +48,11 @@ def prefer_the_model(page):
     )
     downloads = {side: page.request.get(f"{page.url}{side}/1/download/") for side in "AB"}
     (side,) = (side for side, got in downloads.items() if got.body().startswith(b"%PDF"))
-    steps.submit(page, side, "Clearer.")
+    return side
+
+
+def prefer_the_model(page):
+    steps.submit(page, find_the_model(page), "Clearer.")
 
 
 def read_the_results(site, url):
