@@ -15,29 +15,15 @@ CONTENT_SECURITY_POLICY = (
 METHODS = ("GET", "HEAD", "POST")
 
 
-def scheme_at_the_proxy(get_response: Handler) -> Handler:
-    """Behind an HTTPS address, a request is secure unless the proxy says otherwise.
-
-    Django's own setting assumes the reverse, and would redirect for ever behind a proxy that
-    says nothing, as nginx does by default.
-    """
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        if settings.SECURE_SSL_REDIRECT:
-            first = request.META.get("HTTP_X_FORWARDED_PROTO", "").partition(",")[0]
-            is_plain = first.strip().lower() == "http"
-            request.META["wsgi.url_scheme"] = "http" if is_plain else "https"
-        return get_response(request)
-
-    return middleware
-
-
 def protective_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         # A page from the browser's cache would show an old draft, and then save it.
         response.headers.setdefault("Cache-Control", "no-store")
+        if seconds := settings.SECURE_HSTS_SECONDS:
+            # Django would send it only on requests that it sees as secure, and the proxy ends TLS.
+            response.headers["Strict-Transport-Security"] = f"max-age={seconds}"
         return response
 
     return middleware

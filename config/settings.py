@@ -31,12 +31,14 @@ if _public.hostname:
 elif os.environ.get("BLINDGRADE_ANY_HOST"):
     # Set by `serve --host`. No link is ever built from a request's Host header.
     ALLOWED_HOSTS = ["*"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
-if SECURE_SSL_REDIRECT:
-    SECURE_SSL_HOST = _public.netloc
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
     SECURE_HSTS_SECONDS = 60 * 60 * 24 * 365
-    # HSTS for subdomains, and its preloading, would bind sites that are not ours.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W005",  # HSTS for subdomains would bind sites that are not ours,
+        "security.W021",  # and so would preloading it.
+        "security.W008",  # The proxy redirects. Behind two proxies, a redirect here could loop.
+    ]
 if os.environ.get("BLINDGRADE_DEMO"):
     # Cookies ignore ports, so the demo would otherwise sign you out of a real installation.
     SESSION_COOKIE_NAME = "demo_sessionid"
@@ -65,7 +67,6 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.health.answer_probes",
-    "config.middleware.scheme_at_the_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.protective_headers",

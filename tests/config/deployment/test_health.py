@@ -16,9 +16,8 @@ def gone(*_):
 
 
 @pytest.mark.parametrize("path", ["/health/", "/ready/"])
-def test_a_probe_needs_no_sign_in_no_public_name_and_no_https(db, client, settings, path):
-    settings.SECURE_SSL_REDIRECT = True
-    got = client.get(path, headers={"Host": "pod-7:8000", "X-Forwarded-Proto": "http"})
+def test_a_probe_needs_no_sign_in_and_no_public_name(db, client, path):
+    got = client.get(path, headers={"Host": "pod-7:8000"})
     assert (got.status_code, got.text, got["Cache-Control"]) == (200, "ok\n", "no-store")
     assert not got.cookies
 

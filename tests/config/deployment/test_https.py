@@ -2,6 +2,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.test import Client
 
 from blindgrade.errors import Refusal
 from config.environment import public_address
@@ -13,27 +14,20 @@ MANAGE = Path(__file__).parents[3] / "manage.py"
 def test_djangos_deployment_check_passes_behind_https(tmp_path):
     site = Installation(tmp_path, BLINDGRADE_URL="https://grading.example.org")
     done = site.run(MANAGE, "check", "--deploy", "--fail-level=DEBUG", program=sys.executable)
-    assert done.stdout == "System check identified no issues (2 silenced).\n"
+    assert done.stdout == "System check identified no issues (3 silenced).\n"
 
 
-@pytest.mark.parametrize(
-    ("said", "is_redirected"),
-    [(None, False), ("https", False), ("https, http", False), ("http", True), ("HTTP,http", True)],
-)
-def test_only_a_request_that_the_proxy_calls_plain_is_redirected(
-    db, client, settings, said, is_redirected
-):
-    settings.SECURE_SSL_REDIRECT, settings.SECURE_HSTS_SECONDS = True, 60
-    settings.SECURE_SSL_HOST = "grading.example.org"
-    got = client.get("/sign-in/", headers={"X-Forwarded-Proto": said} if said else {})
-    expected = ("https://grading.example.org/sign-in/", None)
-    expected = expected if is_redirected else (None, "max-age=60")
-    assert (got.get("Location"), got.get("Strict-Transport-Security")) == expected
+@pytest.mark.parametrize("said", ["", "https", "http"])
+def test_whatever_a_proxy_says_a_script_can_post_and_https_is_insisted_on(db, settings, said):
+    settings.SECURE_HSTS_SECONDS = 60
+    script = Client(enforce_csrf_checks=True, headers={"X-Forwarded-Proto": said})
+    token = script.get("/sign-in/").cookies[settings.CSRF_COOKIE_NAME].value
+    got = script.post("/sign-in/", {"csrfmiddlewaretoken": token})
+    assert (got.status_code, got["Strict-Transport-Security"]) == (200, "max-age=60")
 
 
-def test_with_no_https_address_the_header_is_not_believed(db, client):
-    got = client.get("/sign-in/", headers={"X-Forwarded-Proto": "https"})
-    assert (got.status_code, got.wsgi_request.is_secure()) == (200, False)
+def test_with_no_https_address_browsers_are_not_bound_to_it(db, client):
+    assert "Strict-Transport-Security" not in client.get("/sign-in/")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,9 @@ TASK = st.fixed_dictionaries(
     {"prompt": WORDS},
     optional={
         **dict.fromkeys(["short_prompt", "sector", "occupation"], TEXT),
-        **dict.fromkeys(["expert_hours", "expert_cost"], st.sampled_from([0, 7, 1.25, 1.125, 1e-7])),
+        **dict.fromkeys(
+            ["expert_hours", "expert_cost"], st.sampled_from([0, 7, 1.25, 1.125, 1e-7])
+        ),
         **{"reference_files": FILES, "rubric_json": st.lists(ITEM, max_size=2), **WORK},
     },
 )
