@@ -9,7 +9,7 @@ from tqdm import tqdm
 from blindgrade.tables.problems import counted
 from config.management.base import DataCommand, say
 from config.management.stage_progress import stage_progress
-from config.operations.backups.backing_up import back_up
+from config.operations.backups.backing_up import back_up, whereabouts
 
 
 class Command(DataCommand):
@@ -34,6 +34,7 @@ class Command(DataCommand):
             skipped += 1
             tqdm.write(f"{fault} It is left out.", file=sys.stderr)
 
+        say(f"Backing up {whereabouts()}.")
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up
         try:
             made = back_up(

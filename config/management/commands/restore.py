@@ -2,6 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+from django.db import connection
+
 from blindgrade.tables.problems import counted
 from config.management.base import DataCommand, say
 from config.management.stage_progress import stage_progress
@@ -22,6 +25,14 @@ class Command(DataCommand):
             say(
                 f"The backup was made without {counted(restored.skipped_files, 'damaged file')}. "
                 "`blindgrade verify` says what that affects."
+            )
+        for place in restored.mended:
+            say(f"PostgreSQL cannot hold a NUL or a lone surrogate, so it was taken out: {place}.")
+        left_behind = Path(settings.BLINDGRADE_HOME, "blindgrade.sqlite3")
+        if connection.vendor != "sqlite" and left_behind.exists():
+            say(
+                f"{left_behind} is no longer in use. Move it away, or a command without "
+                "DATABASE_URL, such as a nightly backup, goes on reading it."
             )
         if not restored.keeps_sign_ins:
             say("BLINDGRADE_SECRET_KEY is not the backup's key, so everyone must sign in again.")

@@ -12,7 +12,7 @@ from typing import IO
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from blindgrade.errors import Refusal
@@ -65,8 +65,21 @@ def back_up(
     return manifest
 
 
+def whereabouts() -> str:
+    """A backup of the wrong database looks like any other."""
+    database = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return f"the SQLite file {database['NAME']}"
+    return f"the PostgreSQL database {database['NAME']} on {database['HOST'] or 'this machine'}"
+
+
 def _state() -> tuple[list[str], dict[str, schema.Model]]:
     migrations = schema.applied_migrations()
+    if not migrations:
+        raise Refusal(
+            f"There is no installation in {whereabouts()}. "
+            "Set BLINDGRADE_HOME and DATABASE_URL as they are for the server."
+        )
     if unknown := schema.unknown_among(migrations):
         raise Refusal(
             f"A newer Blindgrade has migrated this database ({some_of(unknown)}), so this one "
@@ -81,10 +94,18 @@ def _dump(
     counts = {name: model._base_manager.count() for name, model in models.items()}
     with stages("Reading the database", sum(counts.values()), "row") as advance:
         for name, model in models.items():
+            written = 0
             with gzip.GzipFile("", "wb", compresslevel=3, fileobj=dumps[name]) as packed:
                 for line in rows.lines_of(model):
                     packed.write(line)
+                    written += 1
                     advance(1)
+            if written != counts[name]:
+                raise Refusal(
+                    f"The database is damaged: {name} counts {counts[name]:,} rows, and gives "
+                    f"{written:,}. No backup was written. Copy the database by hand. If "
+                    "`blindgrade verify` names only indexes, the SQL command REINDEX mends them."
+                )
     return {
         name: Table(list(rows.fields_of(model)), counts[name], rows.last_id_of(model))
         for name, model in models.items()

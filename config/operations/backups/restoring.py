@@ -44,6 +44,8 @@ class Restored:
     skipped_files: int
     """They were already damaged when the backup was made."""
     keeps_sign_ins: bool
+    mended: list[str]
+    """The places of text that PostgreSQL could not hold as it was."""
 
 
 def restore(*, path: Path, stages: Stages = unwatched) -> Restored:
@@ -64,7 +66,13 @@ def restore(*, path: Path, stages: Stages = unwatched) -> Restored:
         where = f" ({error.filename})" if error.filename else ""
         raise Refusal(f"Nothing was restored: {error.strerror or error}{where}.") from error
     # From here on it is a whole installation, if perhaps an earlier release's.
-    migrate_if_needed()
+    try:
+        migrate_if_needed()
+    except DatabaseError as error:
+        raise Refusal(
+            f"The backup is restored, but cannot be migrated to this release: {error}\n"
+            "Mend that, and the next command finishes the migration."
+        ) from error
     _carry_on(restored.manifest)
     return restored
 
@@ -89,10 +97,12 @@ def _restore(file: IO[bytes], stages: Stages) -> Restored:
     schema.bring_to(manifest.migrations)
     key = parts[archive.SECRET_KEY].read().decode()
     skipped = sum(1 for _ in parts[archive.SKIPPED])
-    with transaction.atomic():
-        _load(manifest, models, parts, stages)
+    # SQLite takes back a row that points at nothing, as it held it. `verify` names it.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        mended = _load(manifest, models, parts, stages)
         _keep_secret_key(key)
-    return Restored(manifest, skipped, os.environ.get("BLINDGRADE_SECRET_KEY") in (None, "", key))
+    keeps_sign_ins = os.environ.get("BLINDGRADE_SECRET_KEY") in (None, "", key)
+    return Restored(manifest, skipped, keeps_sign_ins, mended)
 
 
 def _manifest_in(file: IO[bytes]) -> Manifest:
@@ -151,9 +161,9 @@ def _require_fit(
 
 def _load(
     manifest: Manifest, models: dict[str, schema.Model], parts: dict[str, IO[bytes]], stages: Stages
-) -> None:
-    """Foreign keys are checked at the end, so tables can come in any order."""
-    tables = list(map(connection.ops.quote_name, models))
+) -> list[str]:
+    """Foreign keys are deferred, so tables and rows can come in any order."""
+    tables, mended = list(map(connection.ops.quote_name, models)), []
     with connection.cursor() as cursor:
         if tables and connection.vendor == "postgresql":
             cursor.execute(f"LOCK TABLE {', '.join(tables)} IN EXCLUSIVE MODE")
@@ -165,8 +175,8 @@ def _load(
         for name, table in manifest.tables.items():
             try:
                 lines = _lines_in(parts[archive.table_member(name)], advance)
-                rows.insert(models[name], table.columns, lines)
-            except (DataError, IntegrityError, UnicodeEncodeError) as error:
+                mended += rows.insert(models[name], table.columns, lines)
+            except (DataError, IntegrityError) as error:
                 raise Refusal(
                     f"Nothing was restored, since the database refuses a row of {name}: "
                     f"{' '.join(printable(line) for line in str(error).splitlines())}\n"
@@ -176,10 +186,11 @@ def _load(
                 raise archive.Damaged(f"{name} does not have the rows that the manifest counts")
             if table.last_id is not None:
                 rows.set_last_id(models[name], table.last_id)
-    connection.check_constraints()
-    with connection.cursor() as cursor:
-        if tables and connection.vendor == "postgresql":
+    if tables and connection.vendor == "postgresql":
+        connection.check_constraints()
+        with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {', '.join(tables)}")  # or the first queries are planned blind
+    return mended
 
 
 def _lines_in(part: IO[bytes], advance: Advance) -> Iterator[bytes]:

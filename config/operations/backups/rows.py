@@ -8,15 +8,16 @@ from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
-import psycopg
-from django.db import DataError, connection, connections
+from django.db import connection, connections
 from django.db.models import JSONField, TextField
 from django.db.models.functions import Cast
 
+from blindgrade.tables.cells import as_json, storable
 from config.operations.backups.schema import Model
 
 _ROWS_AT_ONCE = 200
 _STRING_OR_LARGE_FLOAT = re.compile(r'"(?:[^"\\]|\\.)*+"|([\d.]++e\+\d+)')
+_NUL_OR_SURROGATE = re.compile(r"\\u(0000|d[89a-f])", re.IGNORECASE)
 
 
 def fields_of(model: Model) -> dict[str, Any]:
@@ -39,8 +40,11 @@ def lines_of(model: Model) -> Iterator[bytes]:
         yield json.dumps(cells, separators=(",", ":")).encode() + b"\n"
 
 
-def insert(model: Model, columns: list[str], lines: Iterable[bytes]) -> None:
-    """Past the ORM, so that no default, `auto_now` or signal changes a value."""
+def insert(model: Model, columns: list[str], lines: Iterable[bytes]) -> list[str]:
+    """Past the ORM, so that no default, `auto_now` or signal changes a value.
+
+    Gives the place of each value that PostgreSQL could not hold as it was.
+    """
     fields, quote = fields_of(model), connection.ops.quote_name
     readers = [_reader_for(fields[column]) for column in columns]
     rows = (
@@ -51,6 +55,7 @@ def insert(model: Model, columns: list[str], lines: Iterable[bytes]) -> None:
         for line in lines
     )
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    mended = []
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
             places = ", ".join(["%s"] * len(columns))
@@ -58,13 +63,18 @@ def insert(model: Model, columns: list[str], lines: Iterable[bytes]) -> None:
             while batch := list(islice(rows, _ROWS_AT_ONCE)):
                 cursor.executemany(f"INSERT INTO {target} VALUES ({places})", batch)
         else:
+            menders = [
+                _storable_json if isinstance(fields[one], JSONField) else storable
+                for one in columns
+            ]
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
-                    try:
-                        copy.write_row(row)
-                    except (psycopg.DataError, UnicodeEncodeError) as error:
-                        # The driver's own refusals, unlike the server's, do not say which row.
-                        raise DataError(f"{error} ({columns[0]} {row[0]})") from error
+                    for at, cell in enumerate(row):
+                        if isinstance(cell, str) and (fit := menders[at](cell)) != cell:
+                            row[at] = fit
+                            mended.append(f"{columns[at]} of {model._meta.db_table} {row[0]}")
+                    copy.write_row(row)
+    return mended
 
 
 def last_id_of(model: Model) -> int | None:
@@ -98,6 +108,13 @@ def _reader_for(field: Any) -> Callable[[str], Any]:
     if isinstance(field, JSONField):
         return str if database.vendor == "sqlite" else _for_jsonb
     return lambda text: field.get_db_prep_save(field.to_python(text), database)
+
+
+def _storable_json(text: str) -> str:
+    if not _NUL_OR_SURROGATE.search(text):
+        return text
+    fit = as_json(value := json.loads(text), text=storable)
+    return text if fit == value else _for_jsonb(json.dumps(fit))
 
 
 def _for_jsonb(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from grading.autograder.models import Assessment
+from grading.autograder.models import Assessment, Round
 from grading.models import Assignment, Candidate, Comparison, Guess, Judgment, Seat
 from grading.studies.models import StudySystem
 from tasks.inference.models import Call
@@ -197,8 +197,10 @@ def _work() -> Iterator[_Rule]:
         "is of another system than its batch",
         "Its work and cost can be credited to the wrong system",
     )
+    # Work that is given up leaves its round, and what it spent stays there.
+    outside_rounds = Call.objects.exclude(batch__in=Round.objects.values("batch"))
     yield _Rule(
-        Call.objects.exclude(batch=F("conversation__item__batch")),
+        outside_rounds.exclude(batch=F("conversation__item__batch")),
         "is charged to another batch than its own",
         "Costs and caps are wrong",
     )

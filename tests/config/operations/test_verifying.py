@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -6,12 +7,26 @@ from django.core.management import call_command
 from django.db import connection
 
 from blindgrade.errors import Refusal
+from config.operations.backups.backing_up import back_up
 from config.operations.verifying import faults
-from grading.models import Judgment
-from tasks.models import PacketFile, ReferenceFile
+from grading.models import Assignment, Guess, Judgment, PracticeAttempt
+from grading.studies.adding import add_system
+from grading.studies.autograding.controls import give_up
+from grading.studies.controls.excluding import exclude_grader, include_grader
+from grading.studies.controls.releasing import release_seat
+from grading.studies.exclusions import set_excluded
+from grading.studies.practice.offering import set_offered
+from grading.studies.roster.leaving import erase
+from grading.workspace.corrections import correct_judgment, start_correction
+from grading.workspace.drafts import Draft
+from grading.workspace.leases import claim_next, hand_back
+from grading.workspace.practice.attempts import finish, next_practice_url
+from tasks.models import Job, PacketFile, ReferenceFile
 from tasks.sources.models import TakeFile
+from tests import cast, judging
 from tests.config.api.conftest import shared_world, world  # noqa: F401
 from tests.config.api.world import rolled_back
+from tests.model_server import ModelServer, error
 
 pytestmark = pytest.mark.usefixtures("world")
 
@@ -48,6 +63,8 @@ EDITS = {
     "tasks_packetfile SET source_position = 7": "was not prepared from the file",
     "tasks_rendition SET preparation_id = NULL": "has ended with no file for graders",
     "inference_call SET batch_id = (SELECT max(id) FROM inference_batch)": "to another batch",
+    "grading_candidate SET comparison_id = {vote}, position = 9 + id % 999 "
+    "WHERE comparison_id = {comparison}": "has no deliverables",
 }
 
 
@@ -55,6 +72,49 @@ def test_whole_data_has_no_faults(capsys):
     call_command("verify")
     printed = capsys.readouterr()
     assert (printed.out, "No faults in" in printed.err) == ("", True)
+
+
+@pytest.fixture
+def no_earlier_jobs(world):  # noqa: F811
+    """The world's connection test is for a server that has stopped."""
+    Job.objects.filter(state="queued").update(state="paused")
+
+
+@pytest.mark.usefixtures("no_earlier_jobs")
+def test_what_people_do_in_a_study_leaves_no_fault(world):  # noqa: F811
+    study, person = world.study, world.grader.person
+    corrected, guessed = Assignment.objects.filter(state="submitted").order_by("pk")[:2]
+    start_correction(assignment=corrected)
+    correct_judgment(assignment=corrected, draft=Draft("B", "On reflection.", corrects=1))
+    Guess.objects.create(assignment=guessed, answer="one", position=1)
+    in_hand = Assignment.objects.get(state="active")
+    hand_back(assignment=in_hand, person=in_hand.grader.person, reason="conflict")
+    add_system(study=study, system_name="later")
+    cast.run_jobs()
+    set_offered(pair=study.practice_pairs.get(), offered=True)
+    newcomer = cast.grader(study, "newcomer")
+    next_practice_url(person=newcomer.person)
+    finish(attempt=PracticeAttempt.objects.get(), person=newcomer.person, verdict="A")
+    release_seat(assignment=claim_next(person=newcomer.person))
+    enrollment = study.enrollments.get(grader__person=person)
+    assert exclude_grader(enrollment=enrollment, reason="Too quick.")
+    set_excluded(study=study, packet=guessed.comparison.candidates.first().packet, excluded=True)
+    assert (Judgment.objects.exclude(supersedes=None).count(), list(faults())) == (1, [])
+    include_grader(enrollment=enrollment)
+    erase(person=person, actor=None)
+    assert list(faults()) == []
+
+
+@pytest.mark.usefixtures("no_earlier_jobs")
+def test_a_judge_that_is_given_up_and_comes_back_leaves_no_fault(world):  # noqa: F811
+    with ModelServer(lambda request: error(401)) as server:
+        judge = judging.judge_at(server, "revoked")
+        judging.judged(world.study, judge)
+        assert give_up(study=world.study, configuration_ids=[judge.configuration_id])
+        assert list(faults()) == []
+        server.script = judging.prefers("new")
+        assert {one.outcome for one in judging.judged(world.study, judge)} == {"judged"}
+    assert list(faults()) == []
 
 
 def test_each_broken_rule_is_found(world):  # noqa: F811
@@ -70,6 +130,12 @@ def test_each_broken_rule_is_found(world):  # noqa: F811
         with rolled_back(), connection.cursor() as cursor:
             cursor.execute(f"UPDATE {edit.format(**ids)}")
             assert any(words in fault for fault in faults()), edit
+
+
+def test_a_guess_at_a_deliverable_that_is_not_there_is_found(world):  # noqa: F811
+    guess = Guess.objects.create(assignment_id=world.ids["assignment"], answer="one", position=2)
+    (fault,) = faults()
+    assert fault.startswith(f"Guess {guess.pk} of the study “open” names a deliverable that its")
 
 
 def test_a_lost_grade_is_named_with_its_study_and_the_command_fails(world, capsys):  # noqa: F811
@@ -93,6 +159,21 @@ def test_a_row_that_points_at_nothing_is_found():
     with rolled_back(), connection.cursor() as cursor:
         cursor.execute("DELETE FROM accounts_occupation")
         assert "of tasks_taskversion refers to a row of accounts_occupation" in next(faults())
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it damages a SQLite file")
+def test_an_index_that_lacks_rows_is_found_and_makes_no_backup_that_would_be_refused(tmp_path):
+    index = "CREATE INDEX spoilt ON grading_judgment (id)"
+    with rolled_back(), connection.cursor() as cursor:
+        cursor.execute(f"{index} WHERE id < 0")
+        cursor.execute("PRAGMA writable_schema = ON")
+        cursor.execute("UPDATE sqlite_master SET sql = %s WHERE name = 'spoilt'", [index])
+        cursor.execute("PRAGMA writable_schema = RESET")
+        assert re.search(r"^The database file is damaged \(.*index spoilt", " ".join(faults()))
+        with pytest.raises(Refusal, match="grading_judgment counts 0 rows, and gives"):
+            back_up(path=tmp_path / "new.tar")
+        cursor.execute("REINDEX")
+        assert back_up(path=tmp_path / "new.tar").rows_in("grading_judgment")
 
 
 @pytest.mark.parametrize(

@@ -83,16 +83,53 @@ def test_one_of_everything_moves_to_postgresql_and_s3_and_back(tmp_path):
 
 
 @pytest.mark.exhaustive
-def test_a_row_that_postgresql_cannot_hold_is_named_and_nothing_is_restored(tmp_path):
+def test_text_that_postgresql_cannot_hold_is_mended_and_named_or_else_refused(tmp_path):
     first = installation_in(tmp_path / "first")
     first.run("restore", FORMAT_1)
-    first.query("UPDATE grading_judgment SET critique = 'a' || char(0) || 'b' WHERE id = 7")
+    first.query("UPDATE tasks_job SET error = 'a' || char(0) || 'b' WHERE id = 1")
+    details = json.dumps({"a\0": ["\ud800", "🩺", "\\u0000"]})
+    first.query(f"UPDATE accounts_auditevent SET details = '{details}' WHERE id = 1")
     first.run("backup", tmp_path / "out.tar")
+    first.query(f"UPDATE grading_judgment SET tie_kind = '{'x' * 41}' WHERE id = 7")
+    first.run("backup", tmp_path / "long.tar")
     with servers.postgresql() as database:
-        team = installation_in(tmp_path / "team", **database)
-        refused = team.attempt("restore", tmp_path / "out.tar")
+        team = installation_in(tmp_path / "team", **database).like(first)
+        refused = team.attempt("restore", tmp_path / "long.tar")
+        assert (refused.returncode, "a row of grading_judgment" in refused.stderr) == (1, True)
+        said = team.run("restore", tmp_path / "out.tar").stderr
         with psycopg.connect(database["DATABASE_URL"]) as connection:
-            assert connection.execute("SELECT * FROM accounts_person").fetchall() == []
-    assert refused.returncode == 1
-    assert "refuses a row of grading_judgment" in refused.stderr
-    assert "NUL (0x00) bytes (id 7)" in refused.stderr
+            ask = "SELECT error, details FROM tasks_job, accounts_auditevent e WHERE e.id = 1"
+            mended = connection.execute(f"{ask} AND tasks_job.id = 1").fetchall()
+    assert mended == [("ab", {"a": ["\ufffd", "🩺", "\\u0000"]})]
+    assert "details of accounts_auditevent 1" in said
+    assert "error of tasks_job 1" in said
+    assert "blindgrade.sqlite3 is no longer in use" in said
+
+
+@pytest.mark.exhaustive
+def test_exports_are_the_same_in_a_database_that_sorts_as_a_language_does(tmp_path):
+    def exports_of(installation):
+        tables = ("win-rates", "judgments")
+        out = installation.folder
+        installation.run_in_turn(*(("export", "s", one, "--out", out / one) for one in tables))
+        return [(out / one).read_text() for one in tables]
+
+    votes = "".join(
+        f"q{number},{system},base,model_{'ab'[number % step == 0]},ann\n"
+        for step, system in enumerate(("claude", "GPT", "_draft"), 2)
+        for number in range(9)
+    )
+    (tmp_path / "votes.csv").write_text(f"task_id,model_a,model_b,winner,judge\n{votes}")
+    first = installation_in(tmp_path / "first")
+    first.run_in_turn(
+        ("import", "judgments", tmp_path / "votes.csv", "--study", "s", "--baseline", "base"),
+        ("backup", tmp_path / "out.tar"),
+    )
+    with servers.postgresql() as database:
+        with psycopg.connect(url := database["DATABASE_URL"], autocommit=True) as connection:
+            connection.execute(
+                "CREATE DATABASE english TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'"
+            )
+        team = installation_in(tmp_path / "team", DATABASE_URL=f"{url.rpartition('/')[0]}/english")
+        team.run("restore", tmp_path / "out.tar")
+        assert exports_of(team) == exports_of(first)

@@ -99,6 +99,9 @@ def test_a_backup_overwrites_nothing_and_leaves_nothing_when_it_fails(tmp_path):
     MigrationRecorder.Migration.objects.create(app="grading", name="9999_later")
     with pytest.raises(Refusal, match="would leave data out"):
         back_up(path=tmp_path / "new.tar")
+    MigrationRecorder.Migration.objects.all().delete()  # as when cron lacks DATABASE_URL
+    with pytest.raises(Refusal, match="There is no installation in the "):
+        back_up(path=tmp_path / "new.tar")
     assert (list(tmp_path.iterdir()), taken.read_text()) == ([taken], "Mine.")
 
 

@@ -65,7 +65,7 @@ def test_everything_comes_back_exactly_or_nothing_does(
     def fail_late(model, *arguments):
         if model._meta.db_table == "tasks_taskversion":
             raise OSError(28, "No space left on device")
-        insert(model, *arguments)
+        return insert(model, *arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(rows, "insert", fail_late)
@@ -123,3 +123,14 @@ def test_a_grade_given_during_a_backup_neither_waits_nor_shows_in_part(tmp_path,
     cast.run_jobs()
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
     assert len(cast.grade_all(grader)) == 1
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL always checks its keys")
+def test_a_row_that_points_at_nothing_does_not_cost_the_whole_backup(tmp_path, start_afresh):
+    with connection.constraint_checks_disabled():  # as in the sqlite3 shell
+        AuditEvent.objects.create(action="audit.exported", actor_id=404)
+    back_up(path=tmp_path / "backup.tar")
+    AuditEvent.objects.all()._raw_delete("default")
+    restore(path=tmp_path / "backup.tar")
+    (fault,) = faults()
+    assert "of accounts_auditevent refers to a row of accounts_person that is gone" in fault
