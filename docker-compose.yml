@@ -88,6 +88,7 @@ services:
     image: postgres:17
     environment:
       POSTGRES_USER: blindgrade
+      POSTGRES_INITDB_ARGS: --lc-collate=C # sorts as SQLite does, so a move reorders no export
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Put a secret in .env}
     shm_size: 256mb
     volumes: ["database:/var/lib/postgresql/data"]

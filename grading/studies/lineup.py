@@ -44,8 +44,7 @@ class UnblindedComparison:
 
 
 def lineup_of(study: Study) -> Lineup:
-    entered = StudySystem.objects.filter(study=study).select_related("system")
-    rows = sorted(entered, key=lambda row: row.system.name)  # databases differ in how they sort
+    rows = StudySystem.objects.filter(study=study).select_related("system").order_by("system__name")
     return Lineup(
         baseline=next(row.system for row in rows if row.is_baseline),
         systems=tuple(row.system for row in rows if not row.is_baseline),

@@ -107,12 +107,12 @@ def test_text_that_postgresql_cannot_hold_is_mended_and_named_or_else_refused(tm
 
 
 @pytest.mark.exhaustive
-def test_exports_are_the_same_in_a_database_that_sorts_as_a_language_does(tmp_path):
+def test_a_database_that_sorts_as_a_language_does_changes_only_the_order_of_rows(tmp_path):
     def exports_of(installation):
         tables = ("win-rates", "judgments")
         out = installation.folder
         installation.run_in_turn(*(("export", "s", one, "--out", out / one) for one in tables))
-        return [(out / one).read_text() for one in tables]
+        return [sorted((out / one).read_text().splitlines()) for one in tables]
 
     votes = "".join(
         f"q{number},{system},base,model_{'ab'[number % step == 0]},ann\n"
