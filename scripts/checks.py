@@ -19,7 +19,9 @@ CHECKS = {
     "imports": "lint-imports",
     "migrations": "python -m django makemigrations --check --dry-run",
 }
-ON_EVERY_CORE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+# One more than the cores, since many tests wait for a server or a browser.
+PROCESSES = min((os.cpu_count() or 1) + 1, 4)
+ON_EVERY_CORE = [f"--numprocesses={PROCESSES}", "--dist=worksteal"]
 
 
 def run_all(pytest_arguments: list[str], *, meanwhile: Callable[[], None]) -> int:

@@ -88,7 +88,7 @@ class Installation:
     def run_in_turn(self, *commands):
         """Several commands for the price of one start."""
         listed = json.dumps([[*map(str, words)] for words in commands])
-        return self.run("-c", COMMANDS_IN_TURN, listed, program=sys.executable)
+        return self.run("-P", "-c", COMMANDS_IN_TURN, listed, program=sys.executable)
 
     @contextmanager
     def start(self, *words):
