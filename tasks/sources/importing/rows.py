@@ -69,7 +69,7 @@ class RowReader(FieldReader):
 
 
 def row_readers(source: Source, findings: Findings, intake: Intake) -> Iterator[RowReader]:
-    if not any(source.rows()):
+    if not (any(source.rows()) or findings.problems):
         raise Refusal("The table has no rows.")
     keys = {
         one.heading: metadata_key(one.heading)

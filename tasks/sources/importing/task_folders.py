@@ -86,9 +86,16 @@ class TaskFolders:
                         findings.add(message, place=place, column=column)
                 elif is_folder and letters_of(path.name) in _FILE_FOLDERS:
                     files[_FILE_FOLDERS[letters_of(path.name)]] += self._files_under(path)
+                elif is_folder and not self.bundle.is_link(path):
+                    # Taken for references, the expert's work would reach graders under its name.
+                    message = (
+                        f"“{readable_name(path.name)}” could hold references or the expert's work. "
+                        "Move it into reference_files or deliverable_files."
+                    )
+                    findings.add(message, place=place, column="reference_files")
                 else:
-                    loose += (beside := self._files_under(path))
-                    files["reference_files"] += beside
+                    loose.append(path)
+                    files["reference_files"].append(path)
             if len(findings.problems) == faults:
                 cells |= {column: _found(paths, folder) for column, paths in files.items()}
                 rows.append(Row(place, cells))

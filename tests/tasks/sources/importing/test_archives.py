@@ -54,11 +54,11 @@ def test_a_zip_from_macos_imports(upload):
 
 
 @pytest.mark.parametrize(
-    ("checked", "name"), [(b"a/in/__.txt", "報告.txt"), (b"renamed", "__.txt")]
+    ("checked", "name"), [(b"a/inputs/__.txt", "報告.txt"), (b"renamed", "__.txt")]
 )
 def test_a_unicode_name_beside_a_plain_one_counts_unless_it_is_stale(upload, checked, name):
-    member = zipfile.ZipInfo("a/in/__.txt")
-    field = struct.pack("<BI", 1, zlib.crc32(checked)) + "a/in/報告.txt".encode()
+    member = zipfile.ZipInfo("a/inputs/__.txt")
+    field = struct.pack("<BI", 1, zlib.crc32(checked)) + "a/inputs/報告.txt".encode()
     member.extra = struct.pack("<HH", 0x7075, len(field)) + field
     assert reference_in(upload({"a/prompt.txt": "Go.", member: "facts"})) == (name, b"facts")
 

@@ -59,6 +59,14 @@ def test_a_file_beside_the_prompt_is_a_reference_with_a_warning(tmp_path):
     assert "1 file that lay beside a prompt: a/Answer.docx." in report.warnings[0]
 
 
+@pytest.mark.parametrize("name", ["Gold", "Final answer", "data"])
+def test_a_folder_that_could_hold_the_experts_work_is_never_given_to_graders(tmp_path, name):
+    with pytest.raises(ImportRefused, match=f"“{name}” could hold references or") as refusal:
+        tasks_in(tmp_path, {"a/prompt.txt": "Go.", f"a/{name}/Memo.docx": "work"})
+    assert len(refusal.value.report.problems) == 1
+    assert not ReferenceFile.objects.exists()
+
+
 def test_no_folder_is_passed_over_in_silence(tmp_path):
     pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n"
     files = {
