@@ -2,7 +2,8 @@
 
 Each folder here is named for a released commit, and holds what it stored and exported for a small
 synthetic set: a locked study, an open one with a grader part-way through a pair, and a draft.
-From 94f199f on there are also generated work, imported votes and the set's source.
+94f199f adds generated work, imported votes and the set's source. 1c806ef adds a judge, an upload,
+tokens, imported metadata and a backup of it all.
 """
 
 import shutil
@@ -69,6 +70,13 @@ def upgrade_and_compare(release, installation):
         cells = cells_in(then)
         # The first release's two tables have since gained columns, at the end.
         assert [row[: len(cells[0])] for row in cells_in(now)] == cells, then
+
+
+def test_1c806ef_opens_whole_and_without_a_fault(tmp_path):
+    release = HERE / "1c806ef"
+    installation = restored(release, tmp_path)
+    upgrade_and_compare(release, installation)
+    assert "No faults in 77 files and 54 judgments" in installation.run("verify").stderr
 
 
 def test_94f199f_opens_whole_and_its_source_imports_as_unchanged(tmp_path):

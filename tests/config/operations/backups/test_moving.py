@@ -54,6 +54,12 @@ def test_an_earlier_releases_sqlite_backup_opens_on_postgresql_with_the_same_exp
     assert (installation.home / "secret-key").read_text() == "synthetic-key-of-a-test-fixture"
 
 
+def test_a_backup_with_a_judge_an_upload_and_tokens_opens_with_the_same_exports(tmp_path):
+    release = ROOT / "tests/releases/1c806ef"
+    tables = sorted(release.glob("exports/*/*.csv"))
+    restore_and_compare(installation_in(tmp_path / "new"), release / "backup.tar", tables)
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("on_postgresql", [False, True])
 def test_an_earlier_backup_goes_into_newer_tables_that_are_empty(tmp_path, on_postgresql):
