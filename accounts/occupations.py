@@ -28,12 +28,16 @@ def match_occupation(title: str, *, among: Iterable[Occupation]) -> Occupation:
 
 def suggestion_for(title: str, *, among: Iterable[Occupation]) -> str:
     """Empty if nothing is near."""
-    known = {occupation.key: occupation for occupation in among}
+    return suggestion_among(title, titles=map(str, among))
+
+
+def suggestion_among(title: str, *, titles: Iterable[str]) -> str:
+    known = {occupation_key(other): other for other in titles}
     key = occupation_key(title)
     near = [other for other in known if key and key in other][:3]
     near = near or difflib.get_close_matches(key, known, n=3)
-    titles = " or ".join(f"“{known[other]}”" for other in near)
-    return f"Did you mean {titles}?" if near else ""
+    listed = " or ".join(f"“{known[other]}”" for other in near)
+    return f"Did you mean {listed}?" if near else ""
 
 
 def listing_of(occupations: Iterable[Occupation]) -> str:

@@ -33,6 +33,10 @@ WORDINGS = {
     "tasks.imported": "imported tasks into the set “{task_set}”",
     "deliverables.imported": "imported sample {sample} of {system} into the set “{task_set}”",
     "task.saved": "saved the task {task} of the set “{task_set}”",
+    "task.tied": "chose the O*NET tasks of the task {task} of the set “{task_set}”",
+    "occupation.matched": "said that the occupation “{title}” means {code}"
+    "|took back what the occupation “{title}” means",
+    "occupations.imported": "imported {files:file} of occupations and wages",
     "deliverable.saved": "saved sample {sample} of {system} for the task {task} of the set "
     "“{task_set}”",
     "origins.set-exported": "exported the set “{task_set}”, with {deliverables:expert deliverable}",
