@@ -10,7 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 
-from accounts.models import Person, Role
+from accounts.models import EXPERTS, Person, Role
 
 View = Callable[..., HttpResponseBase]
 
@@ -58,5 +58,7 @@ def _only(*roles: Role) -> Callable[[View], View]:
 
 administrators_only = _only(Role.ADMINISTRATOR)
 administrators_and_viewers = _only(Role.ADMINISTRATOR, Role.VIEWER)
-graders_only = _only(Role.GRADER)
+graders_only = _only(*EXPERTS)
+authors_only = _only(Role.AUTHOR)
+administrators_and_authors = _only(Role.ADMINISTRATOR, Role.AUTHOR)
 anyone_signed_in = _only(*Role)

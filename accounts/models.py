@@ -49,6 +49,11 @@ class Role(models.TextChoices):
     ADMINISTRATOR = "administrator"
     GRADER = "grader"
     VIEWER = "viewer"
+    AUTHOR = "author"
+
+
+EXPERTS = (Role.GRADER, Role.AUTHOR)
+"""Those who may grade. An author is a grader who was also added to a set, to write or review."""
 
 
 class PersonManager(BaseUserManager["Person"]):
@@ -79,6 +84,10 @@ class Person(AbstractBaseUser):
     @property
     def is_administrator(self) -> bool:
         return self.role == Role.ADMINISTRATOR
+
+    @property
+    def is_expert(self) -> bool:
+        return self.role in EXPERTS
 
     @property
     def name(self) -> str:

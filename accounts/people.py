@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts import audit
-from accounts.models import Person, Role
+from accounts.models import EXPERTS, Person, Role
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import quoted
 
@@ -27,6 +27,14 @@ _OTHER_ROLE = {
     (Role.ADMINISTRATOR, Role.VIEWER): "{} is an administrator, and sees results already.",
     (Role.VIEWER, Role.ADMINISTRATOR): "{} is a viewer, and an account has one role. Use another "
     "address.",
+    (Role.ADMINISTRATOR, Role.AUTHOR): "{} is an administrator. Administrators can see who made "
+    "what, so they neither write nor review. Use another address.",
+    (Role.AUTHOR, Role.ADMINISTRATOR): "{} is an author, and may grade. Administrators can see who "
+    "made what, so one account cannot be both. Use another address.",
+    (Role.VIEWER, Role.AUTHOR): "{} is a viewer. Viewers see results, so they neither write nor "
+    "review. Use another address.",
+    (Role.AUTHOR, Role.VIEWER): "{} is an author, and may grade. Viewers see results, so one "
+    "account cannot be both. Use another address.",
 }
 
 
@@ -73,7 +81,8 @@ def has_administrator() -> bool:
 
 
 def require_role(person: Person, role: Role) -> None:
-    if person.role != role:
+    """A grader will do for an author, and an author for a grader."""
+    if person.role != role and not (person.is_expert and role in EXPERTS):
         raise Refusal(_OTHER_ROLE[Role(person.role), role].format(person.email))
 
 
@@ -123,7 +132,7 @@ def locked_to_shut_out(person: Person, *, actor: Person | None) -> Person:
 def set_experience(*, person: Person, years: int | None, actor: Person | None) -> None:
     person = locked(person)
     require_not_erased(person)
-    if person.role != Role.GRADER:
+    if not person.is_expert:
         raise Refusal(f"{person.email} is not a grader, so has no years of experience to keep.")
     if years is not None and not 0 <= years <= MOST_YEARS:
         raise Refusal(f"Years of experience go from 0 to {MOST_YEARS}.")

@@ -32,8 +32,8 @@ def people(request: SignedInRequest) -> HttpResponse:
         for account in accounts_of(Person.objects.all())
         if matches(search, account.person.name, account.person.role)
     ]
-    # The few who are not graders come first, where they can be found.
-    found.sort(key=lambda account: account.person.role == Role.GRADER)
+    # The few who are not experts come first, where they can be found.
+    found.sort(key=lambda account: account.person.is_expert)
     context = {
         "accounts": [account for account in found if state in ("", account.state)],
         "filters": {"q": search, "state": state, "all": len(found), "counts": state_counts(found)},

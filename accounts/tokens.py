@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import audit
-from accounts.models import ApiToken, Person
+from accounts.models import ApiToken, Person, Role
 from accounts.names import clean_name
 from accounts.people import locked, require_active
 from blindgrade.errors import Refusal
@@ -25,7 +25,8 @@ def create_token(
     person = locked(person)
     require_active(person)
     if not person.is_administrator:
-        raise Refusal(f"{person.email} is a {person.role}. Only an administrator can have a token.")
+        role = "an author" if person.role == Role.AUTHOR else f"a {person.role}"
+        raise Refusal(f"{person.email} is {role}. Only an administrator can have a token.")
     if days is not None and not 1 <= days <= MOST_DAYS:
         raise Refusal(f"A token can work for 1 to {MOST_DAYS:,} days, or until it is revoked.")
     secret = PREFIX + secrets.token_urlsafe(32)

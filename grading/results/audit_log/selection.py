@@ -27,7 +27,7 @@ _SUBJECTS = {
     Kind.STUDY: ["study", "practice"],
     Kind.BLINDING: ["file", "blinding"],
     Kind.GRADING: ["assignment", "seat", "judgment", "guess"],
-    Kind.PEOPLE: ["person", "grader", "invitation", "conflict", "token"],
+    Kind.PEOPLE: ["person", "grader", "invitation", "conflict", "token", "contributor"],
     Kind.IMPORT: ["tasks", "deliverables"],
 }
 _TABLES_OF_TOTALS = ["win-rates", "head-to-head"]

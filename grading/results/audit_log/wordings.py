@@ -37,6 +37,14 @@ WORDINGS = {
     "occupation.matched": "said that the occupation “{title}” means {code}"
     "|took back what the occupation “{title}” means",
     "occupations.imported": "imported {files:file} of occupations and wages",
+    "task.published": "approved revision {revision} of the task {task} of the set “{task_set}”",
+    "contributor.added": "added {person} to the authors of the set “{task_set}”",
+    "contributor.changed": "changed the part of {person} in the set “{task_set}”",
+    "contributor.removed": "removed {person} from the authors of the set “{task_set}”",
+    "draft.started": "started draft {draft} in the set “{task_set}”",
+    "draft.discarded": "discarded draft {draft} in the set “{task_set}”",
+    "draft.reopened": "began to revise the approved draft {draft} in the set “{task_set}”",
+    "draft.reverted": "dropped the changes to the approved draft {draft} in the set “{task_set}”",
     "deliverable.saved": "saved sample {sample} of {system} for the task {task} of the set "
     "“{task_set}”",
     "origins.set-exported": "exported the set “{task_set}”, with {deliverables:expert deliverable}",

@@ -1,0 +1,1 @@
+"""Experts write tasks in the browser. See docs/authoring.md."""
