@@ -13,7 +13,9 @@ from typing import IO, Any, Protocol, cast
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import transaction
 
+from tasks import discards
 from tasks.models import Blob
 
 CHUNK_BYTES = 256 * 1024
@@ -83,7 +85,7 @@ def store(stream: IO[bytes]) -> Blob:
             digest.update(chunk)
             copy.write(chunk)
         blob = Blob(sha256=digest.hexdigest(), size=copy.tell())
-        if not default_storage.exists(blob.storage_name):
+        if not discards.is_stored(blob):
             copy.seek(0)
             default_storage.save(blob.storage_name, File(copy, name=blob.sha256))
     return blob
@@ -96,7 +98,10 @@ def store_file(path: Path) -> Blob:
 
 def record(blobs: Iterable[Blob]) -> None:
     # In one order, so that two transactions cannot wait on each other's inserts.
-    Blob.objects.bulk_create(sorted(blobs, key=lambda blob: blob.sha256), ignore_conflicts=True)
+    ordered = sorted(blobs, key=lambda blob: blob.sha256)
+    with transaction.atomic(savepoint=False):
+        discards.take_back(ordered)
+        Blob.objects.bulk_create(ordered, ignore_conflicts=True)
 
 
 def stream(blob: Blob, *, start: int = 0, length: int | None = None) -> Iterator[bytes]:

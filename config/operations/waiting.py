@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from config.operations.children import Child, stop_all
 from tasks.jobs.attempts import recover_abandoned_jobs, run_job
+from tasks.jobs.queueing import is_due
 from tasks.jobs.workers import a_worker_is_up, default_processes
 from tasks.models import Job, Lane
 
@@ -48,7 +49,7 @@ def stand_in_for_a_worker() -> None:
     jobs = Job.objects.filter(state=Job.State.QUEUED, lane=Lane.FILES)
     queued = jobs.order_by("pk").values_list("pk", flat=True)
     while True:
-        if job_id := queued.first():
+        if job_id := queued.filter(is_due()).first():
             signal.alarm(settings.CELERY_TASK_TIME_LIMIT)  # ends the process, as Celery would
             run_job(job_id)
             signal.alarm(0)

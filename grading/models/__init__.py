@@ -1,6 +1,6 @@
 from grading.models.assignments import Assignment, Worksheet
 from grading.models.comparisons import Candidate, Comparison, Seat, Substitute, Withheld
-from grading.models.graders import Enrollment, Grader
+from grading.models.graders import Enrollment, Grader, PastExposure
 from grading.models.imports import VoteImport
 from grading.models.judgments import Guess, Judgment
 from grading.models.practice import PracticeAttempt, PracticePair
@@ -14,6 +14,7 @@ __all__ = [
     "Grader",
     "Guess",
     "Judgment",
+    "PastExposure",
     "PracticeAttempt",
     "PracticePair",
     "Seat",

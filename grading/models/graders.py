@@ -1,6 +1,6 @@
 from django.db import models
 
-from accounts.models import Occupation, Person
+from accounts.models import Evidence, Occupation, Person
 from accounts.names import NAME_LENGTH
 from grading.models.studies import Study
 
@@ -53,3 +53,14 @@ class Enrollment(models.Model):
     @property
     def quota_in_force(self) -> int | None:
         return self.study.quota if self.quota is None else self.quota
+
+
+class PastExposure(Evidence):
+    """One time that a grader was shown a task, in a study that has been deleted."""
+
+    grader = models.ForeignKey(Grader, models.PROTECT, related_name="+", db_index=False)
+    identity = models.CharField(max_length=64)
+    """The task's, since the task may be gone too, and may come back in another set."""
+
+    class Meta:
+        indexes = [models.Index(fields=["grader", "identity"], name="past_exposures")]

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Person
-from grading.models import Assignment, Enrollment, PracticeAttempt, Seat, Study
+from grading.models import Assignment, Enrollment, PastExposure, PracticeAttempt, Seat, Study
 from grading.models.readiness import seat_is_ready
 from tasks.models import Conflict
 
@@ -36,6 +36,8 @@ def seats_open_to(person: Person, enrollment: Enrollment, *, repeats: bool) -> Q
         practised = PracticeAttempt.objects.filter(grader_id=enrollment.grader_id)
         seats = seats.exclude(**{f"{TASK}__in": earlier.values(TASK)})
         seats = seats.exclude(**{f"{TASK}__in": practised.values(_PRACTICE_TASK)})
+        past = PastExposure.objects.filter(grader_id=enrollment.grader_id)
+        seats = seats.exclude(**{f"{TASK}__in": past.values("identity")})
     return seats.filter(_in_their_field(enrollment))
 
 
@@ -94,12 +96,14 @@ def why_barred(assignment: Assignment) -> str:
 
 
 def sightings(grader_id: int, task_identity: str, *, but: int = 0) -> int:
-    """How often the grader has been shown the task, in any study or in practice."""
+    """How often the grader has been shown the task, in any study, deleted too, or in practice."""
     assigned = Assignment.objects.filter(grader_id=grader_id, **{TASK: task_identity})
     practised = PracticeAttempt.objects.filter(
         grader_id=grader_id, **{_PRACTICE_TASK: task_identity}
     )
-    return assigned.exclude(pk=but).values("pk").union(practised.values("pk"), all=True).count()
+    past = PastExposure.objects.filter(grader_id=grader_id, identity=task_identity)
+    others = practised.values("pk"), past.values("pk")
+    return assigned.exclude(pk=but).values("pk").union(*others, all=True).count()
 
 
 def other_sightings(assignment: Assignment) -> int:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from accounts.models import Evidence
 from blindgrade.agent.configuration import ModelConfiguration
 from tasks.models import Job, Throttle
+from tasks.models.jobs import Cause
 
 
 class Configuration(Evidence):
@@ -44,7 +45,7 @@ class Batch(models.Model):
     item_token_cap = models.PositiveBigIntegerField(null=True)
     stop = models.CharField(max_length=20, choices=Stop, blank=True)
     """While it is set, no request is sent."""
-    cause = models.TextField(blank=True)
+    cause = Cause(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
 
@@ -118,4 +119,4 @@ class ConnectionTest(models.Model):
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     works = models.BooleanField(null=True)
     calls_tools = models.BooleanField(null=True)
-    message = models.TextField(blank=True)
+    message = Cause(blank=True)

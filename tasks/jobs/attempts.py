@@ -90,6 +90,7 @@ def claim_job(job_id: int) -> Attempt | None:
             attempts=F("attempts") + 1,
             attempt_token=token,
             is_interrupted=False,
+            started_at=timezone.now(),
             heartbeat_at=timezone.now(),
         ):
             return Attempt(job_id, token)

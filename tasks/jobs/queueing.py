@@ -9,6 +9,7 @@ from itertools import zip_longest
 from celery import current_app
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from tasks.jobs.workers import a_worker_is_up
@@ -21,7 +22,10 @@ QUEUES = {Lane.FILES: "celery", Lane.MODELS: "models"}
 MESSAGES_IN_FLIGHT = 50  # in each lane
 RESEND_AFTER = timedelta(seconds=60)
 _ENDED = (Job.State.DONE, Job.State.FAILED)
-_AFRESH = {"attempts": 0, "sent_at": None, "error": "", "finished_at": None, "not_before": None}
+_AFRESH = {
+    **{"attempts": 0, "error": "", "queued_at": Now()},
+    **dict.fromkeys(["sent_at", "finished_at", "not_before"]),
+}
 
 
 def queue_job(*, kind: str) -> Job:
@@ -55,7 +59,8 @@ def release_waiting_jobs(*, after: int | None = None) -> None:
         # released or retried by another.
         with transaction.atomic():
             unlocked = due.select_for_update(no_key=True, skip_locked=True, of=["self"])
-            Job.objects.filter(pk__in=unlocked.values("pk")).update(state=Job.State.QUEUED)
+            released = Job.objects.filter(pk__in=unlocked.values("pk"))
+            released.update(state=Job.State.QUEUED, queued_at=Now())
 
 
 def awaited_by(job_ids: Iterable[int]) -> set[int]:

@@ -1,5 +1,5 @@
 from tasks.models import metadata as metadata
-from tasks.models.blobs import Blob
+from tasks.models.blobs import Blob, Discard
 from tasks.models.deliverables import Deliverable, DeliverableFile
 from tasks.models.jobs import Job, Lane, Throttle, Worker
 from tasks.models.packets import Packet, PacketFile, Preparation, Rendition, RenditionPart
@@ -10,6 +10,7 @@ __all__ = [
     "Conflict",
     "Deliverable",
     "DeliverableFile",
+    "Discard",
     "Job",
     "Lane",
     "Packet",

@@ -12,3 +12,13 @@ class Blob(Evidence):
     @property
     def storage_name(self) -> str:
         return f"{self.sha256[:2]}/{self.sha256}"
+
+
+class Discard(models.Model):
+    """A stored file whose row a deletion took. A job removes it, unless it is recorded again."""
+
+    storage_name = models.CharField(max_length=200, primary_key=True)
+    wanted_until = models.DateTimeField(null=True)
+    """The same bytes are on their way in."""
+    removed_at = models.DateTimeField(null=True, db_index=True)
+    """The row stays for a while, to stop a writer that still counts on the file."""

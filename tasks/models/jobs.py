@@ -1,5 +1,26 @@
+from typing import TYPE_CHECKING, Any
+
 from django.db import models
 from django.utils import timezone
+
+from blindgrade.agent.cleaning import storable
+
+if TYPE_CHECKING:
+    _Text = models.TextField[str, str]
+else:
+    _Text = models.TextField
+
+
+class Cause(_Text):
+    """Text that can quote a file or a server, cleaned of what PostgreSQL would refuse."""
+
+    def get_prep_value(self, value: Any) -> Any:
+        value = super().get_prep_value(value)
+        return storable(value) if isinstance(value, str) else value
+
+    def deconstruct(self) -> Any:
+        name, _, args, kwargs = super().deconstruct()
+        return name, "django.db.models.TextField", args, kwargs  # the column is the same
 
 
 class Lane(models.TextChoices):
@@ -46,15 +67,20 @@ class Job(models.Model):
     """Asks the running attempt to stop at once."""
     heartbeat_at = models.DateTimeField(null=True)
     sent_at = models.DateTimeField(null=True)
-    error = models.TextField(blank=True)
+    error = Cause(blank=True)
     """Why it failed, or is paused."""
     created_at = models.DateTimeField(default=timezone.now)
+    queued_at = models.DateTimeField(null=True)
+    """When it last joined the queue, if that was not when it was made."""
+    started_at = models.DateTimeField(null=True)
+    """Of the latest attempt."""
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
             models.Index(fields=["state", "id"], name="job_by_state"),
             models.Index(fields=["state", "lane", "throttle", "id"], name="job_by_lane"),
+            models.Index(fields=["finished_at"], name="job_by_end"),
         ]
 
 

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q
 
 from blindgrade.documents import PIPELINE_VERSION, markdown_to_html
+from tasks.discards import lock_shared_rows
 from tasks.jobs.queueing import queue_job, wake_workers
 from tasks.models import Deliverable, Packet, PacketFile, Preparation, TaskSet, TaskVersion
 
@@ -108,6 +109,7 @@ def _extension_of(name: str) -> str:
 
 
 def _save(task_set: TaskSet, drafts: list[_Draft]) -> list[int]:
+    lock_shared_rows()
     TaskSet.objects.select_for_update(no_key=True).get(pk=task_set.pk)
     version_ids = {draft.version_id for draft in drafts}
     made_meanwhile = set(

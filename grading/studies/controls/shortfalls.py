@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from grading.models import Assignment, Enrollment, PracticeAttempt, Seat, Study
+from grading.models import Assignment, Enrollment, PastExposure, PracticeAttempt, Seat, Study
 from grading.studies.flows import greatest_flow
 from grading.workspace.eligibility import TASK
 from tasks.models import Conflict
@@ -73,7 +73,10 @@ def hands_in(
         comparisons[grader].add(comparison)
         seen[grader].add(task)
     practised = PracticeAttempt.objects.filter(grader__in=graders)
-    for grader, task in practised.values_list("grader", "pair__version__task__identity"):
+    past = PastExposure.objects.filter(grader__in=graders).values_list("grader", "identity")
+    for grader, task in practised.values_list("grader", "pair__version__task__identity").union(
+        past
+    ):
         seen[grader].add(task)
     declared = Conflict.objects.filter(person__in=study.enrollments.values("grader__person"))
     for person_id, task in declared.values_list("person", "task__identity"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from grading.models import Assignment, Study
+from grading.models import Assignment, PastExposure, Study
 from grading.studies.contents import Contents, Entry
 from grading.studies.controls.counts import SeatCounts, seat_counts_by_comparison
 from tasks.models import Conflict, TaskVersion
@@ -51,6 +51,9 @@ def available_graders(study: Study) -> list[AvailableGrader]:
     ):
         seen[grader].add(task)
         had[grader].add(comparison)
+    past = PastExposure.objects.filter(grader__in=enrollments.values("grader"))
+    for grader, task in past.values_list("grader", "identity"):
+        seen[grader].add(task)
     in_hand = Q(state=Assignment.State.ACTIVE, seat__is_withdrawn=False)
     counting = assignments.filter(in_hand | Q(state=Assignment.State.SUBMITTED), seat__study=study)
     used = Counter(counting.values_list("grader", flat=True))

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from django.core.files.storage import default_storage
-
 from blindgrade.errors import Refusal
-from tasks import storage
+from tasks import discards, storage
 from tasks.models import Blob
 from tasks.sources.importing.drafts import ListedFile
 from tasks.sources.importing.findings import Findings
@@ -66,7 +64,7 @@ class Intake:
         for path, file in files.items():
             mention = f"{file.place}, {file.column}: {file.mention}"
             try:
-                if not default_storage.exists(self.blobs[path].storage_name):
+                if not discards.is_stored(self.blobs[path]):
                     with self._source.bundle.open(path) as stream:
                         if storage.store(stream).sha256 != self.blobs[path].sha256:
                             raise Refusal("changed during the import. Import it again.")
