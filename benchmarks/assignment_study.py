@@ -86,7 +86,10 @@ def _fill(study: Study, people: dict[Person, str], *, share: float) -> None:
     free = study.seats.filter(state=Seat.State.FREE).order_by("priority")
     count = max(free.count() - round(study.seats.count() * (1 - share)), 0)
     assignments = []
-    for seat in free.annotate(title=F("comparison__version__occupation__title"))[:count]:
+    named = free.annotate(
+        title=F("occupation__title"), identity=F("comparison__version__task__identity")
+    )
+    for seat in named[:count]:
         turn = graders[seat.title]
         grader = next(one for one in turn if (one, seat.comparison_id) not in given)
         turn.append(turn.pop(turn.index(grader)))
@@ -96,6 +99,7 @@ def _fill(study: Study, people: dict[Person, str], *, share: float) -> None:
                 seat=seat,
                 comparison_id=seat.comparison_id,
                 grader_id=grader,
+                task_identity=seat.identity,
                 state=Assignment.State.SUBMITTED,
                 exposure=1,
                 lease_expires_at=leases.lease_end(study),

@@ -1,5 +1,5 @@
 import secrets
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.utils import timezone
@@ -53,6 +53,8 @@ class Assignment(Worksheet):
     comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="assignments")
     """The seat's own, repeated here for the constraint below."""
     grader = models.ForeignKey(Grader, models.PROTECT, related_name="assignments")
+    task_identity = models.CharField(max_length=64)
+    """The task's own, repeated here so that "has this grader seen it?" is one look in an index."""
     state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
     exit_reason = models.CharField(max_length=20, choices=Exit, blank=True)
     exit_details = models.TextField(blank=True)
@@ -63,7 +65,13 @@ class Assignment(Worksheet):
     """Which version of the judgment the draft is a correction of, from 1. Otherwise 0."""
 
     class Meta:
-        indexes = [models.Index(fields=["state", "lease_expires_at"], name="leases_by_expiry")]
+        indexes = [
+            models.Index(fields=["state", "lease_expires_at"], name="leases_by_expiry"),
+            # With these, no step reads through a grader's history.
+            models.Index(fields=["grader", "state"], name="own_by_state"),
+            models.Index(fields=["grader", "last_active_at"], name="own_by_last_sign"),
+            models.Index(fields=["grader", "task_identity"], name="own_by_task"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["grader", "comparison"], name="comparison_given_once"),
             models.UniqueConstraint(
@@ -72,6 +80,11 @@ class Assignment(Worksheet):
                 name="seat_given_once",
             ),
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding and not self.task_identity:
+            self.task_identity = self.comparison.version.task.identity
+        super().save(*args, **kwargs)
 
     @property
     def judgment(self) -> "Judgment":

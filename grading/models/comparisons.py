@@ -1,6 +1,6 @@
 from django.db import models
 
-from accounts.models import Evidence
+from accounts.models import Evidence, Occupation
 from grading.models.studies import Study
 from tasks.models import Deliverable, Packet, Preparation, Rendition, TaskVersion
 
@@ -60,6 +60,10 @@ class Seat(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="seats", db_index=False)
     """The comparison's own, repeated here for the index below."""
     comparison = models.ForeignKey(Comparison, models.PROTECT, related_name="seats")
+    occupation = models.ForeignKey(
+        Occupation, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    """The task's own, repeated here so that each occupation has a queue."""
     number = models.PositiveSmallIntegerField()
     display_order = models.JSONField()
     """The candidates' positions, in the order shown: A first."""
@@ -75,5 +79,12 @@ class Seat(models.Model):
     someone who has begun it can still fill it."""
 
     class Meta:
-        indexes = [models.Index(fields=["study", "state", "priority"], name="next_seat")]
+        indexes = [
+            models.Index(fields=["study", "state", "priority"], name="next_seat"),
+            models.Index(
+                fields=["study", "state", "occupation", "priority"],
+                condition=models.Q(is_withdrawn=False, is_spare=False),
+                name="next_seat_in_occupation",
+            ),
+        ]
         constraints = [models.UniqueConstraint(fields=["comparison", "number"], name="seat_once")]

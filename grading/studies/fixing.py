@@ -63,6 +63,7 @@ def fix_plan(
             Seat(
                 study=study,
                 comparison=comparison,
+                occupation_id=one.version.occupation_id,
                 number=number,
                 display_order=[positions[side] for side in seat.order],
                 priority=seat.priority,

@@ -93,6 +93,7 @@ def _replace(study: Study, seats: list[Seat]) -> None:
             Seat(
                 study=study,
                 comparison_id=seat.comparison_id,
+                occupation_id=seat.occupation_id,
                 number=last_number[seat.comparison_id],
                 # The same sides keep the balance, and the same priority fills the gap first.
                 display_order=seat.display_order,
