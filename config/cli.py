@@ -8,12 +8,13 @@ from django.core.management import execute_from_command_line
 
 from blindgrade.errors import Refusal
 from config import environment, interpreter
+from tasks.outages import described, outage_behind
 
 COMMANDS = {
     "demo": "start with a sample study, in a data folder of its own",
     "serve": "start the web server and a worker",
     "worker": "start a worker alone",
-    "import": "import tasks, or a system's deliverables",
+    "import": "import tasks, a system's deliverables, votes, or occupations and wages",
     "export-set": "write a task set, or a system's deliverables, in GDPval's layout",
     "system": "add a model as a system; list, test or correct systems",
     "generate": "have a system make deliverables for a task set",
@@ -29,7 +30,8 @@ COMMANDS = {
     "plan": "show the interval to expect, and what more expert hours would buy",
     "scrub": "copy files without the metadata that says who made them",
     "preview": "show files as graders would see them",
-    "doctor": "check LibreOffice, the sandbox and the rest",
+    "delete": "delete a whole study or task set, with its unused files",
+    "doctor": "check the database, the services, LibreOffice and the rest",
     "verify": "check the stored files and the data for damage",
     "backup": "write the whole installation to one file",
     "restore": "fill an empty installation from a backup",
@@ -63,6 +65,10 @@ def manage() -> None:
         # The reader, `head` say, has seen enough. Keep the last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except Exception as error:
+        if not outage_behind(error):
+            raise
+        sys.exit(f"{described(error)}\nRun the command again once that is mended.")
 
 
 def _usage() -> str:

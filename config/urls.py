@@ -1,13 +1,18 @@
 from django.urls import include, path
 
+handler500 = "config.error_pages.server_error"
+
 urlpatterns = [
     path("", include("config.health")),
     path("", include("accounts.urls")),
     path("", include("grading.studies.roster.urls")),
+    path("", include("tasks.occupations.urls")),
     path("sets/", include("tasks.sources.urls")),
     path("systems/", include("tasks.sources.pages.urls")),
     path("studies/", include("grading.studies.urls")),
     path("studies/", include("grading.results.urls")),
     path("audit/", include("grading.results.audit_log.urls")),
+    path("jobs/", include("config.operations.jobs.views")),
+    path("", include("config.operations.deleting.views")),
     path("grade/", include("grading.workspace.urls")),
 ]

@@ -22,6 +22,20 @@ from tasks.models import Job
 
 _CACHE_KILOBYTES = 64 * 1024
 _WORTH_MAKING_UP_SECONDS = 5
+_IMPORT_LOCK = int.from_bytes(b"bgimport")
+
+
+@contextlib.contextmanager
+def import_transaction() -> Iterator[None]:
+    """One import writes at a time, so what it reads here stays true until it commits."""
+    if connection.vendor == "sqlite":  # its transactions already exclude each other
+        with long_write():
+            yield
+        return
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
+        yield
 
 
 @contextlib.contextmanager

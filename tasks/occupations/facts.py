@@ -6,10 +6,8 @@ from functools import cached_property
 from accounts.occupations import occupation_key
 from tasks.occupations import gdpval
 from tasks.occupations.codes import onet_codes_of, soc_code_of
-from tasks.occupations.models import ImportedFile, Meaning, OnetOccupation, Wage
-
-WAGES = "wages"
-"""The kind of `ImportedFile` that BLS's workbook is."""
+from tasks.occupations.models import Meaning, OnetOccupation, Wage
+from tasks.occupations.sources import releases
 
 
 @dataclass(frozen=True)
@@ -87,8 +85,7 @@ class Directory:
 
     @cached_property
     def _wage_release(self) -> str:
-        file = ImportedFile.objects.filter(kind=WAGES).first()
-        return (file.release or file.name) if file else "imported"
+        return releases().wages
 
     @cached_property
     def _onet_titles(self) -> dict[str, str]:

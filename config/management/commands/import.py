@@ -12,12 +12,13 @@ from config.management.downloading import on_this_machine
 from config.management.file_progress import file_progress
 from config.management.import_report import explained, tell_report, with_options
 from grading.studies.votes import import_judgments
+from tasks.occupations.importing import import_occupations
 from tasks.sources.catalogue import task_set_named
 from tasks.sources.importing import ImportRefused, import_deliverables, import_tasks
 
 
 class Command(DataCommand):
-    help = "Import a task set, a system's deliverables, or votes that were cast elsewhere."
+    help = "Import a task set, a system's deliverables, votes cast elsewhere, or occupations."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -38,6 +39,7 @@ class Command(DataCommand):
         )
         judgments = kinds.add_parser("judgments", help="votes cast elsewhere")
         _add_judgment_arguments(judgments)
+        _add_occupation_arguments(kinds.add_parser("occupations", help="O*NET and BLS wages"))
         for kind in (tasks, deliverables, judgments):
             kind.add_argument("--dry-run", action="store_true", help="report, and store nothing")
             kind.add_argument(
@@ -51,6 +53,9 @@ class Command(DataCommand):
             kind.add_argument("--sheet", metavar="NAME", default="", help="of a workbook")
 
     def handle(self, *, kind: str, path: Path, dry_run: bool, **options: Any) -> None:
+        if kind == "occupations":
+            _import_occupations([path, *options["more"]], dry_run=dry_run)
+            return
         reading: dict[str, Any] = {
             "dry_run": dry_run,
             "mapping": _mapping(options["column"]),
@@ -114,6 +119,19 @@ def _add_judgment_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="add votes even if another file brought the same ones",
     )
+
+
+def _import_occupations(paths: list[Path], *, dry_run: bool) -> None:
+    report = import_occupations(paths=paths, actor=None, dry_run=dry_run)
+    for line in [*report.lines, *(f"Warning: {warning}" for warning in report.warnings)]:
+        say(line)
+
+
+def _add_occupation_arguments(parser: ArgumentParser) -> None:
+    about = "O*NET's text files or BLS's national wage workbook: a file, a folder or a zip"
+    parser.add_argument("path", metavar="PATH", type=Path, help=about)
+    parser.add_argument("more", metavar="PATH", type=Path, nargs="*", default=[], help="more such")
+    parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
 
 
 def _heading_and_column(text: str) -> tuple[str, str]:

@@ -28,7 +28,7 @@ _SUBJECTS = {
     Kind.BLINDING: ["file", "blinding"],
     Kind.GRADING: ["assignment", "seat", "judgment", "guess"],
     Kind.PEOPLE: ["person", "grader", "invitation", "conflict", "token", "contributor"],
-    Kind.IMPORT: ["tasks", "deliverables"],
+    Kind.IMPORT: ["tasks", "deliverables", "occupations"],
 }
 _TABLES_OF_TOTALS = ["win-rates", "head-to-head"]
 
@@ -40,7 +40,10 @@ def select_events(
     events = AuditEvent.objects.annotate(kind=_kind()).order_by("-pk")
     if study_id is not None:
         assignments = Assignment.objects.filter(comparison__study=study_id)
-        events = events.filter(Q(details__study=study_id) | _naming("assignment", assignments))
+        own = Q(details__study=study_id) | _naming("assignment", assignments)
+        if deletion := events.filter(action="study.deleted", details__study=study_id).first():
+            own |= Q(details__assignment__in=deletion.details["former"]["assignments"])
+        events = events.filter(own)
     if person_id is not None:
         as_grader = _naming("grader", Grader.objects.filter(person=person_id))
         events = events.filter(Q(actor=person_id) | Q(details__person=person_id) | as_grader)

@@ -1,16 +1,13 @@
 """Write drafts to the database in bulk. Call everything here inside `import_transaction`."""
 
-import contextlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db import connection, transaction
-
 from accounts.occupations import occupation_titled
 from tasks import storage
-from tasks.long_writes import long_write
+from tasks.long_writes import import_transaction as import_transaction
 from tasks.models import (
     Deliverable,
     DeliverableFile,
@@ -23,21 +20,6 @@ from tasks.models import (
 from tasks.sources.importing.bulk import insert, reserve_ids
 from tasks.sources.importing.drafts import Blobs, DeliverableDraft, TaskDraft
 from tasks.sources.models import EXPERT, Origin, System
-
-_IMPORT_LOCK = int.from_bytes(b"bgimport")
-
-
-@contextlib.contextmanager
-def import_transaction() -> Iterator[None]:
-    """One import writes at a time, so what it reads here stays true until it commits."""
-    if connection.vendor == "sqlite":  # its transactions already exclude each other
-        with long_write():
-            yield
-        return
-    with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
-        yield
 
 
 class StoredVersion(NamedTuple):
