@@ -1,6 +1,7 @@
 """The address that links point at. It never comes from a request, whose Host header is anyone's."""
 
 import ipaddress
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -24,7 +25,14 @@ def public_url() -> str:
 
 def remember_served_url(url: str) -> None:
     """So that commands in other processes print links to the right port."""
-    _address_file().write_text(url)
+    # Left as it is if it can be, so that a restart needs no room on the disk.
+    if not _address_file().exists() or _address_file().read_text() != url:
+        draft = _address_file().with_suffix(f".{os.getpid()}")
+        try:
+            draft.write_text(url)
+            draft.replace(_address_file())
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def is_loopback(url: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import dj_database_url
 
+from accounts.sign_in.options import read_options
 from blindgrade.errors import Refusal
 from config import environment, logs
 
@@ -53,6 +54,7 @@ INSTALLED_APPS = [
     "grading",
     "tasks.sources.authoring",
     "tasks.sources",
+    "tasks.adoption",
     "tasks.occupations",
     "tasks.inference",
     "tasks",
@@ -72,12 +74,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.protective_headers",
+    "config.error_pages.marking_cut_downloads",
     "config.api.routing.api_routes",
     "config.middleware.only_page_methods",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "accounts.sign_in.entrance.end_sessions_without_a_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -98,6 +102,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "accounts.access.signed_in",
+                "accounts.access.ways_in_context",
             ],
         },
     }
@@ -130,6 +135,9 @@ if _database["ENGINE"].endswith("sqlite3"):
 elif _database["ENGINE"].endswith("postgresql"):
     # psycopg would wait over two minutes for a server that is gone.
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
+    # And for a quarter of an hour or more, on an open connection to a host that has vanished.
+    _patience = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    _database["OPTIONS"] = _patience | _database["OPTIONS"]
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -174,10 +182,13 @@ JOB_HANDLERS = {
     "prepare-file": "tasks.sources.jobs.prepare_file",
     "import-upload": "tasks.sources.uploads.jobs.import_upload",
     "scan-packet": "grading.studies.jobs.scan_packet",
+    "scan-draft": "tasks.sources.authoring.jobs.scan_draft",
     "make-take": "tasks.sources.generating.jobs.make_take",
     "pick-take": "tasks.sources.generating.jobs.pick_take",
     "judge-comparison": "grading.autograder.jobs.judge_comparison",
     "sort-critique": "grading.autograder.jobs.sort_critique",
+    "filter-chats": "tasks.adoption.jobs.give_up_filtering",
+    "remove-files": "config.operations.deleting.files.remove_files",
     "test-connection": "tasks.inference.jobs.try_connection",
 }
 
@@ -198,7 +209,11 @@ if not _api_rate.isdecimal() or not 1 <= int(_api_rate[:10]) < 10**9:
         f"BLINDGRADE_API_RATE is {_api_rate!r}. Give a token's requests a minute, such as 600."
     )
 BLINDGRADE_API_RATE = int(_api_rate)
+BLINDGRADE_METRICS_TOKEN = os.environ.get("BLINDGRADE_METRICS_TOKEN", "").strip()
+if 0 < len(BLINDGRADE_METRICS_TOKEN) < 16:
+    raise Refusal("BLINDGRADE_METRICS_TOKEN is too short. Make one with `openssl rand -hex 32`.")
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
+SIGN_IN = read_options(os.environ)
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

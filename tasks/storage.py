@@ -1,5 +1,6 @@
 """Blobs in Django's storage: written once under their hash, and read as a stream."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -42,6 +43,7 @@ class LocalStorage(FileSystemStorage):
                 Path(draft.name).replace(target)
             finally:
                 Path(draft.name).unlink(missing_ok=True)
+        _sync_folder(target.parent)
         return name
 
     def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]:
@@ -50,6 +52,16 @@ class LocalStorage(FileSystemStorage):
             while length > 0 and (chunk := file.read(min(length, CHUNK_BYTES))):
                 length -= len(chunk)
                 yield chunk
+
+
+def _sync_folder(folder: Path) -> None:
+    """A row is about to name the file, so a power cut must not undo the renaming."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # not every file system can
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
@@ -105,10 +117,26 @@ def record(blobs: Iterable[Blob]) -> None:
 
 
 def stream(blob: Blob, *, start: int = 0, length: int | None = None) -> Iterator[bytes]:
-    length = blob.size - start if length is None else length
-    if length == 0:
-        return iter(())
-    return cast(RangeStorage, default_storage).read_range(blob.storage_name, start, length)
+    """A file that ends early raises, and never passes for a whole one."""
+    left = blob.size - start if length is None else length
+    if left == 0:
+        return
+    for chunk in cast(RangeStorage, default_storage).read_range(blob.storage_name, start, left):
+        left -= len(chunk)
+        yield chunk
+    if left:
+        raise OSError(errno.EIO, "A stored file is cut short. Run `blindgrade verify`")
+
+
+def begun(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """With the first chunk read already, so that a failure comes before a response's headers."""
+    first = next(chunks, b"")
+
+    def all_of_them() -> Iterator[bytes]:
+        yield first
+        yield from chunks
+
+    return all_of_them()
 
 
 def read(blob: Blob) -> bytes:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
+from blindgrade import disks
 from blindgrade.documents.errors import TRUNCATED, DocumentError, MachineFault
 
 # Playlists and concat scripts are formats too, and would open other files.
@@ -90,4 +91,4 @@ def _running(command: Sequence[str]) -> Iterator[IO[bytes]]:
     if process.returncode or "ended prematurely" in complaints:
         causes = (cause for words, cause in _CAUSES.items() if words in complaints)
         kind, cause = next(causes, (DocumentError, _DAMAGED))
-        raise kind(cause)
+        raise kind(cause) from (disks.no_room() if "No space left" in complaints else None)

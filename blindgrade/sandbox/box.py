@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO, Self
 
+from blindgrade import disks
 from blindgrade.sandbox import collecting, pictures, tree
 from blindgrade.sandbox.collecting import Collected, plain_text
 from blindgrade.sandbox.command import running
@@ -22,7 +22,6 @@ from blindgrade.sandbox.usage import DiskUse, disk_use
 from blindgrade.sandbox.watchdog import watch
 
 SECONDS_TO_TIDY = 20
-LEAST_FREE_BYTES = 4 << 20
 _BAD_NAME = {errno.ENOENT, errno.ENAMETOOLONG, errno.EISDIR, errno.EILSEQ}
 
 
@@ -157,9 +156,10 @@ class Sandbox:
             self._used = disk_use(premises.writable)
             if self._used.exceeds(self._allowed):
                 ending = ending or "disk"
-            elif shutil.disk_usage(premises.writable).free < LEAST_FREE_BYTES:
+            elif disks.is_full(premises.writable):
                 # The model would hand in broken files, and be blamed for them.
-                raise SandboxFault(f"The disk that holds {premises.root.parent} is full.")
+                cause = f"The disk that holds {premises.root.parent} is full."
+                raise SandboxFault(cause) from disks.no_room()
         output = printed.output(command.exit_code, ending)
         if not command.began and ending not in ("time", "stopped"):
             raise SandboxFault(f"The sandbox did not start: {output.text.strip() or 'no reason'}")

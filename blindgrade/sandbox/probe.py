@@ -4,12 +4,14 @@ import json
 import shlex
 import shutil
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from blindgrade import disks
 from blindgrade.sandbox.box import Sandbox
 from blindgrade.sandbox.errors import SandboxError
 from blindgrade.sandbox.furnishing import WORK
@@ -75,7 +77,8 @@ class _Remembered:
         with self._lock:
             if not self._survey or (self._survey.fault and time.monotonic() >= self._retry_at):
                 self._survey = _try_it()
-                self._retry_at = time.monotonic() + SECONDS_BEFORE_RETRYING
+                pause = 0 if lacks_room() else SECONDS_BEFORE_RETRYING
+                self._retry_at = time.monotonic() + pause
             return self._survey
 
 
@@ -85,6 +88,14 @@ _remembered = _Remembered()
 def why_no_sandbox() -> str | None:
     """Why a model's code cannot run on this machine and how to mend that, or None when it can."""
     return _remembered.survey().fault
+
+
+def lacks_room() -> bool:
+    """Whether a full disk is what keeps the sandbox from being tried."""
+    try:
+        return disks.is_full(Path(tempfile.gettempdir()))
+    except FileNotFoundError:  # it found no folder in which it could write
+        return True
 
 
 def missing_from_sandbox() -> list[str]:

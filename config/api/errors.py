@@ -1,16 +1,18 @@
 """The one shape of every error under /api/."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.db import OperationalError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.urls import is_valid_path
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
 from blindgrade.errors import Refusal
+from config.error_pages import RETRY_AFTER, log_outage
+from tasks.outages import outage_behind
 
 CODES = {
     400: "invalid",
@@ -47,7 +49,9 @@ def error(
 
 
 def response_to(problem: Exception) -> JsonResponse | None:
-    """None for a fault of ours, which Django logs and hands to `server_error`."""
+    """None for an outage or a fault of ours, which Django hands to `server_error`."""
+    if outage_behind(problem):
+        return None
     match problem:
         case Refusal():
             return error(422, str(problem))
@@ -63,9 +67,6 @@ def response_to(problem: Exception) -> JsonResponse | None:
             return error(404, str(problem) or "There is nothing at this address.")
         case RequestDataTooBig() | TooManyFieldsSent() | TooManyFilesSent():
             return error(413, "The request is too large. Upload this much as one file, or a zip.")
-        case OperationalError() if "database is locked" in str(problem):
-            message = "The database is busy with a long write, such as an import. Try again."
-            return error(503, message, headers={"Retry-After": "5"})
     return None
 
 
@@ -108,4 +109,8 @@ def forbidden(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
+    if (problem := sys.exception()) and (outage := outage_behind(problem)):
+        response = error(503, f"{outage.value} Try again.", headers=RETRY_AFTER)
+        log_outage(request, response, problem)
+        return response
     return error(500, "Something went wrong on our side. The server’s log has the cause.")

@@ -20,7 +20,7 @@ _ERRORS = {
     404: "An id in the path stands for nothing.",
     422: "The request is well formed, but cannot be done. The message says why.",
     429: "The token has made too many requests. Wait for `Retry-After` seconds.",
-    503: "The database is busy. Wait for `Retry-After` seconds.",
+    503: "A service is busy or away, or a disk is full. Wait for `Retry-After` seconds.",
 }
 _ERRORS_OF_WRITES = {
     403: "The token is read-only.",

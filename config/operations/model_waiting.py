@@ -11,6 +11,7 @@ from django.db.models import Q
 from blindgrade.errors import Refusal
 from blindgrade.sandbox import sweep_abandoned
 from config.operations.children import Child
+from config.operations.patience import Patience
 from config.operations.waiting import POLL_SECONDS
 from config.operations.worker import end_on_signals
 from tasks import storage
@@ -19,10 +20,11 @@ from tasks.inference.configurations import lacks_key
 from tasks.inference.models import Configuration
 from tasks.jobs.attempts import recover_abandoned_jobs, run_job
 from tasks.jobs.heartbeats import winding_down
+from tasks.jobs.lookout import Lookout
 from tasks.jobs.queueing import startable
 from tasks.jobs.turns import database_turn, take_turns_in_this_process
 from tasks.jobs.workers import DEFAULT_THREADS, a_worker_is_up
-from tasks.models import Lane
+from tasks.models import Job, Lane
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +48,20 @@ def attend(
     """Wait for a "batch" or a "job". A stand-in runs that alone, since it has only this command's
     keys, and nobody asked it to spend on anything else."""
     stand_in: Child | None = None
+    lookout, patience = Lookout(), Patience()
+
+    def needs_a_stand_in() -> bool:
+        patience.watch(jobs_of(pk) if kind == "batch" else Job.objects.filter(pk=pk))
+        has_no_worker = not a_worker_is_up(Lane.MODELS)
+        if is_needed := lookout.can_trust_silence() and has_no_worker:
+            recover_abandoned_jobs()
+        return is_needed
+
     try:
-        for _ in _looks_until(until):
+        for _ in _looks_until(lambda: patience.outwait(until)):
             if stand_in:
                 stand_in.restart_if_ended()
-            if not a_worker_is_up(Lane.MODELS):
-                recover_abandoned_jobs()
+            if patience.outwait(needs_a_stand_in):
                 stand_in = stand_in or Child("model-stand-in", kind, str(pk))
     except KeyboardInterrupt:
         if on_interrupt:

@@ -9,10 +9,13 @@ from django.conf import settings
 from tqdm import tqdm
 
 from config.operations.children import Child, stop_all
+from config.operations.patience import Patience
 from tasks.jobs.attempts import recover_abandoned_jobs, run_job
+from tasks.jobs.lookout import Lookout
 from tasks.jobs.queueing import is_due
 from tasks.jobs.workers import a_worker_is_up, default_processes
 from tasks.models import Job, Lane
+from tasks.outages import outwait
 
 POLL_SECONDS = 0.3
 _UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
@@ -27,17 +30,23 @@ def wait_for_jobs(
     waiting = set(job_ids)
     stand_ins: list[Child] = []
     interval = POLL_SECONDS if sys.stderr.isatty() else 10  # a log needs little
+    lookout, patience = Lookout(), Patience()
+
+    def look() -> set[int]:
+        has_no_worker = not a_worker_is_up()
+        if tend:
+            tend()
+        elif lookout.can_trust_silence() and has_no_worker:
+            recover_abandoned_jobs()
+            _keep_standing_in(stand_ins, wanted=min(default_processes(), len(waiting)))
+        time.sleep(POLL_SECONDS)
+        patience.watch(Job.objects.filter(lane=Lane.FILES))
+        return set(Job.objects.filter(state__in=_UNFINISHED).values_list("pk", flat=True))
+
     try:
         with tqdm(desc=description, total=len(waiting), unit="file", mininterval=interval) as bar:
             while waiting:
-                if tend:
-                    tend()
-                elif not a_worker_is_up():
-                    recover_abandoned_jobs()
-                    _keep_standing_in(stand_ins, wanted=min(default_processes(), len(waiting)))
-                time.sleep(POLL_SECONDS)
-                unfinished = Job.objects.filter(state__in=_UNFINISHED)
-                waiting &= set(unfinished.values_list("pk", flat=True))
+                waiting &= patience.outwait(look)
                 bar.update(len(job_ids) - len(waiting) - bar.n)
     finally:
         stop_all(stand_ins)
@@ -49,7 +58,7 @@ def stand_in_for_a_worker() -> None:
     jobs = Job.objects.filter(state=Job.State.QUEUED, lane=Lane.FILES)
     queued = jobs.order_by("pk").values_list("pk", flat=True)
     while True:
-        if job_id := queued.filter(is_due()).first():
+        if job_id := outwait(lambda: queued.filter(is_due()).first()):
             signal.alarm(settings.CELERY_TASK_TIME_LIMIT)  # ends the process, as Celery would
             run_job(job_id)
             signal.alarm(0)

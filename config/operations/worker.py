@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from celery import signals
+from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 from django.db import connections
 from kombu.transport.sqlalchemy import Transport
@@ -93,6 +93,12 @@ def _consume(lane: Lane, run: Callable[[int], None], sweeper: Sweeper, **options
     # Celery's six lines on running as root would bury the sign-in links, in any container.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     app.task(name=MESSAGE)(run)
+
+    class OnEachConnection(bootsteps.StartStopStep):  # type: ignore[misc]
+        def start(self, consumer: object) -> None:
+            sweeper.announce_afresh()
+
+    app.steps["consumer"].add(OnEachConnection)
     signals.worker_ready.connect(sweeper.start, weak=False)
     signals.worker_shutting_down.connect(sweeper.stop, weak=False)
     # With a receiver here, Celery leaves Django's logging as it is.

@@ -31,14 +31,19 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+function outageIn(xhr) {
+  const isOurs = xhr?.status === 503 && xhr.getResponseHeader("Content-Type") === "application/json";
+  return isOurs ? `${JSON.parse(xhr.responseText).error} Try again in a minute.` : null;
+}
+
 // Without this, a part of the page that fails to load would just seem slow.
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, () => {
+  document.addEventListener(failure, ({ detail: { xhr } }) => {
     if (document.querySelector(".toast")) return;
     const toast = Object.assign(document.createElement("p"), {
       className: "notice error toast",
       role: "alert",
-      textContent: "That could not be loaded. Check your connection, and try again.",
+      textContent: `That could not be loaded. ${outageIn(xhr) ?? "Check your connection, and try again."}`,
     });
     document.body.append(toast);
     setTimeout(() => toast.remove(), 6000);

@@ -60,6 +60,8 @@
         const fresh = document.createElement("template");
         fresh.innerHTML = await response.text();
         patchChildren(live, fresh.content);
+      } else if (response.status === 503) {
+        trouble = "Not updating: the server is in trouble. This page will catch up when it is mended.";
       } else {
         trouble = "Not updating: the server refused. Reload the page.";
       }

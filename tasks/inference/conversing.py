@@ -15,6 +15,7 @@ from tasks.inference.models import Batch, Call, Conversation
 from tasks.jobs.attempts import Attempt
 from tasks.jobs.turns import database_turn
 from tasks.models import Job
+from tasks.outages import pass_on_outage
 
 MOST_FAILURES_IN_A_ROW = 10
 _ENDED = Job.State.DONE, Job.State.FAILED
@@ -44,6 +45,7 @@ def converse(attempt: Attempt, work: Callable[[Ledger], None]) -> None:
             batches.stop_batch(batch_id=ledger.batch_id, stop=Batch.Stop.FAULT, cause=cause)
         _step_aside(ledger)
     except failures.NoResult as failure:
+        pass_on_outage(failure)
         if isinstance(failure, failures.UnreadableReply):
             ledger.record(FRESH_START)
         with attempt.finishing(error=str(failure) or type(failure).__name__):

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict
 from decimal import Decimal
 
-from django.db import OperationalError, transaction
+from django.db import Error, OperationalError, transaction
 
 from blindgrade.agent import events
 from blindgrade.agent.prices import most_it_may_cost, output_allowed_for
@@ -18,6 +18,7 @@ from tasks.inference.transcripts import events_of
 from tasks.jobs.attempts import Attempt, Superseded
 from tasks.jobs.heartbeats import winding_down
 from tasks.jobs.turns import database_turn
+from tasks.outages import Outage, outage_behind, outwait
 
 FRESH_START = events.Noted("No reply above could be used, so a retry asks afresh.")
 SETTLED = events.Noted("The question above is answered, and no retry asks it again.")
@@ -40,6 +41,7 @@ class Ledger:
         self.kept_back: Worst | None = None
         """A request that the item's own cap did not allow."""
         self._events = events_of(self.conversation.pk)
+        self._tried: int | None = None
         self._open: Call | None = None
         self._looked_at = time.monotonic()
 
@@ -70,20 +72,23 @@ class Ledger:
             self._open = None
 
     def _store_patiently(self, event: events.Event, call: Call | None) -> None:
-        """A response has been paid for, so it outwaits a database that is busy or restarting."""
+        """A response has been paid for, so it outwaits any outage, and a deadlock or two."""
         for seconds in _RETRY_SECONDS:
             try:
-                return self._store(event, call)
+                return outwait(lambda: self._store(event, call))
             except OperationalError:
                 time.sleep(seconds)
         return self._store(event, call)
 
     def _store(self, event: events.Event, call: Call | None) -> None:
+        place = {"conversation": self.conversation, "position": len(self._events)}
+        is_repeat, self._tried = self._tried == len(self._events), len(self._events)
         # Only a response shows that the job gets on: all else may be done again by each attempt.
         with self.attempt.writing(is_progress=isinstance(event, events.Responded)):
+            if is_repeat and Event.objects.filter(**place).exists():
+                return  # the commit went through, and only its answer was lost
             row = Event.objects.create(
-                conversation=self.conversation,
-                position=len(self._events),
+                **place,
                 content=json.dumps(events.event_to_json(event)),
                 seconds=getattr(event, "seconds", 0),
             )
@@ -91,11 +96,18 @@ class Ledger:
                 self._settle(call, event, row)
 
     def why_not_pay(self, at_most: Decimal | None) -> str | None:
+        def reserve() -> Obstacle | None:
+            with database_turn(), transaction.atomic():
+                if self._open:  # by a try whose commit went unanswered, so nothing was sent
+                    Call.objects.filter(pk=self._open.pk, attempt_token=self.attempt.token).delete()
+                    self._open = None
+                return self._reserve(at_most)
+
+        self._open = None
         while True:
             if reason := self._why_leave():
                 return reason
-            with database_turn(), transaction.atomic():
-                obstacle = self._reserve(at_most)
+            obstacle = outwait(reserve, only=[Outage.DATABASE])
             if obstacle is None:
                 return None
             if obstacle.cause:
@@ -108,8 +120,13 @@ class Ledger:
         if self._open or time.monotonic() - self._looked_at < _LOOK_SECONDS:
             return None
         self._looked_at = time.monotonic()
-        with database_turn():
-            return Batch.objects.values_list("cause", flat=True).get(pk=self.batch_id) or None
+        try:
+            with database_turn():
+                return Batch.objects.values_list("cause", flat=True).get(pk=self.batch_id) or None
+        except Error as error:
+            if not outage_behind(error):
+                raise
+            return None  # a command in the sandbox needs no database
 
     def _why_leave(self) -> str | None:
         if winding_down.is_set() and (self.attempt.interrupted.is_set() or not self._open):

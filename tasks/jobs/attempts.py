@@ -3,10 +3,12 @@
 import logging
 import secrets
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
@@ -19,11 +21,13 @@ from tasks.jobs.heartbeats import heartbeat, winding_down
 from tasks.jobs.queueing import is_due, release_waiting_jobs
 from tasks.jobs.turns import database_turn
 from tasks.models import Job, Throttle
+from tasks.outages import Outage, described, outage_behind, outwait
 
 logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 ABANDONED_AFTER = timedelta(seconds=30)
+SHORTEST_REST_SECONDS, LONGEST_REST_SECONDS = 5, 60
 
 
 class Superseded(Exception):
@@ -57,10 +61,10 @@ class Attempt:
         with self._writing(heartbeat_at=timezone.now(), **afresh):
             yield
 
-    def postpone(self, *, seconds: float = 0) -> None:
+    def postpone(self, *, seconds: float = 0, cause: str = "") -> None:
         """Give up the job's place, at no cost in attempts. The handler then returns."""
         later = timezone.now() + timedelta(seconds=seconds) if seconds else None
-        self._hand_back(state=Job.State.QUEUED, not_before=later)
+        self._hand_back(state=Job.State.QUEUED, not_before=later, error=cause)
 
     def pause(self, *, cause: str = "") -> None:
         """As `postpone`, but until `resume_jobs`."""
@@ -71,29 +75,37 @@ class Attempt:
 
     @contextmanager
     def _writing(self, **values: object) -> Iterator[None]:
-        with database_turn(), transaction.atomic():
-            if not self.own_job().update(**values):
-                raise Superseded
+        def begin() -> ExitStack:
+            with ExitStack() as entered:
+                entered.enter_context(database_turn())
+                entered.enter_context(transaction.atomic())
+                if not self.own_job().update(**values):
+                    raise Superseded
+                return entered.pop_all()
+
+        # Not a full disk, which this job's own files may have filled.
+        with outwait(begin, only=[Outage.DATABASE]):
             yield
 
 
-def claim_job(job_id: int) -> Attempt | None:
+def claim_job(job_id: int, *, token: str = "") -> Attempt | None:
     """None if the job is another's, or must wait. Waiting costs no attempt."""
     job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
     found = job.only("throttle").first()
+    attempt = Attempt(job_id, token or secrets.token_hex(16))
     if found is None:
-        return None
-    token = secrets.token_hex(16)
+        # A claim may have been committed, and the database's answer lost.
+        return attempt if token and attempt.own_job().exists() else None
     with transaction.atomic():
         if _has_room(found.throttle_id) and job.filter(is_due()).update(
             state=Job.State.RUNNING,
             attempts=F("attempts") + 1,
-            attempt_token=token,
+            attempt_token=attempt.token,
             is_interrupted=False,
             started_at=timezone.now(),
             heartbeat_at=timezone.now(),
         ):
-            return Attempt(job_id, token)
+            return attempt
         job.update(sent_at=None)  # so that it is announced again when its turn comes
     return None
 
@@ -107,17 +119,31 @@ def _has_room(throttle_id: int | None) -> bool:
 
 
 def run_job(job_id: int) -> None:
-    with database_turn():
-        attempt = None if winding_down.is_set() else claim_job(job_id)
-    if attempt is None:
+    token = secrets.token_hex(16)
+
+    def claim() -> Attempt | None:
+        with database_turn():
+            return None if winding_down.is_set() else claim_job(job_id, token=token)
+
+    if (attempt := outwait(claim)) is None:
         return
     with heartbeat(job_id, attempt.token, attempt.interrupted):
-        _handle(attempt)
-    with database_turn():
-        release_waiting_jobs(after=job_id)
+        if conclusion := _handle(attempt):
+            _take_patiently(conclusion)
+    _take_patiently(partial(release_waiting_jobs, after=job_id))
 
 
-def _handle(attempt: Attempt) -> None:
+def _take_patiently(step: Callable[[], object]) -> None:
+    def in_turn() -> None:
+        with database_turn():
+            step()
+
+    outwait(in_turn)
+
+
+def _handle(attempt: Attempt) -> Callable[[], object] | None:
+    """Returns what is left to write if the handler failed. By then its files are removed."""
+    began = time.monotonic()
     try:
         with database_turn():
             kind = Job.objects.values_list("kind", flat=True).get(pk=attempt.job_id)
@@ -126,18 +152,20 @@ def _handle(attempt: Attempt) -> None:
         logger.warning(
             "Job %s was taken over, so this attempt's result is dropped.", attempt.job_id
         )
-    except Refusal as refusal:
-        with database_turn():
-            attempt.own_job().update(
-                state=Job.State.FAILED, error=str(refusal), finished_at=timezone.now()
-            )
     except Exception as error:
+        if outage := outage_behind(error):
+            logger.warning("Job %s waits. %s", attempt.job_id, described(error))
+            # The longer it ran, the longer it rests: it may be what fills the disk.
+            rest = min(max(time.monotonic() - began, SHORTEST_REST_SECONDS), LONGEST_REST_SECONDS)
+            return partial(attempt.postpone, seconds=rest, cause=outage.value)
+        if isinstance(error, Refusal):
+            return partial(_fail, attempt.own_job(), error=str(error))
         logger.exception("Job %s failed.", attempt.job_id)
-        with database_turn():
-            _retry_or_fail(attempt.own_job(), error=f"{type(error).__name__}: {error}")
+        return partial(_retry_or_fail, attempt.own_job(), error=described(error))
     except BaseException:
         attempt.postpone()  # stopped on purpose, which is not the job's fault
         raise
+    return None
 
 
 def recover_abandoned_jobs() -> None:
@@ -155,4 +183,8 @@ def recover_abandoned_jobs() -> None:
 
 def _retry_or_fail(jobs: QuerySet[Job], *, error: str) -> None:
     jobs.filter(attempts__lt=MOST_ATTEMPTS).update(state=Job.State.QUEUED, sent_at=None)
+    _fail(jobs, error=error)
+
+
+def _fail(jobs: QuerySet[Job], *, error: str) -> None:
     jobs.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from tasks.jobs.turns import database_turn
 from tasks.models import Job
+from tasks.outages import described
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ def _running(held: dict[str, _Held]) -> QuerySet[Job]:
 
 def _tend() -> None:
     global _tending
-    beat_at = time.monotonic()
+    beat_at, is_failing = time.monotonic(), False
     seen: set[str] = set()
     while True:
         time.sleep(LOOK_SECONDS)
@@ -93,9 +94,11 @@ def _tend() -> None:
             _pass_on_interruptions(held)
             if time.monotonic() - beat_at >= HEARTBEAT_SECONDS:
                 _beat(held)
-                beat_at = time.monotonic()
+                beat_at, is_failing = time.monotonic(), False
         except Exception as error:
-            logger.warning("The running jobs missed a heartbeat: %s", error)
+            if not is_failing:
+                logger.warning("The running jobs missed a heartbeat. %s", described(error))
+            is_failing = True
             connection.close()
     connection.close()
 

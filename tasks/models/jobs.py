@@ -68,7 +68,7 @@ class Job(models.Model):
     heartbeat_at = models.DateTimeField(null=True)
     sent_at = models.DateTimeField(null=True)
     error = Cause(blank=True)
-    """Why it failed, or is paused."""
+    """Why it failed, is paused, or was last put off."""
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(null=True)
     """When it last joined the queue, if that was not when it was made."""

@@ -17,6 +17,7 @@ from blindgrade.documents import (
 from tasks import storage
 from tasks.jobs.attempts import Attempt
 from tasks.models import Blob, Preparation, Rendition, RenditionPart
+from tasks.outages import pass_on_outage
 
 _MOST_MEMBERS_NAMED = 10
 
@@ -56,6 +57,7 @@ class _Copy:
         try:
             preview = preview_file(self.scrubbed, folder)
         except DocumentError as error:
+            pass_on_outage(error)
             preview = None
             causes.append(str(error))
         blobs = [storage.store_file(part.path) for part in preview.parts] if preview else []

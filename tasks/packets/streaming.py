@@ -25,7 +25,7 @@ def stream_blob(
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{blob.size}"})
     span = wanted or range(blob.size)
     response = StreamingHttpResponse(
-        storage.stream(blob, start=span.start, length=len(span)),
+        storage.begun(storage.stream(blob, start=span.start, length=len(span))),
         content_type=media_type,
         headers={
             "Accept-Ranges": "bytes",

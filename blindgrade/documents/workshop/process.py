@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from blindgrade import disks
 from blindgrade.documents.child_process import ChildProcess, DidNotStart
 from blindgrade.documents.errors import DocumentError, MachineFault
 from blindgrade.documents.workshop.folders import WorkshopFolder
@@ -57,7 +58,10 @@ class Workshop:
             command, environment, self._inside = launch_line(self._folder.path, programs)
             self.process = ChildProcess(command, environment=environment)
         except BaseException as error:
+            is_full = disks.is_full(self._folder.path)
             self._folder.remove()
+            if isinstance(error, DidNotStart) and is_full:
+                raise disks.no_room(self._folder.path) from error
             if isinstance(error, DidNotStart):
                 raise MachineFault(
                     f"The converters could not be started ({error}). Run `blindgrade doctor`."
@@ -72,12 +76,23 @@ class Workshop:
         with self._tray() as (inbox, inbox_inside), self._tray() as (outbox, outbox_inside):
             inbox.put(source, name)
             request = {"source": str(inbox_inside / name), "folder": str(outbox_inside)}
-            reply = self._ask({**request, "step": step, **arguments}, seconds)
+            try:
+                reply = self._ask({**request, "step": step, **arguments}, seconds)
+            except DocumentError:
+                self._require_room()
+                raise
+            self._require_room(ran_out="no_room" in reply)
             if "error" in reply:
                 logger.debug("A file could not be %s.\n%s", step, reply["trace"])
                 raise _kind_of_error(reply["kinds"])(reply["error"])
             outbox.result = reply["result"]
             yield outbox
+
+    def _require_room(self, *, ran_out: bool = False) -> None:
+        """On a full disk a converter may fail in any way, or write half a file and succeed."""
+        if ran_out or disks.is_full(self._folder.path):
+            self.is_worn = True  # LibreOffice's profile may be half written too
+            raise disks.no_room(self._folder.path)
 
     def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
         # After an interruption, the reply still to come would pass for the next file's.

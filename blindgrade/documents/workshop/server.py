@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from blindgrade import disks
 from blindgrade.documents.errors import DocumentError
 from blindgrade.documents.workshop.steps import STEPS
 
@@ -47,6 +48,8 @@ def _answer(step: str, source: str, folder: str, **arguments: Any) -> dict[str, 
     try:
         return {"result": STEPS[step](Path(source), Path(folder), **arguments)}
     except Exception as error:
+        if disks.met_a_full_disk(error):
+            return {"no_room": True}
         refusal = error if isinstance(error, DocumentError) else _explain(error, step)
         kinds = [kind.__name__ for kind in type(refusal).__mro__]
         return {"error": str(refusal), "kinds": kinds, "trace": traceback.format_exc()}

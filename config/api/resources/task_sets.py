@@ -8,7 +8,7 @@ from config.api.endpoints import BYTES, Call, Routes
 from config.api.fields import Flag, Id, List, Moment, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
-from tasks import models
+from tasks import models, storage
 from tasks.sources import catalogue
 from tasks.sources.exporting import Export, export_set, export_submission
 from tasks.sources.importing.submissions import MOST_SAMPLES
@@ -100,4 +100,5 @@ def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpRe
 def _zipped(export: Export) -> StreamingHttpResponse:
     saved_as = content_disposition_header(True, f"{export.name}.zip") or ""
     headers = {"Content-Disposition": saved_as, _WARNINGS: json.dumps(export.warnings)}
-    return StreamingHttpResponse(export.zip_chunks(), content_type=_ZIP, headers=headers)
+    chunks = storage.begun(export.zip_chunks())
+    return StreamingHttpResponse(chunks, content_type=_ZIP, headers=headers)

@@ -11,12 +11,14 @@ from typing import IO
 from django.conf import settings
 from django.core.files.storage import default_storage
 
+from blindgrade import disks
 from blindgrade.agent import materials
 from blindgrade.agent.best_of import pick_best
 from blindgrade.agent.events import Noted
 from blindgrade.agent.failures import InfrastructureFailure
 from blindgrade.agent.running import run_agent, work_limits
 from blindgrade.sandbox import Sandbox, SandboxError, why_no_sandbox
+from blindgrade.sandbox.probe import lacks_room
 from tasks import storage
 from tasks.inference.conversing import BatchFault, converse
 from tasks.inference.ledger import Ledger
@@ -54,7 +56,7 @@ def _make_take(ledger: Ledger) -> None:
 
 def _with_tools(run: Run, references: Sequence[ReferenceFile], ledger: Ledger) -> Work:
     if fault := why_no_sandbox():
-        raise BatchFault(no_sandbox_for(run.system, fault))
+        raise disks.no_room() if lacks_room() else BatchFault(no_sandbox_for(run.system, fault))
     scaffold = run.system.scaffold
     names = names_in_sandbox([file.name for file in references])
     with Sandbox(

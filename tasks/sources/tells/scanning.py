@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from blindgrade.documents import DocumentError
 from tasks.jobs.queueing import add_followers
-from tasks.models import Packet, PacketFile, TaskVersion
+from tasks.models import Packet, PacketFile, Preparation
+from tasks.outages import pass_on_outage
 from tasks.sources.models import Origin, Scan, System, Tell
 from tasks.sources.scrub_records import records_of
 from tasks.sources.tells import own_names
@@ -25,6 +26,21 @@ MOST_UNREAD_PLACES = 8
 EVERYDAY_WORD = "It may be an everyday word or name."
 IN_THE_REQUEST = "The request uses these words too."
 IN_THE_REFERENCES = "A reference file uses these words too."
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A deliverable or a draft of one, with what its maker was given."""
+
+    text: str
+    files: Mapping[int, Preparation]
+    """By source position."""
+    file_names: Sequence[str]
+    system: System | None
+    author_email: str
+    prompt: str
+    references: Iterable[tuple[str, Preparation]]
+    """Each after its name."""
 
 
 @dataclass
@@ -62,15 +78,29 @@ def scan_deliverable(packet: Packet) -> Findings:
     origin = Origin.objects.select_related("system", "author", "deliverable", "version").get(
         deliverable=packet.deliverable_id
     )
-    files = list(packet.files.select_related("preparation__download"))
-    patterns = _patterns_for(origin, files)
-    findings = Findings(has_files=bool(files))
-    for file in files:
-        _scan_file(file, patterns, findings)
-    lines = enumerate(origin.deliverable.text.splitlines(), start=1)
+    files = packet.files.select_related("preparation__download")
+    return scan_subject(
+        Subject(
+            text=origin.deliverable.text,
+            files={file.source_position: file.preparation for file in files},
+            file_names=origin.file_names,
+            system=origin.system,
+            author_email=origin.author.email if origin.author else "",
+            prompt=origin.version.prompt,
+            references=_references_of(origin.version_id, packet.pipeline_version),
+        )
+    )
+
+
+def scan_subject(subject: Subject) -> Findings:
+    patterns = _patterns_for(subject)
+    findings = Findings(has_files=bool(subject.files))
+    for position, preparation in subject.files.items():
+        _scan_file(position, preparation, patterns, findings)
+    lines = enumerate(subject.text.splitlines(), start=1)
     hits = find_hits(((f"line {number}", line) for number, line in lines), patterns)
     findings.tells += _as_tells(hits, source_position=None)
-    _doubt_the_tasks_own_words(findings.tells, patterns, origin.version, packet.pipeline_version)
+    _doubt_the_tasks_own_words(findings.tells, patterns, subject)
     return findings
 
 
@@ -89,24 +119,28 @@ def save_findings(*, scan: Scan, findings: Findings) -> None:
     scan.save()
 
 
-def _patterns_for(origin: Origin, files: Sequence[PacketFile]) -> list[Pattern]:
-    system = origin.system
+def _patterns_for(subject: Subject) -> list[Pattern]:
+    names = []
+    if system := subject.system:
+        names += [] if system.kind == System.Kind.EXPERT else [system.name]
+        names += [system.configuration.model] if system.configuration else []
     return [
-        *(() if system.kind == System.Kind.EXPERT else own_names.system_patterns(system.name)),
-        *(own_names.system_patterns(system.configuration.model) if system.configuration else ()),
+        *(pattern for name in names for pattern in own_names.system_patterns(name)),
         *PATTERNS,
         *own_names.author_patterns(
-            email=origin.author.email if origin.author else "",
-            records=records_of([file.preparation_id for file in files]).values(),
+            email=subject.author_email,
+            records=records_of([one.pk for one in subject.files.values()]).values(),
         ),
-        *own_names.file_name_patterns(origin.file_names),
+        *own_names.file_name_patterns(subject.file_names),
     ]
 
 
-def _scan_file(file: PacketFile, patterns: Sequence[Pattern], findings: Findings) -> None:
-    copy = copy_for_graders(file.preparation)
+def _scan_file(
+    position: int, preparation: Preparation, patterns: Sequence[Pattern], findings: Findings
+) -> None:
+    copy = copy_for_graders(preparation)
     if copy is None:
-        findings.unread.append((file.source_position, ["a file that could not be scrubbed"], 0))
+        findings.unread.append((position, ["a file that could not be scrubbed"], 0))
         return
     unread: dict[str, None] = {}
 
@@ -118,12 +152,13 @@ def _scan_file(file: PacketFile, patterns: Sequence[Pattern], findings: Findings
                 yield place, text
 
     try:
-        findings.tells += _as_tells(find_hits(words(), patterns), file.source_position)
+        findings.tells += _as_tells(find_hits(words(), patterns), position)
     except DocumentError as error:
-        findings.failures.append((file.source_position, str(error)))
+        pass_on_outage(error)
+        findings.failures.append((position, str(error)))
     if unread:
         places = list(unread)[:MOST_UNREAD_PLACES]
-        findings.unread.append((file.source_position, places, len(unread) - len(places)))
+        findings.unread.append((position, places, len(unread) - len(places)))
 
 
 def _as_tells(hits: Iterable[Hit], source_position: int | None) -> list[Tell]:
@@ -154,15 +189,15 @@ def _as_tells(hits: Iterable[Hit], source_position: int | None) -> list[Tell]:
 
 
 def _doubt_the_tasks_own_words(
-    tells: list[Tell], patterns: Sequence[Pattern], version: TaskVersion, pipeline: int
+    tells: list[Tell], patterns: Sequence[Pattern], subject: Subject
 ) -> None:
     """Both sides were given those words, so either may repeat them."""
     undoubted = defaultdict(list)
     for tell in tells:
         undoubted[comparable(tell.match)].append(tell)
     for doubt, passages in (
-        (IN_THE_REQUEST, [("", version.prompt)]),
-        (IN_THE_REFERENCES, _words_of_references(version, pipeline)),
+        (IN_THE_REQUEST, [("", subject.prompt)]),
+        (IN_THE_REFERENCES, _words_of_references(subject.references)),
     ):
         for hit in find_hits(passages, patterns) if undoubted else ():
             for tell in undoubted.pop(hit.key, ()):
@@ -171,12 +206,17 @@ def _doubt_the_tasks_own_words(
                 return
 
 
-def _words_of_references(version: TaskVersion, pipeline: int) -> Iterator[Words]:
+def _references_of(version_id: int, pipeline: int) -> Iterator[tuple[str, Preparation]]:
     files = PacketFile.objects.filter(
-        packet__references_of=version, packet__pipeline_version=pipeline
+        packet__references_of=version_id, packet__pipeline_version=pipeline
     )
     for file in list(files.select_related("preparation__download")):
-        yield "", file.name
-        if copy := copy_for_graders(file.preparation):
+        yield file.name, file.preparation
+
+
+def _words_of_references(references: Iterable[tuple[str, Preparation]]) -> Iterator[Words]:
+    for name, preparation in references:
+        yield "", name
+        if copy := copy_for_graders(preparation):
             with suppress(DocumentError):
                 yield from ((place, text) for place, text in passages_of(*copy) if text)

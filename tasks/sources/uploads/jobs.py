@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from blindgrade.errors import Refusal
 from tasks.jobs.attempts import Attempt
+from tasks.outages import pass_on_outage
 from tasks.sources.importing import find_task_set, hub, import_deliverables, import_tasks
 from tasks.sources.importing.committing import SetChanged
 from tasks.sources.importing.report import ImportRefused, ImportReport, Problem
@@ -27,7 +28,8 @@ def import_upload(attempt: Attempt) -> None:
     """The importer commits before the job ends. Were the worker killed in between, the next
     attempt finds nothing to change, and says why."""
     upload = Upload.objects.select_related("actor", "task_set", "job").get(job_id=attempt.job_id)
-    is_repeat = not upload.dry_run and upload.job is not None and upload.job.attempts > 1
+    job = upload.job  # one that an outage put off has its cause, and no more attempts
+    is_repeat = not upload.dry_run and job is not None and (job.attempts > 1 or bool(job.error))
     try:
         report = _outcome(upload, attempt)
     except SetChanged:
@@ -54,6 +56,7 @@ def _outcome(upload: Upload, attempt: Attempt) -> ImportReport:
         with _source_of(upload, progress) as path:
             return _import(upload, path, progress)
     except Refusal as refusal:
+        pass_on_outage(refusal)
         upload.is_refused = True
         return refusal.report if isinstance(refusal, ImportRefused) else _report_of(refusal, upload)
 

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
+from tasks import storage
 from tasks.models import TaskSet
 from tasks.sources import importing
 from tasks.sources.exporting import Export, export_set, export_submission
@@ -63,7 +64,7 @@ def submission(request: SignedInRequest, set_id: int, system_id: int) -> HttpRes
 def _zip(request: SignedInRequest, export: Export) -> StreamingHttpResponse:
     for warning in export.warnings:  # the next page shows them
         messages.warning(request, f"{export.name}.zip: {warning}")
-    chunks = export.zip_chunks() if request.method == "GET" else iter(())
+    chunks = storage.begun(export.zip_chunks()) if request.method == "GET" else iter(())
     headers = _attached(f"{export.name}.zip")
     return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
 

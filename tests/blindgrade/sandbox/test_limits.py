@@ -97,6 +97,6 @@ def test_files_handed_in_do_not_count_against_the_disk_limit(open_box):
 
 
 def test_a_machine_with_a_full_disk_is_not_the_models_fault(box, monkeypatch):
-    monkeypatch.setattr("blindgrade.sandbox.box.LEAST_FREE_BYTES", 1 << 70)
+    monkeypatch.setattr("blindgrade.disks.LEAST_FREE_BYTES", 1 << 70)
     with pytest.raises(SandboxFault, match="is full"):
         box.run("echo work >deliverable_files/a")
