@@ -27,8 +27,9 @@ _public = environment.public_address(BLINDGRADE_URL)
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if _public.hostname:
-    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
-    CSRF_TRUSTED_ORIGINS = [BLINDGRADE_URL]
+    _origin = environment.origin_of(_public)
+    ALLOWED_HOSTS.append(_origin.partition("://")[2].removesuffix(f":{_public.port}"))
+    CSRF_TRUSTED_ORIGINS = [_origin]
 elif os.environ.get("BLINDGRADE_ANY_HOST"):
     # Set by `serve --host`. No link is ever built from a request's Host header.
     ALLOWED_HOSTS = ["*"]
@@ -52,6 +53,7 @@ INSTALLED_APPS = [
     "grading.studies",
     "grading.autograder",
     "grading",
+    "tasks.sources.reviewing",
     "tasks.sources.authoring",
     "tasks.sources",
     "tasks.adoption",
@@ -182,6 +184,7 @@ JOB_HANDLERS = {
     "prepare-file": "tasks.sources.jobs.prepare_file",
     "import-upload": "tasks.sources.uploads.jobs.import_upload",
     "scan-packet": "grading.studies.jobs.scan_packet",
+    "screen-round": "tasks.sources.reviewing.jobs.screen_round",
     "scan-draft": "tasks.sources.authoring.jobs.scan_draft",
     "make-take": "tasks.sources.generating.jobs.make_take",
     "pick-take": "tasks.sources.generating.jobs.pick_take",

@@ -11,8 +11,11 @@ from blindgrade.errors import Refusal
 from config.api.fields import LARGEST_ID
 from grading.autograder.models import Assessment
 from grading.models import Assignment, Enrollment, Judgment, PracticePair, Study
+from tasks.adoption.models import ChatLog
 from tasks.models import Job, Task, TaskSet
+from tasks.sources.authoring.models import Draft
 from tasks.sources.models import Generation, Origin, Run, System, Upload
+from tasks.sources.reviewing.models import Stage
 
 Found = Mapping[str, Any]
 
@@ -26,6 +29,9 @@ _ROWS: dict[str, Callable[[Found], QuerySet[Any]]] = {
     "system": lambda _: System.objects.select_related("configuration__throttle"),
     "batch": lambda _: Generation.objects.select_related("batch", "system"),
     "run": lambda _: Run.objects.all(),
+    "chat_log": lambda _: ChatLog.objects.all(),
+    "stage": lambda found: Stage.objects.filter(task_set=found["task_set"], is_removed=False),
+    "draft": lambda found: Draft.objects.filter(task_set=found["task_set"]),
     "job": lambda _: Job.objects.all(),
     "study": lambda _: Study.objects.select_related("task_set"),
     "grader": lambda found: Enrollment.objects.filter(study=found["study"]),

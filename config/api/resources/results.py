@@ -54,7 +54,7 @@ def get_results_on_offer(call: Call, study: Study) -> dict[str, Any]:
 
     It shows no verdict. Each download that does is recorded as a look at the results.
     """
-    results = _results(call, study)
+    results = results_asked_in(call, study)
     is_draft = study.state == Study.State.DRAFT
     return {
         "is_provisional": results.is_provisional,
@@ -130,7 +130,7 @@ def download_votes(call: Call, study: Study) -> HttpResponseBase:
     return _published(call, study, "arena")
 
 
-def _results(call: Call, study: Study) -> Results:
+def results_asked_in(call: Call, study: Study) -> Results:
     automated, judge = call.query.get("automated", False), call.query.get("judge_name", "")
     results = Results(study, automated=automated, judge=judge)
     if judge:
@@ -141,13 +141,13 @@ def _results(call: Call, study: Study) -> Results:
 def _table(call: Call, study: Study, table: str, format: str) -> HttpResponseBase:
     by = call.query.get("by", "")
     return table_download(
-        _results(call, study), table=table, by=by, format=format, actor=call.actor
+        results_asked_in(call, study), table=table, by=by, format=format, actor=call.actor
     )
 
 
 def _published(call: Call, study: Study, name: str, format: str = "") -> FileResponse:
     by = call.query.get("by", "")
-    made = publish(_results(call, study), name=name, format=format, by=by, actor=call.actor)
+    made = publish(results_asked_in(call, study), name=name, format=format, by=by, actor=call.actor)
     return FileResponse(
         made.file, as_attachment=True, filename=made.file_name, content_type=made.content_type
     )

@@ -8,6 +8,7 @@ from blindgrade.errors import Refusal
 from blindgrade.tables import UnclearTable
 from blindgrade.tables.problems import quoted
 from config.management.base import DataCommand, say
+from config.management.chat_import import add_chat_arguments, run_chat_import
 from config.management.downloading import on_this_machine
 from config.management.file_progress import file_progress
 from config.management.import_report import explained, tell_report, with_options
@@ -18,7 +19,7 @@ from tasks.sources.importing import ImportRefused, import_deliverables, import_t
 
 
 class Command(DataCommand):
-    help = "Import a task set, a system's deliverables, votes cast elsewhere, or occupations."
+    help = "Import a task set, a system's deliverables, votes cast elsewhere, occupations or chats."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -40,6 +41,7 @@ class Command(DataCommand):
         judgments = kinds.add_parser("judgments", help="votes cast elsewhere")
         _add_judgment_arguments(judgments)
         _add_occupation_arguments(kinds.add_parser("occupations", help="O*NET and BLS wages"))
+        add_chat_arguments(kinds.add_parser("chats", help="a chat log, to map to O*NET tasks"))
         for kind in (tasks, deliverables, judgments):
             kind.add_argument("--dry-run", action="store_true", help="report, and store nothing")
             kind.add_argument(
@@ -55,6 +57,9 @@ class Command(DataCommand):
     def handle(self, *, kind: str, path: Path, dry_run: bool, **options: Any) -> None:
         if kind == "occupations":
             _import_occupations([path, *options["more"]], dry_run=dry_run)
+            return
+        if kind == "chats":
+            run_chat_import(path, dry_run=dry_run, options=options)
             return
         reading: dict[str, Any] = {
             "dry_run": dry_run,

@@ -8,6 +8,7 @@ _WHILE = "while it was {study_state}, with {judgments:judgment}"
 _VIEWED = "looked at the results of “{study}”"
 _EXPORTED = "exported the table “{table}” of “{study}”"
 _PUBLISHED = "exported “{download}” of “{study}”"
+_REVIEWED = "round {round} of draft {draft} of the set “{task_set}”, in the stage “{stage}”"
 _PASSED_ON = "passed on {files:held file} in “{study}”"
 
 BY_STRANGERS = {"person.asked-for-password-link"}
@@ -50,6 +51,11 @@ WORDINGS = {
     "origins.set-exported": "exported the set “{task_set}”, with {deliverables:expert deliverable}",
     "origins.submission-exported": "exported sample {sample} of {system} from the set “{task_set}”",
     "judgments.imported": "imported {judgments:vote} from “{file}” into “{study}”",
+    "chats.import-started": "began to map the chat log “{name}”, sending its chats to {host}"
+    "|began to map the chat log “{name}”",
+    "chats.imported": "mapped the {chats:chat} of the log “{name}”",
+    "chats.exported": "exported the table “{table}” of the chat log “{name}”",
+    "chats.deleted": "deleted the chat log “{name}”",
     "system.added": "added the system {system}",
     "system.dated": "set the release date of {system} to {released_on}"
     "|removed the release date of {system}",
@@ -65,9 +71,32 @@ WORDINGS = {
     "autograding.retried": "retried {jobs:failed job} of {work} in “{study}”",
     "autograding.given-up": "gave up {jobs:job} of {work} by {models} in “{study}”",
     "autograding.transcript-viewed": "read the transcript of a judge in “{study}”",
+    "review.handed-in": "handed in round {round} of draft {draft} of the set “{task_set}”",
+    "review.taken": "took draft {draft} of the set “{task_set}” to review",
+    "review.handed-back": "handed back draft {draft} of the set “{task_set}” unreviewed",
+    "review.released": "released draft {draft} of the set “{task_set}”, which {person} held",
+    "review.recalled": "gave draft {draft} of the set “{task_set}” back to its author",
+    "review.approved": f"approved {_REVIEWED}",
+    "review.returned": f"returned {_REVIEWED}",
+    "review.rejected": f"rejected {_REVIEWED}",
+    "review.stage-added": "added the stage “{stage}” to the set “{task_set}”",
+    "review.stage-changed": "changed the stage “{stage}” of the set “{task_set}”",
+    "review.stage-removed": "removed the stage “{stage}” from the set “{task_set}”, which "
+    "approved {tasks:task}",
+    "review.rules-set": "changed the rules of review in the set “{task_set}”",
+    "review.target-set": "set a target of {tasks:task} for {occupation} in the set “{task_set}”"
+    "|put {occupation} back on the target of the set “{task_set}”",
+    "review.screening-set": "had {system} screen the drafts of the set “{task_set}”"
+    "|turned off screening in the set “{task_set}”",
+    "review.exported": "downloaded the reviews of the set “{task_set}”",
+    "origins.review-viewed": "saw who wrote and reviewed draft {draft} of the set “{task_set}”",
     "study.created": "created the study “{study}”",
     "study.revised": "changed the draft of “{study}”",
     "study.discarded": "discarded the draft “{name}”",
+    "study.deleted": "deleted the study “{name}”, with {judgments:judgment}"
+    "|deleted the study “{name}”",
+    "set.deleted": "deleted the set “{name}”, with {tasks:task}|deleted the set “{name}”",
+    "jobs.retried": "retried {jobs:failed job}",
     "study.opened": "opened “{study}” with {comparisons:comparison}",
     "study.system-added": "added {system} to “{study}”, in {comparisons:new comparison}",
     "study.paused": "paused “{study}”",
@@ -114,6 +143,16 @@ WORDINGS = {
     "person.deactivated": "deactivated {person}",
     "person.reactivated": "reactivated {person}",
     "person.unlocked": "let {person} try to sign in again",
+    "person.accepted-link": "became the first administrator, with no password",
+    "person.connected": "connected their account at the sign-in provider",
+    "person.disconnected": "disconnected {person} from the sign-in provider",
+    "person.sign-in-link-made": "made a link that signs {person} in once",
+    "person.sign-in-link-used": "used a sign-in link from the command line",
+    "person.totp-enrolled": "set up two-step sign-in",
+    "person.totp-removed": "removed their authenticator app",
+    "person.totp-reset": "reset the two-step sign-in of {person}",
+    "person.recovery-code-used": "used a recovery code",
+    "person.recovery-codes-replaced": "made new recovery codes",
     "person.experience-set": "set the years of experience of {person}",
     "token.created": "made the {scope} API token {token} for {person}",
     "token.revoked": "revoked the API token {token} of {person}",

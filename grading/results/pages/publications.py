@@ -10,6 +10,7 @@ from accounts import refusals
 from accounts.access import SignedInRequest, administrators_and_viewers
 from blindgrade.errors import Refusal
 from grading.results.charts import PICTURE_TYPES, chart_of
+from grading.results.charts.chart import Chart
 from grading.results.charts.palettes import DARK, LIGHT
 from grading.results.charts.release_dates import release_chart
 from grading.results.loading import Results
@@ -47,6 +48,10 @@ def picture(request: SignedInRequest, study_id: int, chart: str) -> HttpResponse
         raise Http404(str(refusal)) from None
     if results.is_judged:
         record_look_at(results, actor=request.user)
+    return shown(request, drawn)
+
+
+def shown(request: SignedInRequest, drawn: Chart[Any]) -> HttpResponse:
     return HttpResponse(
         drawn.picture("svg", DARK if request.GET.get("dark") else LIGHT),
         content_type=PICTURE_TYPES["svg"],

@@ -1,0 +1,119 @@
+"""`import chats`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+from blindgrade.embedding.chat_logs import survey_log
+from blindgrade.embedding.model_files import DEFAULT_MODEL, require_extra
+from blindgrade.errors import Refusal
+from blindgrade.tables.problems import counted
+from config.management.base import say
+from config.management.cap_options import add_cap_options, caps_in
+from config.management.generation_report import describe_caps, describe_spend
+from config.management.stage_progress import stage_progress
+from config.management.study_actions.waiting import is_confirmed
+from tasks.adoption.figures import Adoption
+from tasks.adoption.importing import Judge, check_name, import_chats
+from tasks.adoption.logs import find_log
+from tasks.adoption.mapping import Catalogue
+from tasks.adoption.wording import MODEL_LABELLED, method_of, warnings_of
+from tasks.inference.caps import Caps, how_caps_can_be_passed
+from tasks.inference.configurations import lacks_key
+from tasks.inference.spend import spend_of
+from tasks.sources.generating.systems import any_system_named, configuration_of
+
+
+def add_chat_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="FILE", type=Path, help="JSONL, which may be gzipped")
+    parser.add_argument("--name", required=True, help="for the log; give it again to go on")
+    parser.add_argument("--field", default="", help="the field with the chat, if it is unusual")
+    parser.add_argument(
+        "--embedding-model",
+        metavar="NAME",
+        default=DEFAULT_MODEL,
+        help=f"on the Hugging Face Hub, or a folder (default: {DEFAULT_MODEL})",
+    )
+    parser.add_argument("--threads", metavar="N", type=int, default=0, help="default: every core")
+    filters = parser.add_mutually_exclusive_group()
+    filters.add_argument("--all-work", action="store_true", help="take every chat for work")
+    filters.add_argument(
+        "--system",
+        metavar="NAME",
+        help="have this model say which chats are work; the chats are sent to its provider",
+    )
+    add_cap_options(parser, each="request")
+    parser.add_argument("--yes", action="store_true", help="do not ask before sending chats")
+    parser.add_argument("--dry-run", action="store_true", help="only count chats and bad lines")
+
+
+def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> None:
+    if not 0 <= options["threads"] <= 1024:
+        raise Refusal("--threads is from 1 to 1,024.")
+    unfinished = check_name(options["name"])
+    judge = _judge(options["system"], caps_in(options, unfinished=unfinished and unfinished.batch))
+    if not dry_run:
+        require_extra()
+        Catalogue.current()  # or its refusal, before a long file is read
+    say(f"Reading {path}…")
+    survey = survey_log(path, field=options["field"])
+    say(f"It has {counted(survey.chats, 'chat')} and {counted(survey.bad_lines, 'bad line')}.")
+    for fault in survey.faults:
+        say(f"  {fault}")
+    if dry_run:
+        return
+    if unfinished:
+        say(f"“{unfinished}” is unfinished, with {counted(unfinished.chats_done, 'chat')} done.")
+    if judge:
+        _confirm(judge, is_sure=options["yes"])
+    try:
+        log = import_chats(
+            path=path,
+            survey=survey,
+            name=options["name"],
+            field=options["field"],
+            model=options["embedding_model"],
+            threads=options["threads"],
+            all_work=options["all_work"],
+            judge=judge,
+            stage=stage_progress,
+        )
+    except KeyboardInterrupt:
+        say("\nStopped. The same command goes on from here.")
+        raise
+    finally:
+        if judge and (begun := find_log(options["name"])) and begun.batch:
+            say(describe_spend(spend_of(begun.batch.calls.all())))
+    say(f"{method_of(log)} {MODEL_LABELLED} No chat was kept.")
+    for warning in warnings_of(Adoption(log)):
+        say(f"Warning: {warning}")
+    say(f"For the figures: blindgrade chats export {quote(log.name)} major-groups")
+
+
+def _judge(name: str | None, caps: Caps) -> Judge | None:
+    if not name:
+        if caps != Caps():
+            raise Refusal("A cap is for the model filter. Name its model with --system NAME.")
+        return None
+    system = any_system_named(name)
+    configuration = configuration_of(system)
+    caps.check_can_hold([configuration])
+    if lacks_key(configuration.unpriced):
+        raise Refusal(
+            f"The variable {configuration.unpriced.key_variable} is not set. Chats never go to a "
+            "worker, so this command calls the model itself: set it here."
+        )
+    return Judge(system.name, configuration, caps)
+
+
+def _confirm(judge: Judge, *, is_sure: bool) -> None:
+    say(
+        f"What users wrote in every chat, work or not, will be sent to {judge.configuration.host}. "
+        "Blindgrade keeps none of it, but that provider may."
+    )
+    say(describe_caps(judge.caps, each="request"))
+    if judge.caps != Caps() and (gap := how_caps_can_be_passed(judge.configuration)):
+        say(gap)
+    if not (is_sure or is_confirmed("Send them?")):
+        raise Refusal("Nothing was sent.")

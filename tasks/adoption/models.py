@@ -1,0 +1,70 @@
+"""No row stands for a chat, and no field holds anything that a chat said."""
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.names import NAME_LENGTH
+from tasks.inference.models import Batch
+from tasks.occupations.models import OnetTask
+
+
+class ChatLog(models.Model):
+    class Filter(models.TextChoices):
+        EXAMPLES = "examples"
+        MODEL = "model"
+        NONE = "none"
+
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    embedding_model = models.TextField()
+    embedding_digest = models.CharField(max_length=64)
+    work_filter = models.CharField(max_length=10, choices=Filter)
+    filter_system = models.CharField(max_length=NAME_LENGTH, blank=True)
+    batch = models.ForeignKey(Batch, models.PROTECT, null=True, related_name="+")
+    task_counts = models.JSONField()
+    """By O*NET's code, the tasks that chats could be mapped to. A later release changes none."""
+    chats = models.PositiveIntegerField()
+    not_english = models.PositiveIntegerField()
+    bad_lines = models.PositiveIntegerField()
+    chats_done = models.PositiveIntegerField(default=0)
+    work_chats = models.PositiveIntegerField(default=0)
+    undecided = models.PositiveIntegerField(default=0)
+    """Chats that the filter's model would not judge. They are in no figure."""
+    last_line = models.PositiveIntegerField(default=0)
+    recipe = models.CharField(max_length=64, blank=True)
+    """A digest of the log and the method, which must be the same to go on. Emptied at the end."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(
+                    chats_done__lte=models.F("chats"),
+                    chats_done__gte=models.F("work_chats") + models.F("undecided"),
+                ),
+                name="chat_counts_add_up",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_finished(self) -> bool:
+        return self.chats_done == self.chats
+
+    @property
+    def judged_chats(self) -> int:
+        return self.chats_done - self.undecided
+
+
+class TaskUse(models.Model):
+    log = models.ForeignKey(ChatLog, models.CASCADE, related_name="uses")
+    onet_task = models.ForeignKey(OnetTask, models.PROTECT, related_name="+")
+    chats = models.PositiveIntegerField()
+    """Those that have this task among their nearest."""
+    weight = models.FloatField()
+    """Their part of it. A log's weights add up to its work chats."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["log", "onet_task"], name="task_use_once")]
