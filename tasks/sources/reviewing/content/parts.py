@@ -1,0 +1,76 @@
+"""A revision as reviewers meet it."""
+
+import hashlib
+import json
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from blindgrade.documents.known_formats import BY_EXTENSION
+from tasks.models import Blob
+from tasks.sources.authoring.models import Revision, RevisionFile
+
+
+class Part(NamedTuple):
+    """Something that a reviewer can comment on."""
+
+    key: str
+    label: str
+    quote: str = ""
+    """A rubric item's words, which outlast its number."""
+
+    @property
+    def comment_name(self) -> str:
+        return f"Your comment on “{self.label}”"
+
+
+class File(NamedTuple):
+    is_reference: bool
+    name: str
+    label: str
+    """For reviewers and the model. A deliverable's own name can say who wrote it."""
+    blob: Blob
+
+
+def parts_of(revision: Revision) -> list[Part]:
+    return [
+        Part("request", "Request"),
+        *([Part("short_request", "Shortened request")] if revision.short_prompt else []),
+        Part("references", "Reference files"),
+        Part("deliverable", "Deliverable"),
+        Part("rubric", "Rubric as a whole"),
+        Part("hours", "Hours and occupation"),
+        *(
+            Part(f"rubric-{number}", f"Rubric item {number}", item_in_words(item))
+            for number, item in enumerate(revision.rubric, 1)
+        ),
+    ]
+
+
+def item_in_words(item: dict[str, object]) -> str:
+    return f"[{item['score']:+g}] {item['criterion']}"
+
+
+def files_of(revision: Revision) -> list[File]:
+    files = []
+    for file in revision.files.select_related("blob").order_by("-kind", "position"):
+        is_reference = file.kind == RevisionFile.Kind.REFERENCE
+        ending = PurePosixPath(file.name.strip()).suffix.lower()
+        label = f"Deliverable file{f' ({ending})' if ending in BY_EXTENSION else ''}"
+        files.append(File(is_reference, file.name, file.name if is_reference else label, file.blob))
+    return files
+
+
+def fingerprint_of(revision: Revision) -> str:
+    """Of all that is published. The title and the author's own rating of difficulty are not."""
+    held = [
+        revision.prompt,
+        revision.short_prompt,
+        revision.sector,
+        revision.occupation_id,
+        revision.deliverable_text,
+        sorted(revision.onet_tasks),
+        float(revision.hours),
+        [(float(item["score"]), item["criterion"]) for item in revision.rubric],
+        [(file.is_reference, file.name, file.blob.pk) for file in files_of(revision)],
+    ]
+    return hashlib.sha256(json.dumps(held).encode()).hexdigest()

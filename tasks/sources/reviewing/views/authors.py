@@ -1,0 +1,39 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from accounts.access import SignedInRequest, authors_only
+from blindgrade.errors import Refusal
+from tasks.sources.authoring.access import own_draft
+from tasks.sources.authoring.completeness import gaps_in
+from tasks.sources.reviewing import handing_in
+from tasks.sources.reviewing.history import history_of
+from tasks.sources.reviewing.stages import stages_of
+from tasks.sources.reviewing.unsent import LONGEST_COMMENT, tidied
+
+
+@authors_only
+def hand_in(request: SignedInRequest, draft_id: int) -> HttpResponse:
+    draft = own_draft(request.user, draft_id)
+    reply, refusal = tidied(request.POST.get("reply", "")), ""
+    if request.method == "POST":
+        try:
+            handing_in.hand_in(draft=draft, reply=reply)
+        except Refusal as error:
+            refusal = str(error)
+        else:
+            messages.success(request, "Your task is handed in.")
+            return redirect(draft)
+    elif not draft.is_editable:
+        return redirect(draft)
+    gaps = gaps_in(draft) if draft.is_editable else []
+    context = {
+        "draft": draft,
+        "gaps": gaps,
+        "refusal": "" if gaps else refusal,
+        "reply": reply,
+        "longest": LONGEST_COMMENT,
+        "stages": [stage.name for stage in stages_of(draft.task_set_id)],
+        "chapters": history_of(draft)[:1],
+    }
+    return render(request, "reviewing/hand_in.html", context)
