@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -26,6 +27,26 @@ class SignedIn:
     is_administrator: bool
     section: str
     is_viewer: bool = False
+    is_author: bool = False
+
+
+@dataclass(frozen=True)
+class WaysIn:
+    """The options for signing in, without the client's secret."""
+
+    provider: str
+    passwords: bool
+    requires_totp: bool
+
+
+def ways_in() -> WaysIn:
+    options = settings.SIGN_IN
+    name = options.provider.name if options.provider else ""
+    return WaysIn(name, options.passwords, options.requires_totp)
+
+
+def ways_in_context(request: HttpRequest) -> dict[str, WaysIn]:
+    return {"ways_in": ways_in()}
 
 
 def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
@@ -34,8 +55,8 @@ def signed_in(request: HttpRequest) -> dict[str, SignedIn | None]:
     if not isinstance(person, Person):
         return {"signed_in": None}
     section = request.path.split("/")[1]
-    is_viewer = person.role == Role.VIEWER
-    return {"signed_in": SignedIn(person.email, person.is_administrator, section, is_viewer)}
+    roles = {"is_viewer": person.role == Role.VIEWER, "is_author": person.role == Role.AUTHOR}
+    return {"signed_in": SignedIn(person.email, person.is_administrator, section, **roles)}
 
 
 def _only(*roles: Role) -> Callable[[View], View]:

@@ -23,6 +23,7 @@ from django.views import defaults
 from blindgrade.errors import Refusal
 from grading.workspace.views.unsent import Unsent, unsent_in
 from tasks.outages import described, outage_behind
+from tasks.sources.authoring.views.unsent import UnsentTask, hand_back, unsent_task_in
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,10 @@ CUT_SHORT = b'\r\n"INCOMPLETE: the server failed during this download. Download 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A failed CSRF check. A grader's work in the refused form is handed back, not dropped."""
+    if unsent_task_in(request):
+        return hand_back(
+            request, cause="The form was out of date, as after signing in again.", status=403
+        )
     return render(request, "stale_form.html", {"unsent": unsent_in(request)}, status=403)
 
 
@@ -59,11 +64,12 @@ def log_outage(request: HttpRequest, response: HttpResponse, error: BaseExceptio
     log_response("%s: %s", request.path, described(error), response=response, request=request)
 
 
-def _to_send_again(request: HttpRequest) -> dict[str, Unsent | str | None]:
+def _to_send_again(request: HttpRequest) -> dict[str, Unsent | UnsentTask | str | None]:
     # Set once the CSRF check has passed. A form forged elsewhere gets no button.
     if request.method == "POST" and getattr(request, "csrf_processing_done", False):
         with suppress(OSError, Refusal):
-            return {"unsent": unsent_in(request), "csrf_token": get_token(request)}
+            work = {"unsent": unsent_in(request), "unsent_task": unsent_task_in(request)}
+            return {**work, "csrf_token": get_token(request)}
     return {}
 
 

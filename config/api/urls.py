@@ -43,6 +43,7 @@ _IN_READING_ORDER = [
     tasks,
     deliverables,
     imports,
+    occupations,
     authors,
     reviewing,
     systems,

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.safestring import SafeString, mark_safe
 
-from grading.models import Assignment, Study
+from grading.models import Assignment, Candidate, Study, Substitute
 from grading.workspace.nouns import noun_for
-from grading.workspace.typed_lists import request_to_html
 from grading.workspace.verdicts import LABELS
 from tasks.models import Packet, Rendition, TaskVersion
 from tasks.packets.blind import BlindFile, blind_files, preview_source
+from tasks.packets.typed_lists import request_to_html
 from tasks.packets.viewers import render_preview
+from tasks.prepared import prepared
 
 REFERENCE = "reference"
 
@@ -68,7 +70,7 @@ class Desk:
     @classmethod
     def of(cls, assignment: Assignment, *, url: str) -> "Desk":
         comparison = assignment.comparison
-        packet_at = dict(comparison.candidates.values_list("position", "packet"))
+        packet_at = dict(_packets_by_position(comparison.pk))
         shown = [packet_at[position] for position in assignment.seat.display_order]
         packet_ids = {REFERENCE: comparison.references_id, **dict(zip(LABELS, shown, strict=False))}
         return cls(url, assignment.seat.study, comparison.version, packet_ids)
@@ -121,8 +123,7 @@ class Desk:
 
     @cached_property
     def _substitutes(self) -> dict[int, Rendition]:
-        rows = self.study.substitutes.select_related("rendition__download")
-        return {row.preparation_id: row.rendition for row in rows}
+        return {row.preparation_id: row.rendition for row in _substitutes_in(self.study.pk)}
 
     def _files(self, label: str) -> list[tuple[BlindFile, Rendition]]:
         packet_id = self.packet_ids.get(label)
@@ -141,4 +142,19 @@ class Desk:
         packet_id = self.packet_ids[label]
         if label == REFERENCE or not packet_id or (has_files and not self.study.show_closing_text):
             return SafeString()
-        return mark_safe(Packet.objects.values_list("text_html", flat=True).get(pk=packet_id))
+        return mark_safe(_text_of(packet_id)[0])
+
+
+@prepared
+def _packets_by_position(comparison: int) -> QuerySet[Candidate, tuple[int, int | None]]:
+    return Candidate.objects.filter(comparison=comparison).values_list("position", "packet")
+
+
+@prepared
+def _substitutes_in(study: int) -> QuerySet[Substitute]:
+    return Substitute.objects.filter(study=study).select_related("rendition__download")
+
+
+@prepared
+def _text_of(packet: int) -> QuerySet[Packet, str]:
+    return Packet.objects.filter(pk=packet).values_list("text_html", flat=True)

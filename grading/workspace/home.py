@@ -14,7 +14,7 @@ from grading.workspace.eligibility import is_barred
 from grading.workspace.history import History, Listed, correctable, history_of, listed
 from grading.workspace.nouns import noun_in
 from grading.workspace.practice.attempts import Practice, practice_of
-from grading.workspace.typed_lists import request_to_html
+from tasks.packets.typed_lists import request_to_html
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,10 @@
   }
 
   function overLimit(files) {
-    const { mostBytes, mostFiles } = form.dataset;
+    const { mostBytes, mostFiles, ifTooLarge = "Import it with “blindgrade import”." } = form.dataset;
     const bytes = files.reduce((sum, file) => sum + file.size, 0);
     if (bytes > mostBytes) {
-      return `That is ${sizeOf(bytes)}, and an upload can have at most ${sizeOf(mostBytes)}. Import it with “blindgrade import”.`;
+      return `That is ${sizeOf(bytes)}, and an upload can have at most ${sizeOf(mostBytes)}. ${ifTooLarge}`;
     }
     if (files.length > mostFiles) {
       return `That is ${files.length} files, and an upload can have at most ${mostFiles}. Zip them first.`;
@@ -75,7 +75,7 @@
     if (next) {
       location.assign(next);
     } else if (sent.status === 413) {
-      refuse("A proxy in front of Blindgrade refused an upload this large. Raise its limit, or import by command.");
+      refuse(`A proxy in front of Blindgrade refused an upload this large. ${form.dataset.ifTooLarge ?? "Raise its limit, or import by command."}`);
     } else if (sent.status === 401 || sent.status === 403) {
       refuse("You are signed out. Sign in from another tab, and send this again.");
     } else if (sent.status === 200 && sent.response) {

@@ -83,7 +83,7 @@ def assemble_packets(
 
 def _draft_references(version: TaskVersion) -> _Draft:
     sources = [
-        _Source(file.position, file.blob_id, _extension_of(file.name), file.name)
+        _Source(file.position, file.blob_id, reference_extension(file.name), file.name)
         for file in version.reference_files.all()
     ]
     packet = Packet(references_of=version, pipeline_version=PIPELINE_VERSION)
@@ -94,8 +94,7 @@ def _draft_work(deliverable: Deliverable) -> _Draft:
     sources = [
         _Source(file.position, file.blob_id, file.extension) for file in deliverable.files.all()
     ]
-    # Always listing the workbook first, say, is a habit that a grader could learn.
-    sources.sort(key=lambda source: (source.extension not in _MAIN_TYPES, source.extension))
+    sources.sort(key=lambda source: listing_order(source.extension))
     packet = Packet(
         deliverable=deliverable,
         pipeline_version=PIPELINE_VERSION,
@@ -104,7 +103,12 @@ def _draft_work(deliverable: Deliverable) -> _Draft:
     return _Draft(deliverable.version_id, packet, sources)
 
 
-def _extension_of(name: str) -> str:
+def listing_order(extension: str) -> tuple[bool, str]:
+    """Always listing the workbook first, say, is a habit that a grader could learn."""
+    return extension not in _MAIN_TYPES, extension
+
+
+def reference_extension(name: str) -> str:
     return PurePosixPath(name.strip()).suffix.lower()[:_LONGEST_EXTENSION]
 
 
@@ -130,7 +134,9 @@ def _save(task_set: TaskSet, drafts: list[_Draft]) -> list[int]:
             position=position,
             source_position=source.position,
             name=source.name,
-            preparation=_preparation_of(source, is_reference=draft.packet.deliverable_id is None),
+            preparation=preparation_of(
+                source.blob_id, source.extension, is_reference=draft.packet.deliverable_id is None
+            ),
         )
         for draft in drafts
         for position, source in enumerate(draft.sources)
@@ -139,11 +145,11 @@ def _save(task_set: TaskSet, drafts: list[_Draft]) -> list[int]:
     return [draft.packet.pk for draft in drafts]
 
 
-def _preparation_of(source: _Source, *, is_reference: bool) -> Preparation:
+def preparation_of(blob_id: str, extension: str, *, is_reference: bool) -> Preparation:
     """The same bytes are prepared once, however many deliverables and sets hold them."""
     identity = {
-        "source_id": source.blob_id,
-        "extension": source.extension,
+        "source_id": blob_id,
+        "extension": extension,
         "is_reference": is_reference,
         "pipeline_version": PIPELINE_VERSION,
     }

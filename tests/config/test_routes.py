@@ -1,6 +1,7 @@
 """Every route answers every role and method as routes.txt declares."""
 
 import re
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -23,15 +24,20 @@ from grading.studies.practice.offering import set_offered, write_feedback
 from grading.studies.trial import draw_trial_token
 from grading.workspace.leases import claim_next, hand_back
 from tasks.sources.models import System
+from tasks.sources.reviewing.handing_in import hand_in
+from tasks.sources.reviewing.holds import take
 from tasks.sources.uploads import start_tasks_import
-from tests import cast
+from tests import cast, writing
+from tests.adoption import mapped_log
 from tests.generation import run_with_a_file
 from tests.previewing import png
 
 ROLES = ("nobody", "grader", "other", "viewer", "admin")
 OTHER_METHODS = ("PUT", "PATCH", "DELETE", "OPTIONS", "TRACE")
 LINES = Path(__file__).with_name("routes.txt").read_text().splitlines()
-TABLE = [line.split() for line in LINES if line.startswith("/")]
+TABLE = [line.partition("|")[0].split() for line in LINES if line.startswith("/")]
+AUTHORS = ("author", "reviewer")
+FOR_AUTHORS = {line.split()[0]: line.partition("|")[2].split() for line in LINES if line[:1] == "/"}
 
 
 def routes_in(patterns, prefix="/"):
@@ -47,6 +53,7 @@ def routes_in(patterns, prefix="/"):
 def test_the_table_has_every_route_once_with_an_outcome_for_each_role():
     assert sorted(row[0] for row in TABLE) == sorted(routes_in(get_resolver().url_patterns))
     assert {len(row) for row in TABLE} == {1 + 2 * len(ROLES)}
+    assert {len(ending) for ending in FOR_AUTHORS.values()} == {0, 2 * len(AUTHORS)}
 
 
 @pytest.fixture
@@ -83,6 +90,11 @@ def world(db, tmp_path):
         "viewer": person_for(email="viewer@example.org", role=Role.VIEWER),
         "admin": cast.administrator().person,
     }
+    author, reviewer = (writing.author(study.task_set, name) for name in AUTHORS)
+    people |= {name: cast.grader(study, name).person for name in AUTHORS}
+    draft, handed_in = (writing.complete_draft(author, work={"work.png": png()}) for _ in "12")
+    revision = hand_in(draft=handed_in).revision
+    hold = take(draft=handed_in, person=reviewer.person)
     run, file = run_with_a_file(study.task_set)
     submitter = System.objects.get(name="model")
     start_autograding(study=study, systems=[run.system], most=1)
@@ -93,6 +105,8 @@ def world(db, tmp_path):
         "studies": draw_trial_token(study),
         "grade": in_hand.token,
     }
+
+    chat_log = mapped_log()
 
     def address_of(route):
         values = {
@@ -105,6 +119,12 @@ def world(db, tmp_path):
             "task_id": in_hand.comparison.version.task_id,
             "reference_id": in_hand.comparison.version.reference_files.get().pk,
             "upload_id": upload.pk,
+            "job_id": upload.job_id,
+            "draft_id": draft.pk,
+            "hold_id": hold.pk,
+            "revision_id": revision.pk,
+            "attachment_id": (revision if "revisions" in route else draft).files.get().pk,
+            "author_id": author.person.pk,
             "kind": "tasks",
             "file_format": "csv",
             "study_id": study.pk,
@@ -119,6 +139,8 @@ def world(db, tmp_path):
             "file_id": file.pk,
             "table": "judgments",
             "chart": "win-rates",
+            "log_id": chat_log.pk,
+            "log_table": "occupations",
             "label": "A",
             "number": 1,
             "index": 0,
@@ -148,6 +170,7 @@ def test_every_route_answers_as_the_table_says(world):
         person_for(email="former@example.org", role=Role.ADMINISTRATOR)
     )
     Person.objects.filter(email="former@example.org").update(is_active=False)
+    authors = {name: clients.pop(name) for name in AUTHORS}
 
     wrong = []
     for route, *declared in TABLE:
@@ -159,6 +182,12 @@ def test_every_route_answers_as_the_table_says(world):
                 expected = by_role.get(role, by_role["nobody"])
                 if (got := outcome(client, method, address_of(route))) != expected:
                     wrong.append(f"{method} {route} as {role}: {got}, not {expected}")
+        # Authors try two methods only, and only one of them where the row has no ending.
+        for_authors = zip(product(("GET", "POST"), AUTHORS), FOR_AUTHORS[route], strict=False)
+        as_other = {("GET", "author"): get["other"], ("POST", "author"): post["other"]}
+        for (method, role), expected in (dict(for_authors) or as_other).items():
+            if (got := outcome(authors[role], method, address_of(route))) != expected:
+                wrong.append(f"{method} {route} as {role}: {got}, not {expected}")
 
     assert not wrong, "\n".join(wrong)
 

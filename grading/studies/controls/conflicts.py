@@ -12,6 +12,7 @@ from grading.models import Assignment, PracticeAttempt, Study
 from grading.workspace.eligibility import TASK
 from grading.workspace.leases import free_abandoned_seats, lock_open_studies_of
 from tasks.models import Conflict, Task
+from tasks.sources.authoring.models import Sighting
 from tasks.sources.models import Origin
 
 _DECLARED = "conflict.declared"
@@ -101,5 +102,6 @@ def _liftable(person: Person, conflicts: list[Conflict]) -> list[Conflict]:
         *exits.values_list(TASK, flat=True),
         *practised.values_list("pair__version__task__identity", flat=True),
         *Origin.objects.filter(author=person).values_list("version__task__identity", flat=True),
+        *Sighting.objects.filter(person=person).values_list("draft__task__identity", flat=True),
     }
     return [one for one in conflicts if one.pk in declared and one.task.identity not in binding]

@@ -12,6 +12,8 @@ from grading.models import Assignment, Judgment, PracticeAttempt, Study
 from grading.studies.roster.members import pseudonym_of
 from grading.workspace.held_forms import forget_forms_of
 from grading.workspace.leases import free_abandoned_seats, lock_open_studies_of
+from tasks.sources.authoring.drafting import forget_author
+from tasks.sources.reviewing.holds import forget_unsent_reviews_of
 
 
 @dataclass(frozen=True)
@@ -65,5 +67,7 @@ def erase(*, person: Person, actor: Person | None) -> None:
     assignments.exclude(seat__study__state=Study.State.LOCKED).update(exit_details="")
     PracticeAttempt.objects.filter(grader__person=person).update(**blank)
     forget_forms_of(person)
+    forget_author(person)
+    forget_unsent_reviews_of(person)
     anonymize(person=person, actor=actor)
     free_abandoned_seats(person=person)

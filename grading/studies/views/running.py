@@ -17,8 +17,8 @@ from grading.studies.overview import overview_of, preparing_of
 from grading.studies.readiness.check import readiness_of
 from grading.studies.votes.tallies import votes_by_study
 from grading.studies.wording import comparison_noun
-from grading.workspace.typed_lists import request_to_html
 from tasks.models import TaskSet
+from tasks.packets.typed_lists import request_to_html
 
 
 @administrators_and_viewers

@@ -69,6 +69,8 @@ def _in_rubric(draft: Draft) -> Iterator[Gap]:
     items = {
         str(number): item for number, item in enumerate(items_of(draft), 1) if not item.is_blank
     }
+    if draft.pasted.strip():
+        yield Gap("pasted", "Add the lines that you pasted to the rubric, or delete them.")
     most, longest = limits.POINTS, limits.CRITERION_CHARACTERS
     if unscored := [at for at, item in items.items() if not 0 < abs(item.points or 0) <= most]:
         advice = f"Give points from −{most} to {most}, other than 0, to {_named(unscored)}."

@@ -73,7 +73,9 @@ class Draft(Writing):
     difficulty = models.TextField(blank=True)
     rubric = models.JSONField(default=dict)
     """By a key that the page gave the item: its `place`, `score` and `criterion`, all as typed."""
-    saves = models.PositiveIntegerField(default=0)
+    pasted = models.TextField(blank=True)
+    """Lines that are not yet items of the rubric."""
+    saves = models.PositiveIntegerField(default=1)
     """Tells a page that another has saved since."""
     set_aside = models.JSONField(default=list)
     """Texts that another tab overwrote, or that came too late."""

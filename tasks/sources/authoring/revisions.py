@@ -5,6 +5,7 @@ from django.db import transaction
 from accounts.occupations import occupation_titled
 from blindgrade.errors import Refusal
 from tasks.sources.authoring.completeness import gaps_in
+from tasks.sources.authoring.contributors import as_published
 from tasks.sources.authoring.models import Draft, Revision, RevisionFile
 from tasks.sources.authoring.rubric import number_in, written_items
 from tasks.sources.authoring.sightings import locked
@@ -26,7 +27,7 @@ def freeze(*, draft: Draft) -> Revision:
         prompt=current.prompt.strip(),
         short_prompt=current.short_prompt.strip(),
         sector=_on_one_line(current.sector),
-        occupation=occupation_titled(_on_one_line(current.occupation)),
+        occupation=occupation_titled(as_published(current.occupation)),
         deliverable_text=current.deliverable_text.strip(),
         onet_tasks=current.onet_tasks,
         hours=number_in(current.hours) or 0,

@@ -2,6 +2,9 @@
 
 import math
 import re
+import secrets
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tasks.sources.authoring.models import Draft
@@ -51,3 +54,32 @@ def items_of(draft: Draft) -> list[Item]:
 
 def written_items(draft: Draft) -> list[Item]:
     return [item for item in items_of(draft) if not item.is_blank]
+
+
+def as_typed(number: float) -> str:
+    return f"{number:.9f}".rstrip("0").rstrip(".")
+
+
+def new_keys(count: int) -> list[str]:
+    """They sort in the order made, which places the items that have no place of their own."""
+    start = f"t{int(time.time()):x}{secrets.token_hex(2)}"
+    return [f"{start}{number:04}" for number in range(count)]
+
+
+def arrange(draft: Draft, items: Iterable[Item]) -> None:
+    """Make these the rubric, in this order. It does not save."""
+    draft.rubric = {
+        item.key: {"place": str(place), "score": item.score, "criterion": item.criterion}
+        for place, item in enumerate(items, start=1)
+    }
+
+
+def rearrange(draft: Draft, *, action: str, key: str) -> None:
+    """Move an item "up" or "down", or "remove" it. It does not save."""
+    items = written_items(draft)
+    at = next((at for at, item in enumerate(items) if item.key == key), None)
+    if at is not None and action in ("up", "down", "remove"):
+        item = items.pop(at)
+        if action != "remove":
+            items.insert(max(at - 1, 0) if action == "up" else at + 1, item)
+    arrange(draft, items)

@@ -35,6 +35,7 @@ def write_conflicts(draft: Draft) -> None:
 
 
 def may_see_revisions(person: Person, draft: Draft) -> bool:
+    """Its author and whoever has a sighting, while they are in the set or administer it."""
     in_set = Contributor.objects.filter(person=person, task_set=draft.task_set_id)
     has_seen = draft.author_id == person.pk or draft.sightings.filter(person=person).exists()
     return has_seen and (person.is_administrator or in_set.exists())

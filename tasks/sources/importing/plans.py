@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tasks.models import Blob, TaskSet
 from tasks.models.metadata import DeliverableMetadata, TaskMetadata
-from tasks.sources.importing import stored
+from tasks.sources.importing import authored, stored
 from tasks.sources.importing.drafts import Blobs, DeliverableDraft, Metadata, TaskDraft
 from tasks.sources.importing.loading import load_deliverables, load_tasks
 from tasks.sources.importing.metadata import load_metadata, updated
@@ -75,6 +75,7 @@ def make_plan(contents: Contents, task_set: TaskSet | None) -> Plan:
     _plan_tasks(plan, contents)
     outdated = {item.draft.task_id for item in plan.versions if item.follows}
     _plan_deliverables(plan, contents, outdated)
+    authored.hold_to_approvals(task_set, plan.versions, _experts_work(plan))
     if outdated:
         renewed = {(draft.task_id, system_name, plan.sample) for draft in contents.deliverables}
         held = stored.current_origins(task_set).values_list(
@@ -83,6 +84,10 @@ def make_plan(contents: Contents, task_set: TaskSet | None) -> Plan:
         behind = {work[1] for work in held if work[0] in outdated and work not in renewed}
         plan.systems_left_behind = sorted(behind)
     return plan
+
+
+def _experts_work(plan: Plan) -> list[NewDeliverable]:
+    return plan.deliverables if (plan.system_name, plan.sample) == (EXPERT, 1) else []
 
 
 def _plan_tasks(plan: Plan, contents: Contents) -> None:

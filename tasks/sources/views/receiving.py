@@ -54,8 +54,13 @@ def go_to(request: SignedInRequest, route: str, *ids: int) -> HttpResponse:
     return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
 
 
-def takes_folders(view: View) -> View:
-    """For administrators only. The role and the size are checked before a byte is read."""
+def takes_folders(
+    view: View,
+    *,
+    guard: Callable[[View], View] = administrators_only,
+    limits: Callable[..., None] | None = None,
+) -> View:
+    """The role and the size are checked before a byte is read. `limits` is a `check_limits`."""
 
     @wraps(view)
     def receive(request: SignedInRequest, **route: int) -> HttpResponseBase:
@@ -63,7 +68,7 @@ def takes_folders(view: View) -> View:
             return checked(request, **route)
         storage.remove_abandoned_scratch()  # no worker does it for a server with its own disk
         with storage.scratch_folder() as scratch:
-            request.upload_handlers = [_FolderHandler(Path(scratch))]
+            request.upload_handlers = [_FolderHandler(Path(scratch), limits or check_limits)]
             try:
                 _ = request.POST
             except Refusal as refusal:
@@ -73,13 +78,13 @@ def takes_folders(view: View) -> View:
 
     # The middleware's check would read the form before the handler is set, so it is made here.
     checked: Callable[..., HttpResponseBase] = csrf_protect(view)
-    return csrf_exempt(administrators_only(receive))
+    return csrf_exempt(guard(receive))
 
 
 class _FolderHandler(FileUploadHandler):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, limits: Callable[..., None]) -> None:
         super().__init__()
-        self._folder = folder
+        self._folder, self._check_limits = folder, limits
 
     def handle_raw_input(
         self,
@@ -89,7 +94,7 @@ class _FolderHandler(FileUploadHandler):
         boundary: Any,
         encoding: Any = None,
     ) -> tuple[QueryDict, MultiValueDict[str, Any]]:
-        check_limits(size=content_length)
+        self._check_limits(size=content_length)
         try:
             return self._read(input_data, boundary)
         except MultipartError:
@@ -111,7 +116,7 @@ class _FolderHandler(FileUploadHandler):
             if part.filename:
                 files.appendlist(part.name, Received(part.filename, path))
                 file_count += 1
-                check_limits(size=0, count=file_count)
+                self._check_limits(size=0, count=file_count)
                 continue
             room -= path.stat().st_size
             if room < 0 or number - file_count > _MOST_FIELDS:

@@ -4,7 +4,7 @@ import pyarrow.parquet
 import pytest
 from bs4 import BeautifulSoup
 
-from grading.workspace.typed_lists import request_to_html
+from tasks.packets.typed_lists import request_to_html
 from tests.real_data import DATA
 
 
