@@ -1,34 +1,50 @@
 """Active time, by which graders are paid, and the renewal of their hold on a pair."""
 
+from typing import Any, TypeVar, cast
+
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from grading.models import Assignment, Grader, PracticeAttempt, Study
+from grading.models import Assignment, PracticeAttempt, Study
 from grading.models.assignments import Worksheet
 from grading.workspace.leases import lease_end
+from grading.workspace.locks import lock_grader
 from grading.workspace.stages import takes_work
+from tasks.prepared import prepared
 
 LONGEST_ACTIVE_GAP_SECONDS = 120
 
+AnyWorksheet = TypeVar("AnyWorksheet", bound=Worksheet)
 
-@transaction.atomic
-def note_activity(*, assignment: Worksheet) -> None:
+
+@transaction.atomic(savepoint=False)
+def note_activity(*, assignment: AnyWorksheet) -> AnyWorksheet:
     """Count the time since the grader's last sign of work, unless that was too long ago.
 
-    The last sign is looked for on all of their pairs, so no second is counted twice.
+    The last sign is looked for on all of their pairs, so no second is counted twice. It gives the
+    worksheet as it now is, locked to the end of the caller's transaction.
     """
     assert isinstance(assignment, Assignment | PracticeAttempt)
     # Signs from two tabs take turns here.
-    Grader.objects.select_for_update(no_key=True).get(pk=assignment.grader_id)
-    study = "seat__study" if isinstance(assignment, Assignment) else "pair__study"
-    current = (
-        type(assignment)
-        .objects.select_for_update(of=["self"])
-        .select_related(study)
+    lock_grader(assignment.grader_id)
+    (current,) = _with_last_signs(assignment.pk, isinstance(assignment, Assignment))
+    _count_time(current)
+    return cast(AnyWorksheet, current)
+
+
+@prepared
+def _with_last_signs(pk: int, is_assignment: bool) -> QuerySet[Any]:
+    kind = Assignment if is_assignment else PracticeAttempt
+    return (
+        kind.objects.select_for_update(of=["self"])
+        .select_related("seat__study" if is_assignment else "pair__study")
         .annotate(in_grading=_last_sign(Assignment), in_practice=_last_sign(PracticeAttempt))
-        .get(pk=assignment.pk)
+        .filter(pk=pk)
     )
+
+
+def _count_time(current: Any) -> None:
     if not _is_at_work(current):
         return
     now = timezone.now()

@@ -8,13 +8,14 @@ from grading.models import Assignment, Judgment
 from grading.workspace import drafts, submitting
 from grading.workspace.desk import Desk
 from grading.workspace.eligibility import other_sightings
+from grading.workspace.locks import lock_with_study
 from grading.workspace.stages import why_final
 
 
 @transaction.atomic
 def start_correction(*, assignment: Assignment) -> None:
     """Fill the draft from the judgment. A correction that is under way carries on."""
-    study, current = submitting.hold(assignment)
+    study, current = lock_with_study(assignment)
     if obstacle := why_final(current, study):
         raise Refusal(obstacle)
     if current.correcting:
@@ -29,7 +30,7 @@ def start_correction(*, assignment: Assignment) -> None:
 @transaction.atomic
 def correct_judgment(*, assignment: Assignment, draft: drafts.Draft) -> Judgment:
     """The judgment that stands afterwards. A repeated or unchanged correction adds none."""
-    study, current = submitting.hold(assignment)
+    study, current = lock_with_study(assignment)
     if current.state != Assignment.State.SUBMITTED:
         raise Refusal(why_final(current, study))
     standing = current.judgment

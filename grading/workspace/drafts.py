@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from django.db import transaction
 
 from blindgrade.errors import Refusal
 from grading.models.assignments import Worksheet
-from grading.workspace.activity import LONGEST_ACTIVE_GAP_SECONDS, note_activity
+from grading.workspace.activity import LONGEST_ACTIVE_GAP_SECONDS, AnyWorksheet, note_activity
 from grading.workspace.verdicts import VERDICTS
 
 __all__ = ["LONGEST_ACTIVE_GAP_SECONDS", "Draft", "note_activity", "save_draft", "set_aside"]
@@ -23,8 +22,6 @@ _NOT_ANSWERS = {
     *("partial", "set_aside", "other_text", "dismiss"),
 }
 _FIELDS = ["draft_verdict", "draft_critique", "draft_answers", "draft_revision"]
-
-AnyWorksheet = TypeVar("AnyWorksheet", bound=Worksheet)
 
 
 @dataclass(frozen=True)
@@ -80,8 +77,7 @@ class Draft:
 @transaction.atomic
 def save_draft(*, assignment: AnyWorksheet, draft: Draft) -> AnyWorksheet:
     """Save in any state: a draft that comes too late to count is still an hour's work."""
-    note_activity(assignment=assignment)
-    current = _locked(assignment)
+    current = note_activity(assignment=assignment)
     stored = Draft.saved_in(current).values
     if draft.corrects != getattr(current, "correcting", 0):
         # A page from before a correction began, or after it ended, has no say in this draft.

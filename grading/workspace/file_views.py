@@ -5,13 +5,14 @@ from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, View
 from grading.workspace.desk import Desk
 from grading.workspace.nouns import noun_for
+from tasks.packets.blind import part_of
 from tasks.packets.streaming import stream_blob
 
 
@@ -36,7 +37,8 @@ def file_part(
     request: SignedInRequest, desk: Desk, label: str, number: int, index: int
 ) -> HttpResponseBase:
     _, rendition = desk.file(label, number)
-    part = get_object_or_404(rendition.parts.select_related("blob"), position=index)
+    if not (part := part_of(rendition, index)):
+        raise Http404
     return stream_blob(request, part.blob, media_type=part.media_type)
 
 

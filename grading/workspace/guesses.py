@@ -4,8 +4,8 @@ from django.db import transaction
 
 from blindgrade.errors import Refusal
 from grading.models import Assignment, Guess, Study
+from grading.workspace.locks import lock_with_study
 from grading.workspace.stages import why_final
-from grading.workspace.submitting import hold
 from grading.workspace.verdicts import LABELS
 
 _OTHER_ANSWERS = {
@@ -22,7 +22,7 @@ def guess_choices(sides: int) -> dict[str, str]:
 @transaction.atomic
 def record_guess(*, assignment: Assignment, choice: str) -> Guess:
     """Record a guess once, which makes the verdict final. A repeat returns the first."""
-    study, current = hold(assignment)
+    study, current = lock_with_study(assignment)
     if first := Guess.objects.filter(assignment=current).first():
         return first
     if not study.ask_guess:

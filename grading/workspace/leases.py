@@ -7,8 +7,7 @@ take. So none of those can come between a check here and the write that follows 
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
-from django.http import Http404
+from django.db.models import F, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts import audit
@@ -19,12 +18,19 @@ from grading.models.readiness import seat_is_ready
 from grading.workspace import eligibility
 from grading.workspace.eligibility import open_enrollments as open_enrollments
 from grading.workspace.eligibility import overdue_assignments as overdue_assignments
-from grading.workspace.eligibility import seats_open_to as seats_open_to
 from grading.workspace.eligibility import why_barred as why_barred
+from grading.workspace.in_hand import assignment_in_hand as assignment_in_hand
+from grading.workspace.in_hand import last_pair_was_withdrawn as last_pair_was_withdrawn
+from grading.workspace.in_hand import own_abandoned_seats
+from grading.workspace.in_hand import own_assignment as own_assignment
+from grading.workspace.locks import lock_open_studies_of as lock_open_studies_of
+from grading.workspace.locks import lock_with_study
 from grading.workspace.nouns import said_of
 from grading.workspace.prospects import Prospects as Prospects
 from grading.workspace.prospects import prospects_of as prospects_of
+from grading.workspace.queues import Queues
 from tasks.models import Conflict
+from tasks.prepared import found
 
 LEASE = timedelta(hours=24)  # the default; `lease_end` knows a study's own
 LONGEST_EXIT_DETAILS = 2_000
@@ -35,32 +41,6 @@ def lease_end(study: Study) -> datetime:
     return timezone.now() + timedelta(hours=study.lease_hours)
 
 
-def own_assignment(person: Person, token: str) -> Assignment:
-    """The only way to fetch an assignment by its token. Another grader's does not exist."""
-    assignment = (
-        Assignment.objects.select_related(
-            "seat__study__task_set", "comparison__version__occupation"
-        )
-        .filter(token=token, grader__person=person)
-        .first()
-    )
-    if assignment is None:
-        raise Http404
-    return assignment
-
-
-def assignment_in_hand(person: Person) -> Assignment | None:
-    """The one last worked on, since a pair that lapsed or was withdrawn can come back."""
-    active = Assignment.objects.filter(grader__person=person, state=Assignment.State.ACTIVE)
-    wanted = active.filter(seat__study__state=Study.State.OPEN, seat__is_withdrawn=False)
-    return wanted.filter(~eligibility.is_barred()).order_by("-last_active_at").first()
-
-
-def last_pair_was_withdrawn(person: Person) -> bool:
-    own = Assignment.objects.filter(grader__person=person).order_by("-pk")
-    return own.values_list("state", "seat__is_withdrawn").first() == (Assignment.State.ACTIVE, True)
-
-
 @transaction.atomic
 def claim_next(*, person: Person) -> Assignment | None:
     """The pair in hand, or else a new one: unseen tasks first, then by the seats' priority."""
@@ -68,7 +48,6 @@ def claim_next(*, person: Person) -> Assignment | None:
     study_ids = lock_open_studies_of(person)
     if in_hand := assignment_in_hand(person):
         return in_hand
-    take_back(eligibility.abandoned_assignments().filter(seat__study__in=study_ids))
     enrollments = [
         one
         for one in open_enrollments(person)
@@ -76,7 +55,12 @@ def claim_next(*, person: Person) -> Assignment | None:
         and not (one.study.is_paused or one.is_excluded)
         and eligibility.quota_left(one) != 0
     ]
-    if assignment := _take_new_pair(person, enrollments, overdue=False):
+    queues = list(map(Queues, enrollments))
+    abandoned = own_abandoned_seats(person) + [pk for own in queues for pk in own.abandoned_seats()]
+    if abandoned:
+        holders = eligibility.abandoned_assignments().filter(seat__in=abandoned)
+        take_back(holders.filter(seat__study__in=study_ids))
+    if assignment := _take_new_pair(queues, overdue=False):
         return assignment
     # A released pair is meant for someone else, so it returns only to a grader with no other.
     for enrollment in enrollments:
@@ -84,7 +68,7 @@ def claim_next(*, person: Person) -> Assignment | None:
             if _bring_back(lapsed, enrollment):
                 return lapsed
     # An overdue seat is the last resort, since its holder may be half-way through the work.
-    return _take_new_pair(person, enrollments, overdue=True)
+    return _take_new_pair(queues, overdue=True)
 
 
 def resume_if_free(*, assignment: Assignment, to_submit: bool) -> None:
@@ -95,8 +79,8 @@ def resume_if_free(*, assignment: Assignment, to_submit: bool) -> None:
     if assignment.state != Assignment.State.LAPSED:
         return
     with transaction.atomic():
-        study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
-        assignment.state = Assignment.objects.select_for_update().get(pk=assignment.pk).state
+        study, current = lock_with_study(assignment)
+        assignment.state = current.state
         if assignment.state != Assignment.State.LAPSED or study.state != Study.State.OPEN:
             return
         servable = Seat.objects.filter(seat_is_ready(study.pk), is_withdrawn=False)
@@ -140,8 +124,7 @@ def hand_back(*, assignment: Assignment, person: Person, reason: str, details: s
             f"Your explanation has {len(details):,} characters. "
             f"Shorten it to {LONGEST_EXIT_DETAILS:,}."
         )
-    study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
-    current = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    study, current = lock_with_study(assignment)
     if current.state == Assignment.State.HANDED_BACK:
         return
     if current.state == Assignment.State.SUBMITTED:
@@ -179,64 +162,46 @@ def free_abandoned_seats(*, person: Person) -> int:
     return take_back(abandoned.filter(seat__study__in=study_ids))
 
 
-def lock_open_studies_of(person: Person) -> list[int]:
-    """Their ids. The locks last to the end of the caller's transaction."""
-    enrolled = Enrollment.objects.filter(grader__person=person).values("study")
-    # SQLite has no row locks, but there the whole transaction holds the one write lock.
-    studies = Study.objects.filter(pk__in=enrolled, state=Study.State.OPEN).order_by("pk")
-    return list(studies.select_for_update(no_key=True).values_list("pk", flat=True))
-
-
-def _take_new_pair(
-    person: Person, enrollments: list[Enrollment], *, overdue: bool
-) -> Assignment | None:
+def _take_new_pair(queues: list[Queues], *, overdue: bool) -> Assignment | None:
     take_seat = _take_overdue_seat if overdue else _take_free_seat
     for repeats in (False, True):
-        for enrollment in enrollments:
-            seats = seats_open_to(person, enrollment, repeats=repeats)
-            if seat := take_seat(seats.filter(seat_is_ready(enrollment.study_id))):
-                return _assign(seat, enrollment)
+        for own in queues:
+            if assignment := take_seat(own, repeats):
+                return assignment
     return None
 
 
-def _take_free_seat(seats: QuerySet[Seat]) -> Seat | None:
-    free = seats.filter(state=Seat.State.FREE).select_related("comparison__version__task")
-    seat = free.order_by("priority").first()
-    if seat:
-        Seat.objects.filter(pk=seat.pk).update(state=Seat.State.TAKEN)
-    return seat
+def _take_free_seat(queues: Queues, repeats: bool) -> Assignment | None:
+    offer = queues.first_free(repeats=repeats)
+    if offer is None:
+        return None
+    Seat.objects.filter(pk=offer.seat_id).update(state=Seat.State.TAKEN)
+    return _assign(offer.seat_id, offer.comparison_id, offer.task, queues.enrollment)
 
 
-def _take_overdue_seat(seats: QuerySet[Seat]) -> Seat | None:
-    # One whose row is locked is being saved, so its grader is back.
-    overdue = (
-        overdue_assignments()
-        .filter(seat__in=seats.filter(state=Seat.State.TAKEN))
-        .select_for_update(skip_locked=True, of=["self"])
-        .order_by("lease_expires_at")
-        .first()
-    )
+def _take_overdue_seat(queues: Queues, repeats: bool) -> Assignment | None:
+    overdue = queues.first_overdue(repeats=repeats)
     if overdue is None:
         return None
     Assignment.objects.filter(pk=overdue.pk).update(state=Assignment.State.LAPSED)
-    return overdue.seat
+    return _assign(overdue.seat_id, overdue.comparison_id, overdue.task_identity, queues.enrollment)
 
 
-def _assign(seat: Seat, enrollment: Enrollment) -> Assignment:
+def _assign(seat_id: int, comparison_id: int, task: str, enrollment: Enrollment) -> Assignment:
     _give_up_withdrawn_pairs(enrollment)
-    task = seat.comparison.version.task.identity
     if seen := eligibility.sightings(enrollment.grader_id, task):
         # A withdrawn pair on this task can come back, and would then be no first look.
         Assignment.objects.filter(
+            found(Seat.objects.filter(pk=OuterRef("seat"), study__state=Study.State.OPEN)),
             grader_id=enrollment.grader_id,
             state=Assignment.State.ACTIVE,
-            seat__study__state=Study.State.OPEN,
-            **{eligibility.TASK: task},
+            task_identity=task,
         ).update(exposure=F("exposure") + 1)
     return Assignment.objects.create(
-        seat=seat,
-        comparison=seat.comparison,
+        seat_id=seat_id,
+        comparison_id=comparison_id,
         grader_id=enrollment.grader_id,
+        task_identity=task,
         exposure=seen + 1,
         lease_expires_at=lease_end(enrollment.study),
     )

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from accounts.models import Person
-from grading.models import Assignment, Enrollment, Seat, Study
-from grading.models.readiness import seat_is_ready
+from grading.models import Assignment, Enrollment, Study
 from grading.workspace import eligibility
+from grading.workspace.queues import Queues
+from tasks.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,13 @@ class Prospects:
     """Over their open studies. None if one of those sets them no limit."""
     quota_used: int = 0
     """The verdicts that count towards `quota`, which leaves out locked studies."""
+    may_be_more: bool = False
+    """Counting stopped early, so `available` is the least that there are."""
 
 
 def prospects_of(person: Person) -> Prospects:
     enrollments = [one for one in eligibility.open_enrollments(person) if not one.is_excluded]
-    available, preparing, is_paused = 0, False, False
+    available, preparing, is_paused, may_be_more = 0, False, False, False
     quotas, given = [], []
     for enrollment in enrollments:
         if (quota := enrollment.quota_in_force) is not None:
@@ -40,31 +43,38 @@ def prospects_of(person: Person) -> Prospects:
         if enrollment.study.is_paused:
             is_paused = True
             continue
-        ready, unready = _pairs_for(person, enrollment)
+        ready, has_more, unready = _pairs_for(enrollment)
+        may_be_more = may_be_more or has_more
         available, preparing = available + ready, preparing or unready
     is_limited = bool(enrollments) and len(quotas) == len(enrollments)
-    to_open = Enrollment.objects.filter(
-        grader__person=person, study__state=Study.State.DRAFT, exclusion_reason=""
-    )
     return Prospects(
         available=available,
-        more_to_come=(preparing and not available) or to_open.exists(),
+        more_to_come=(preparing and not available) or bool(_a_study_to_open(person.pk)),
         is_paused=is_paused,
         quota_reached=is_limited and given == quotas,
         quota=sum(quotas) if is_limited else None,
         quota_used=sum(given) if is_limited else 0,
+        may_be_more=may_be_more,
     )
 
 
-def _pairs_for(person: Person, enrollment: Enrollment) -> tuple[int, bool]:
-    """How many are ready and, if none is, whether some are being prepared."""
-    seats = eligibility.seats_open_to(person, enrollment, repeats=True).filter(
-        Q(state=Seat.State.FREE)
-        | Q(pk__in=eligibility.overdue_assignments().values("seat"))
-        | Q(pk__in=eligibility.abandoned_assignments().values("seat"))
-    )
-    unit = eligibility.TASK if enrollment.study.strict else "comparison"
-    ready = seats.filter(seat_is_ready(enrollment.study_id)).values(unit).distinct().count()
+def _pairs_for(enrollment: Enrollment) -> tuple[int, bool, bool]:
+    """How many are ready, whether there may be more, and whether the only ones are unready."""
+    queues = Queues(enrollment)
+    offers, has_more = queues.some_free()
+    if not has_more:
+        offers += queues.within_reach()
+    ready = len({one.task if enrollment.study.strict else one.comparison_id for one in offers})
     ready += len(eligibility.lapsed_pairs_open_to(enrollment))
+    if not ready:
+        return 0, False, bool(queues.some_free(ready=False)[0] or queues.within_reach(ready=False))
     left = eligibility.quota_left(enrollment)
-    return (ready if left is None else min(ready, left)), not ready and seats.exists()
+    return (left, False, False) if left is not None and left <= ready else (ready, has_more, False)
+
+
+@prepared
+def _a_study_to_open(person: int) -> QuerySet[Enrollment, int]:
+    waiting = Enrollment.objects.filter(
+        grader__person=person, study__state=Study.State.DRAFT, exclusion_reason=""
+    )
+    return waiting.values_list("pk", flat=True)[:1]

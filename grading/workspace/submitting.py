@@ -5,10 +5,11 @@ from typing import Any
 from django.db import transaction
 
 from blindgrade.errors import Refusal
-from grading.models import Assignment, Judgment, Seat, Study
+from grading.models import Assignment, Judgment, Seat
 from grading.workspace.answers import Questionnaire, answers_in, read_answers
 from grading.workspace.desk import Desk
 from grading.workspace.drafts import Draft
+from grading.workspace.locks import lock_with_study
 from grading.workspace.notes import notes_in, read_notes
 from grading.workspace.stages import WITHDRAWN, why_closed, why_stop
 
@@ -20,7 +21,7 @@ LONGEST_CRITIQUE = 30_000  # so that it fits a cell in Excel
 @transaction.atomic
 def submit_judgment(*, assignment: Assignment, draft: Draft) -> Judgment:
     """Record a verdict once; a repeated submit returns the one that stands."""
-    study, current = hold(assignment)
+    study, current = lock_with_study(assignment)
     if current.state == Assignment.State.SUBMITTED:
         return current.judgment
     if obstacle := why_closed(current, study):
@@ -29,12 +30,6 @@ def submit_judgment(*, assignment: Assignment, draft: Draft) -> Judgment:
     Assignment.objects.filter(pk=current.pk).update(state=Assignment.State.SUBMITTED)
     Seat.objects.filter(pk=current.seat_id).update(state=Seat.State.FILLED)
     return new_judgment(assignment, fields)
-
-
-def hold(assignment: Assignment) -> tuple[Study, Assignment]:
-    """Lock both to the end of the transaction: what races the study's lock counts or is refused."""
-    study = Study.objects.select_for_update(no_key=True).get(pk=assignment.seat.study_id)
-    return study, Assignment.objects.select_for_update().get(pk=assignment.pk)
 
 
 def read_judgment(assignment: Assignment, draft: Draft) -> dict[str, Any]:

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from grading.models import Judgment, Study
 from grading.workspace.answers.wording import listed
-from tasks.models import TaskVersion
+from tasks.models import RubricItem, TaskVersion
+from tasks.prepared import prepared
 
 _MARKS = frozenset(Judgment.Mark.values)
 _JUDGED = (Judgment.Mark.MET, Judgment.Mark.NOT_MET)
@@ -104,8 +107,12 @@ class Rubric:
 def items_of(study: Study, version: TaskVersion) -> tuple[Item, ...]:
     if study.rubric == Study.Rubric.HIDDEN:
         return ()
-    rows = version.rubric_items.values_list("position", "score", "criterion")
-    return tuple(Item(*row) for row in rows)
+    return tuple(Item(*row) for row in _items_of(version.pk))
+
+
+@prepared
+def _items_of(version: int) -> QuerySet[RubricItem, tuple[int, float, str]]:
+    return RubricItem.objects.filter(version=version).values_list("position", "score", "criterion")
 
 
 def marks_in(

@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.models import Person
 from grading.models import Assignment, Enrollment, Grader, PracticeAttempt, PracticePair, Study
 from tasks.models import Conflict
+from tasks.prepared import prepared
 
 TOKEN_PREFIX = "practice-"  # so that it has routes of its own at /grade/<token>/
 
@@ -25,18 +26,21 @@ class Practice:
 
 
 def practice_of(person: Person) -> Practice:
-    attempts = PracticeAttempt.objects.filter(grader__person=person).order_by("pk")
-    waiting = _waiting_for(person)
+    waiting = _waiting_for(person) if _an_unfinished_pair(person.pk) else []
     return Practice(
         waiting=len(waiting),
-        in_hand=attempts.filter(pair__in=waiting).exists(),
-        feedback_urls=tuple(map(url_of, attempts.exclude(verdict="").only("token"))),
+        in_hand=bool(waiting) and _attempts_by(person.pk).filter(pair__in=waiting).exists(),
+        feedback_urls=tuple(map(url_of, _answered_by(person.pk))),
     )
 
 
-@transaction.atomic
 def next_practice_url(*, person: Person) -> str:
     """The practice pair in hand, or else a new one. Empty when none is left."""
+    return _take_a_pair(person) if _an_unfinished_pair(person.pk) else ""
+
+
+@transaction.atomic
+def _take_a_pair(person: Person) -> str:
     waiting = _waiting_for(person)
     if not waiting:
         return ""
@@ -82,6 +86,31 @@ def pairs_for(enrollment: Enrollment) -> QuerySet[PracticePair]:
         return pairs
     occupations = list(enrollment.occupations.all())
     return pairs.filter(Q(version__occupation__in=occupations) | Q(version__occupation=None))
+
+
+@prepared
+def _an_unfinished_pair(person: int) -> QuerySet[PracticePair, int]:
+    """A quick first look, since for most graders on most days there is none."""
+    enrolled = Enrollment.objects.filter(grader__person=person, study__state=Study.State.OPEN)
+    theirs = Enrollment.occupations.through.objects.filter(enrollment__grader__person=person)
+    finished = _attempts_by(person).exclude(finished_at=None)
+    offered = PracticePair.objects.filter(
+        Q(study__in=enrolled.filter(any_occupation=True).values("study"))
+        | Q(version__occupation__in=theirs.values("occupation"))
+        | Q(version__occupation=None),
+        study__in=enrolled.values("study"),
+        is_offered=True,
+    )
+    return offered.exclude(pk__in=finished.values("pair")).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _answered_by(person: int) -> QuerySet[PracticeAttempt]:
+    return _attempts_by(person).exclude(verdict="").order_by("pk").only("token")
+
+
+def _attempts_by(person: int) -> QuerySet[PracticeAttempt]:
+    return PracticeAttempt.objects.filter(grader__person=person)
 
 
 def _waiting_for(person: Person) -> list[PracticePair]:

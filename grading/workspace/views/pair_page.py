@@ -93,7 +93,9 @@ def _submit(request: SignedInRequest, assignment: Assignment) -> HttpResponse:
         stands = f"You had already submitted this pair. Your {which} verdict stands."
         messages.warning(request, said_of(assignment, stands))
         return redirect("pair", assignment.token)
-    if owes_guess(leases.own_assignment(request.user, assignment.token)):
+    if assignment.seat.study.ask_guess and owes_guess(
+        leases.own_assignment(request.user, assignment.token)
+    ):
         return redirect("pair", assignment.token)
     messages.success(request, "Thank you. Your verdict is recorded.")
     return redirect("grade")

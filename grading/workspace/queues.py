@@ -1,0 +1,155 @@
+"""Finding the seats that a grader may have, without reading the rest of the study.
+
+A study has a queue of seats for each occupation, in an index. A search starts at the head of the
+grader's queues, asks `eligibility` about one seat at a time, and stops when it has enough.
+"""
+
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import OuterRef, QuerySet
+from django.utils import timezone
+
+from grading.models import Assignment, Comparison, Enrollment, Seat
+from grading.workspace import eligibility
+from grading.workspace.eligibility import TASK, Taker
+from tasks.models import TaskVersion
+from tasks.prepared import found, only, prepared
+
+MOST_COUNTED = 200  # seats in one queue
+
+
+class Offer(NamedTuple):
+    priority: float
+    seat_id: int
+    comparison_id: int
+    task: str
+
+
+class Queues:
+    """Those of one enrollment. Seats are ready to be shown, unless a method is told otherwise."""
+
+    def __init__(self, enrollment: Enrollment) -> None:
+        self.enrollment, self._taker = enrollment, Taker.of(enrollment)
+
+    def first_free(self, *, repeats: bool) -> Offer | None:
+        return min(self._free(self._unseen(repeats), True, many=False), default=None)
+
+    def some_free(self, *, ready: bool = True) -> tuple[list[Offer], bool]:
+        """Repeats included, and whether there may be more than these."""
+        offers = self._free(self._unseen(True), ready, many=True)
+        return offers, len(offers) >= MOST_COUNTED
+
+    def first_overdue(self, *, repeats: bool) -> Assignment | None:
+        """Locked. One whose row is locked already is being saved, so its grader is back."""
+        return only(_first_overdue(self._taker, self._unseen(repeats), timezone.now()))
+
+    def within_reach(self, *, ready: bool = True) -> list[Offer]:
+        """Seats in others' hands that a claim could take: the overdue and the abandoned."""
+        unseen, now = self._unseen(True), timezone.now()
+        return [
+            Offer(*row)
+            for occupation in self._occupations
+            for row in _within_reach(self._taker, occupation, unseen, ready, now)
+        ]
+
+    def abandoned_seats(self) -> list[int]:
+        return [pk for one in self._occupations for pk in _abandoned(self._taker, one)]
+
+    def _unseen(self, repeats: bool) -> bool:
+        return self.enrollment.study.strict or not repeats
+
+    def _free(self, unseen: bool, ready: bool, *, many: bool) -> list[Offer]:
+        task_set = self.enrollment.study.task_set_id
+        return [
+            Offer(*row)
+            for occupation in self._occupations
+            # A grader who has seen every task would be refused every seat, one by one.
+            if not unseen or _an_unseen_task(self._taker, occupation, task_set)
+            for row in _free(self._taker, occupation, unseen, ready, many)
+        ]
+
+    @cached_property
+    def _occupations(self) -> list[int | None]:
+        """None is for tasks with no occupation or, if the grader has any, for the whole study."""
+        if self.enrollment.any_occupation:
+            return [None]
+        theirs: list[int | None] = [*_occupations_of(self.enrollment.pk)]
+        return [*theirs, None] if _a_seat_with_no_occupation(self._taker) else theirs
+
+
+def _queue(taker: Taker, occupation: int | None) -> QuerySet[Seat]:
+    seats = Seat.objects.filter(study=taker.study, is_withdrawn=False, is_spare=False)
+    if taker.limited_by is None:
+        return seats.order_by("priority")
+    # PostgreSQL does not see that a column which IS NULL is in order already.
+    return seats.filter(occupation=occupation).order_by("occupation_id", "priority")
+
+
+def _offers(
+    seats: QuerySet[Seat], taker: Taker, unseen: bool, ready: bool
+) -> QuerySet[Seat, tuple[float, int, int, str]]:
+    allowed = eligibility.seats_open_to(taker, unseen=unseen, ready=ready).filter(pk=OuterRef("pk"))
+    task = Comparison.objects.filter(pk=OuterRef("comparison"))
+    return seats.filter(found(allowed)).values_list(
+        "priority", "pk", "comparison", task.values(TASK.removeprefix("comparison__"))
+    )
+
+
+@prepared
+def _free(
+    taker: Taker, occupation: int | None, unseen: bool, ready: bool, many: bool
+) -> QuerySet[Seat, tuple[float, int, int, str]]:
+    free = _queue(taker, occupation).filter(state=Seat.State.FREE)
+    return _offers(free, taker, unseen, ready)[: MOST_COUNTED if many else 1]
+
+
+@prepared
+def _within_reach(
+    taker: Taker, occupation: int | None, unseen: bool, ready: bool, now: datetime
+) -> QuerySet[Seat, tuple[float, int, int, str]]:
+    overdue = eligibility.overdue_assignments(now).filter(seat=OuterRef("pk"))
+    abandoned = eligibility.abandoned_assignments().filter(seat=OuterRef("pk"))
+    taken = _queue(taker, occupation).filter(state=Seat.State.TAKEN)
+    return _offers(taken.filter(found(overdue) | found(abandoned)), taker, unseen, ready)
+
+
+@prepared
+def _abandoned(taker: Taker, occupation: int | None) -> QuerySet[Seat, int]:
+    abandoned = eligibility.abandoned_assignments().filter(seat=OuterRef("pk"))
+    taken = _queue(taker, occupation).filter(state=Seat.State.TAKEN)
+    return taken.filter(found(abandoned)).values_list("pk", flat=True)
+
+
+@prepared
+def _first_overdue(taker: Taker, unseen: bool, now: datetime) -> QuerySet[Assignment]:
+    allowed = eligibility.seats_open_to(taker, unseen=unseen, ready=True)
+    overdue = eligibility.overdue_assignments(now).filter(
+        found(allowed.filter(pk=OuterRef("seat")))
+    )
+    return overdue.select_for_update(skip_locked=True, of=["self"]).order_by("lease_expires_at")[:1]
+
+
+@prepared
+def _an_unseen_task(
+    taker: Taker, occupation: int | None, task_set: int
+) -> QuerySet[TaskVersion, int]:
+    versions = TaskVersion.objects.filter(occupation=occupation)
+    if taker.limited_by is None:
+        versions = TaskVersion.objects.filter(task__task_set=task_set)
+    compared = Comparison.objects.filter(version=OuterRef("pk"), study=taker.study)
+    is_new = eligibility.is_new_to(taker, "task__identity")
+    return versions.filter(is_new, found(compared)).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _occupations_of(enrollment: int) -> QuerySet[Enrollment, int]:
+    theirs = Enrollment.occupations.through.objects.filter(enrollment=enrollment)
+    return theirs.values_list("occupation", flat=True)  # type: ignore[return-value]
+
+
+@prepared
+def _a_seat_with_no_occupation(taker: Taker) -> QuerySet[Seat, int]:
+    unfilled = _queue(taker, None).filter(state__in=[Seat.State.FREE, Seat.State.TAKEN])
+    return unfilled.order_by("state", "occupation_id", "priority").values_list("pk", flat=True)[:1]

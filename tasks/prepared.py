@@ -1,0 +1,169 @@
+"""Queries that are built once, for the requests that graders make all day.
+
+Django takes far longer to turn a queryset into SQL than the database takes to answer it, and
+PostgreSQL takes longer to plan it. Here each is done once.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import wraps
+from itertools import count
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models import Expression, Q, QuerySet, Subquery, Value
+from django.db.models.lookups import IsNull
+from django.db.models.query import (  # type: ignore[attr-defined]
+    FlatValuesListIterable,
+    ModelIterable,
+    ValuesListIterable,
+    get_related_populators,
+)
+from django.db.transaction import TransactionManagementError
+
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
+
+_FIELDS: dict[type, "models.Field[Any, Any]"] = {
+    int: models.BigIntegerField(),
+    str: models.TextField(),
+    datetime: models.DateTimeField(),
+}
+
+
+def prepared(build: Callable[Arguments, "QuerySet[Any, Row]"]) -> Callable[Arguments, list[Row]]:
+    """Turns a function that gives a queryset into one that gives its rows. No row is ever cached.
+
+    `build` runs once for each mix of None, True and False among its arguments. In place of each
+    number, text and time it gets a blank, which it may only pass on to the ORM. A named tuple may
+    hold any of these. All else that `build` reads is fixed from then on.
+    """
+    statements: dict[tuple[object, ...], _Statement] = {}
+
+    @wraps(build)
+    def fetch(*args: Arguments.args, **kwargs: Arguments.kwargs) -> list[Row]:
+        values = list(_flat((*args, *kwargs.values())))
+        kinds = (*kwargs, *(one if _is_fixed(one) else type(one) for one in values))
+        if kinds not in statements:
+            places = count()
+            blanks: Any = [_blanked(one, places) for one in args]
+            named: Any = {name: _blanked(one, places) for name, one in kwargs.items()}
+            statements[kinds] = _Statement(build(*blanks, **named))
+        return statements[kinds].rows(values)
+
+    return fetch
+
+
+def only(rows: list[Row]) -> Row | None:
+    """The row of a query that gives one at most."""
+    return rows[0] if rows else None
+
+
+def found(rows: QuerySet[Any]) -> Q:
+    """As `Exists`, but asked for one outer row at a time, whatever the planner would prefer.
+
+    A planner may turn EXISTS into a join, and then read a whole table to find one row.
+    """
+    return Q(IsNull(Subquery(rows.order_by().values_list(Value(1))[:1]), False))
+
+
+class _Blank(Expression):
+    def __init__(self, place: int, field: "models.Field[Any, Any]") -> None:
+        super().__init__(output_field=field)
+        self.place = place
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class _Statement:
+    """Shared by all threads, so it keeps no connection."""
+
+    def __init__(self, queryset: Any) -> None:
+        connection, self._kind = connections[DEFAULT_DB_ALIAS], queryset._iterable_class
+        if self._kind not in (ModelIterable, ValuesListIterable, FlatValuesListIterable):
+            raise TypeError("A prepared query gives instances or a values_list.")
+        compiler = queryset.query.get_compiler(connection=connection)
+        sql, parameters = compiler.as_sql()
+        if any(isinstance(one, datetime) for one in parameters):
+            raise TypeError("A time would stand still in a prepared query. Make it an argument.")
+        # Constants are written out, so that one plan can suit every call.
+        quote = connection.schema_editor().quote_value  # type: ignore[attr-defined]
+        self._sql = sql.replace("%%", "%%%%") % tuple(
+            "%s" if isinstance(one, _Blank) else quote(one).replace("%", "%%") for one in parameters
+        )
+        self._blanks = [one for one in parameters if isinstance(one, _Blank)]
+        self._locks = queryset.query.select_for_update
+        columns = [column for column, *_ in compiler.select]
+        self._to_convert = [(at, columns[at]) for at in compiler.get_converters(columns)]
+        if self._kind is ModelIterable:
+            self._model, own = queryset.model, compiler.klass_info["select_fields"]
+            self._own = slice(own[0], own[-1] + 1)
+            self._names = [column.target.attname for column in columns[self._own]]
+            self._related = get_related_populators(
+                compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+            )
+            self._annotations = compiler.annotation_col_map
+
+    def rows(self, values: Sequence[object]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        if self._locks and not connection.in_atomic_block:
+            raise TransactionManagementError("A row can be locked only in a transaction.")
+        given = [
+            blank.output_field.get_db_prep_value(values[blank.place], connection)
+            for blank in self._blanks
+        ]
+        with _planning_once(connection) as cursor:
+            cursor.execute(self._sql, given)
+            rows = list(map(list, cursor.fetchall()))
+        for at, column in self._to_convert if rows else ():
+            converters = connection.ops.get_db_converters(column)
+            for convert in converters + column.get_db_converters(connection):
+                for row in rows:
+                    row[at] = convert(row[at], column, connection)
+        if self._kind is ModelIterable:
+            return list(map(self._instance, rows))
+        return [row[0] if self._kind is FlatValuesListIterable else tuple(row) for row in rows]
+
+    def _instance(self, row: list[Any]) -> Any:
+        instance = self._model.from_db(DEFAULT_DB_ALIAS, self._names, row[self._own])
+        for related in self._related:
+            related.populate(row, instance)
+        for name, at in self._annotations.items():
+            setattr(instance, name, row[at])
+        return instance
+
+
+@contextmanager
+def _planning_once(connection: Any) -> Iterator[Any]:
+    """Django's cursor, around one of psycopg's that sends the values apart from the statement."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            from psycopg import Cursor  # noqa: PLC0415 (SQLite installations never load it)
+
+            cursor.cursor.close()
+            cursor.cursor = Cursor(connection.connection)
+        yield cursor
+
+
+def _is_fixed(value: object) -> bool:
+    return value is None or isinstance(value, bool)
+
+
+def _flat(values: tuple[object, ...]) -> Iterator[object]:
+    for value in values:
+        if isinstance(value, tuple):
+            yield from _flat(value)
+        else:
+            yield value
+
+
+def _blanked(value: Any, places: Iterator[int]) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*(_blanked(one, places) for one in value))
+    place = next(places)
+    if _is_fixed(value):
+        return value
+    (field,) = (field for kind, field in _FIELDS.items() if isinstance(value, kind))
+    return _Blank(place, field)
