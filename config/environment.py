@@ -8,6 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import platformdirs
 
+from accounts.sign_in import options as sign_in
 from blindgrade.errors import Refusal
 
 _REAL_SERVICES = (
@@ -16,6 +17,7 @@ _REAL_SERVICES = (
     "BLINDGRADE_S3_BUCKET",
     "BLINDGRADE_URL",
     "SMTP_HOST",
+    *sign_in.VARIABLES,
 )
 
 
@@ -44,6 +46,15 @@ def public_address(url: str) -> SplitResult:
         f"BLINDGRADE_URL is {url!r}. Give a scheme and a host with no path, "
         "such as https://grading.example.org."
     )
+
+
+def origin_of(address: SplitResult) -> str:
+    """As a browser sends it: in lower case and ASCII, and without the scheme's own port."""
+    host = address.hostname or ""
+    with suppress(UnicodeError):
+        host = f"[{host}]" if ":" in host else host.encode("idna").decode()
+    is_usual = address.port in (None, {"http": 80, "https": 443}[address.scheme])
+    return f"{address.scheme}://{host}{'' if is_usual else f':{address.port}'}"
 
 
 def secret_key(home: Path) -> str:

@@ -9,11 +9,17 @@ from datetime import UTC, datetime
 from urllib.parse import unquote
 
 HIDDEN = "[hidden]"
-_SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)(_?\d+)?$", re.IGNORECASE)
 _SHORTEST_SECRET = 8  # to hide "1" or "none" wherever they stand would garble every line
 _PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)([^\s/]+)(?=@)")
-# Django logs the path of a request that failed, and an invitation's path signs its holder in.
-_TOKEN = re.compile(r"(/invite/|\bBearer |\bbg_)[\w.~+=-]{16,}")
+# Django logs the path of a request that failed, and these paths hold tokens.
+_TOKEN = re.compile(r"(/invite/|/grade/|/as-grader/|\b(?:[Bb]earer|Basic) |\bbg_)[\w.:%~+=-]{16,}")
+_IN_QUERY = re.compile(
+    r"([?&][\w-]*(?:key|secret|password|token|signature|credential|code|state)=)[^\s&'\"]+",
+    re.IGNORECASE,
+)
+# PostgreSQL quotes the row that broke a constraint, with its token, hash or draft.
+_QUOTED_ROW = re.compile(r"(DETAIL: +(?:Failing row contains |Key \([^)]*\)=))\(.*\)")
 
 
 class Plain(logging.Formatter):
@@ -27,7 +33,9 @@ class Plain(logging.Formatter):
     def without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
-        return _TOKEN.sub(rf"\1{HIDDEN}", _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text))
+        for pattern in (_PASSWORD_IN_URL, _TOKEN, _IN_QUERY, _QUOTED_ROW):
+            text = pattern.sub(rf"\1{HIDDEN}", text)
+        return text
 
 
 class Json(Plain):

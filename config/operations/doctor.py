@@ -5,14 +5,11 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import docx
-from django.conf import settings
-from django.db import connection
+from django.db import Error
 
 from blindgrade import sandbox
 from blindgrade.documents import preview_file, scrub_file
@@ -20,7 +17,10 @@ from blindgrade.documents.ffmpeg import find_ffmpeg
 from blindgrade.documents.office import find_libreoffice
 from blindgrade.documents.office.installation import require_equations
 from blindgrade.errors import Refusal
-from config.operations.database import migrate_if_needed
+from config.logs import Plain
+from config.operations import reach_checks, service_checks
+from config.operations.findings import Finding
+from config.operations.findings import Health as Health
 
 FONT_PACKAGES = {
     "Carlito": "fonts-crosextra-carlito",
@@ -32,34 +32,13 @@ FONT_PACKAGES = {
 }
 
 
-class Health(StrEnum):
-    OK = "ok"
-    WARNING = "warning"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Finding:
-    health: Health
-    words: str
-
-
 def examine(check: Callable[[], Finding]) -> Finding:
+    """A library's message can quote a setting, so secrets are taken out as they are from logs."""
     try:
-        return check()
-    except (Refusal, OSError, subprocess.SubprocessError) as error:
-        return Finding(Health.FAILED, str(error))
-
-
-def _data_folder() -> Finding:
-    with TemporaryFile(dir=settings.BLINDGRADE_HOME):
-        free = shutil.disk_usage(settings.BLINDGRADE_HOME).free / 2**30
-    return Finding(Health.OK, f"{settings.BLINDGRADE_HOME} is writable, with {free:,.1f} GiB free.")
-
-
-def _database() -> Finding:
-    migrate_if_needed()
-    return Finding(Health.OK, f"{connection.display_name} answers, and its tables are up to date.")
+        finding = check()
+    except (Refusal, Error, OSError, subprocess.SubprocessError) as error:
+        finding = Finding(Health.FAILED, str(error))
+    return Finding(finding.health, Plain().without_secrets(finding.words))
 
 
 def _sandbox() -> Finding:
@@ -137,8 +116,14 @@ def _fonts() -> Finding:
 
 
 CHECKS: dict[str, Callable[[], Finding]] = {
-    "Data folder": _data_folder,
-    "Database": _database,
+    "Data folder": service_checks.data_folder,
+    "Database": service_checks.database,
+    "Redis": service_checks.broker,
+    "Files": service_checks.files,
+    "Workers": service_checks.workers,
+    "E-mail": reach_checks.mail,
+    "Address": reach_checks.address,
+    "Sign-in": reach_checks.sign_in,
     "Sandbox": _sandbox,
     "Model code": _model_code,
     "LibreOffice": _libreoffice,

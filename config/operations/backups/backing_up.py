@@ -19,6 +19,7 @@ from blindgrade.errors import Refusal
 from blindgrade.tables.problems import some_of
 from config.operations.backups import archive, rows, schema
 from config.operations.backups.manifest import Manifest, Table
+from config.operations.file_readers import reading_every_file
 from config.operations.progress import Advance, Stages, unwatched
 from config.operations.snapshot import snapshot
 from config.operations.stored_files import DamagedFile, StoredFile, reaching_the_bucket
@@ -32,7 +33,7 @@ def back_up(
     A damaged file is refused or, with `on_damage`, left out and described to it.
     """
     try:
-        with _whole_or_absent(path) as out, ExitStack() as held:
+        with _whole_or_absent(path) as out, reading_every_file(), ExitStack() as held:
 
             def scratch() -> IO[bytes]:
                 return held.enter_context(archive.scratch_file())

@@ -6,6 +6,7 @@ from django.apps import apps
 from django.db.models import Q, Sum
 
 from blindgrade.tables.problems import some_of
+from config.operations.file_readers import reading_every_file
 from config.operations.progress import Stages
 from config.operations.stored_files import DamagedFile, StoredFile
 from grading.models import Candidate, Comparison, PracticePair, Study, Substitute
@@ -16,7 +17,7 @@ _BLOBS_AT_ONCE = 500
 
 def file_faults(stages: Stages) -> Iterator[str]:
     total = Blob.objects.aggregate(size=Sum("size", default=0))["size"]
-    with stages("Checking files", int(total), "B") as advance:
+    with reading_every_file(), stages("Checking files", int(total), "B") as advance:
         for blob in _blobs():
             file = StoredFile.of_blob(blob.sha256, blob.size)
             try:

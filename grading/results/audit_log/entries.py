@@ -24,12 +24,18 @@ class Entry:
     """The details that the sentence leaves out."""
 
 
+def _deletions(noun: str) -> list[dict[str, Any]]:
+    events = AuditEvent.objects.filter(action=f"{noun}.deleted")
+    return list(events.values_list("details", flat=True))
+
+
 def study_names() -> dict[int, str]:
     discarded = AuditEvent.objects.filter(action="study.discarded").values_list(
         "details", flat=True
     )
     return {
         **{details["study"]: f"{details['name']} (discarded)" for details in discarded},
+        **{details["study"]: f"{details['name']} (deleted)" for details in _deletions("study")},
         **dict(Study.objects.values_list("pk", "name")),
     }
 
@@ -61,6 +67,11 @@ def entries_of(events: Iterable[AuditEvent]) -> Iterator[Entry]:
     # The first release recorded a hand-back without its study.
     handed_back = Assignment.objects.filter(state=Assignment.State.HANDED_BACK)
     study_of = dict(handed_back.values_list("pk", "comparison__study"))
+    for details in _deletions("study"):
+        study_of |= dict.fromkeys(details["former"]["assignments"], details["study"])
+    for details in _deletions("set"):
+        names["task_set"][details["task_set"]] = f"{details['name']} (deleted)"
+        names["task"] |= {int(pk): name for pk, name in details["former"]["tasks"].items()}
 
     def named(key: str, value: Any) -> Any:
         if key in names and isinstance(value, list):
@@ -70,10 +81,14 @@ def entries_of(events: Iterable[AuditEvent]) -> Iterator[Entry]:
 
     for event in events:
         details = dict(event.details)
+        details.pop("former", None)  # a deletion keeps it for the events before it
         if event.action == "assignment.handed-back" and details.get("assignment") in study_of:
             details.setdefault("study", study_of[details["assignment"]])
         facts = {key: named(key, value) for key, value in sorted(details.items())}
         actor = named("person", event.actor_id) or ""
-        sentence, remarks = describe(event.action, actor=actor, facts=facts)
+        said = dict(facts)
+        if event.action in ("study.deleted", "set.deleted"):  # the sentence has its name
+            said.pop("study" if "study" in said else "task_set")
+        sentence, remarks = describe(event.action, actor=actor, facts=said)
         kind = Kind(event.kind)  # type: ignore[attr-defined]
         yield Entry(event, kind, actor, str(facts.get("study") or ""), sentence, remarks)

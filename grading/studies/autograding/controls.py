@@ -99,12 +99,19 @@ def resume_autograding(
 
 
 @transaction.atomic
-def retry_failed(*, study: Study, kind: str = JUDGING, actor: Person | None = None) -> int:
-    """Returns how many are tried again."""
+def retry_failed(
+    *,
+    study: Study,
+    kind: str = JUDGING,
+    item_ids: Collection[int] | None = None,
+    actor: Person | None = None,
+) -> int:
+    """All that failed, or some. Returns how many are tried again."""
     round = _begun(study, kind)
     batches.locked(round.pk)
     items = progress_of(round.pk).items
-    if failed := [item for item, one in items.items() if one.state == ItemState.FAILED]:
+    chosen = [item for item in items if item_ids is None or item in item_ids]
+    if failed := [item for item in chosen if items[item].state == ItemState.FAILED]:
         batches.resume_batch(batch_id=round.pk, item_ids=failed, failed_too=True)
         _record("retried", round, actor, jobs=len(failed))
     return len(failed)

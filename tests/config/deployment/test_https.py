@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 
 from blindgrade.errors import Refusal
-from config.environment import public_address
+from config.environment import origin_of, public_address
 from tests.installation import Installation
 
 MANAGE = Path(__file__).parents[3] / "manage.py"
@@ -45,3 +45,15 @@ def test_with_no_https_address_browsers_are_not_bound_to_it(db, client):
 def test_an_address_that_no_link_could_be_made_of_is_refused(url):
     with pytest.raises(Refusal, match="Give a scheme and a host"):
         public_address(url)
+
+
+@pytest.mark.parametrize(
+    ("url", "origin"),
+    [
+        ("https://Grading.Example.org:443", "https://grading.example.org"),
+        ("https://prüfung.example:8443", "https://xn--prfung-4ya.example:8443"),
+        ("http://[::1]:80", "http://[::1]"),
+    ],
+)
+def test_forms_are_trusted_from_the_address_as_a_browser_spells_it(url, origin):
+    assert origin_of(public_address(url)) == origin

@@ -1,0 +1,68 @@
+"""What outlives a deletion: what people have seen or written, and what the audit log needs."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from accounts.models import AuditEvent
+from config.operations.deleting.selection import Selection, copy_into
+from grading.models import Assignment, PastExposure, PracticeAttempt
+from grading.workspace.eligibility import TASK
+from tasks.inference.models import Call
+from tasks.inference.spend import spend_by
+from tasks.models import Conflict, Task, TaskSet
+from tasks.models.task_sets import PLACEHOLDER_MARK
+from tasks.sources.models import Origin
+
+
+def keep_exposures(selection: Selection) -> None:
+    for shown in (
+        selection.rows(Assignment).values_list("grader", TASK),
+        selection.rows(PracticeAttempt).values_list("grader", "pair__version__task__identity"),
+    ):
+        copy_into(PastExposure, ["grader_id", "identity"], shown)
+
+
+def keep_conflicts(selection: Selection) -> None:
+    """A conflict whose ground goes is written afresh. Only one that an administrator declared can
+    be lifted, and a new row is not that one."""
+    exits = selection.rows(Assignment).filter(state=Assignment.State.HANDED_BACK)
+    exits = exits.exclude(exit_reason=Assignment.Exit.WONT_OPEN)
+    for grounds, person, task, is_binding in (
+        (selection.rows(Origin).exclude(author=None), "author", "version__task", True),
+        (exits, "grader__person", "comparison__version__task", True),
+        (selection.rows(PracticeAttempt), "grader__person", "pair__version__task", False),
+    ):
+        for person_id, task_id in grounds.values_list(person, task).distinct().iterator():
+            which = {"person_id": person_id, "task_id": task_id}
+            if Conflict.objects.filter(**which).delete()[0] or is_binding:
+                Conflict.objects.create(**which)
+
+
+def keep_tasks_in_conflict(selection: Selection, *, set_id: int) -> None:
+    """Conflicts are matched by a task's identity, so its bare row moves to a set of its own."""
+    named = Exists(Conflict.objects.filter(task=OuterRef("pk")))
+    if (tasks := selection.rows(Task).filter(named)).exists():
+        shelf = TaskSet.objects.create(name=f"{PLACEHOLDER_MARK}deleted set {set_id}")
+        tasks.update(task_set=shelf)
+        selection.spare(shelf.tasks.all())
+
+
+def for_the_audit_log(selection: Selection) -> dict[str, Any]:
+    """Money spent, and what earlier events name only by an id that is about to mean nothing."""
+    spends = spend_by("conversation__configuration__model", selection.rows(Call))
+    named = AuditEvent.objects.filter(details__has_key="task").values_list("details__task")
+    task_ids = {pk for (pk,) in named.iterator() if isinstance(pk, int)}
+    tasks = selection.rows(Task).values_list("pk", "external_id")
+    handed_back = selection.rows(Assignment).filter(state=Assignment.State.HANDED_BACK)
+    return {
+        "spent": {
+            model: {"dollars": float(one.known_cost), "tokens": one.tokens}
+            | ({"calls_of_unknown_cost": one.unpriced + one.lost} if one.is_partial else {})
+            for model, one in spends.items()
+        },
+        "former": {
+            "tasks": {pk: name for pk, name in tasks.iterator() if pk in task_ids},
+            "assignments": list(handed_back.values_list("pk", flat=True)),
+        },
+    }

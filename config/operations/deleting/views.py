@@ -1,0 +1,58 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from accounts.access import SignedInRequest, administrators_only
+from accounts.refusals import shown_in
+from config.operations.deleting.deleting import delete, losses_of, noun_for
+from config.operations.deleting.losses import Subject
+from grading.models import Study
+from tasks.models import TaskSet
+
+
+class ConfirmationForm(forms.Form):
+    name = forms.CharField(
+        label="Type its name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
+@administrators_only
+def delete_study(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=study_id)
+    return _page(request, study, own_page="study", listing="studies")
+
+
+@administrators_only
+def delete_set(request: SignedInRequest, set_id: int) -> HttpResponse:
+    task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
+    return _page(request, task_set, own_page="task-set", listing="task-sets")
+
+
+def _page(
+    request: SignedInRequest, subject: Subject, *, own_page: str, listing: str
+) -> HttpResponse:
+    form = ConfirmationForm(request.POST if request.method == "POST" else None)
+    noun = noun_for(subject)
+    if form.is_valid():
+        with shown_in(form):
+            done = delete(subject=subject, typed_name=form.cleaned_data["name"], actor=request.user)
+            files = " A job is removing its unused files." if done.job else ""
+            messages.success(request, f"The {noun} “{subject}” is deleted.{files}")
+            return redirect(listing)
+    context = {
+        "subject": subject,
+        "noun": noun,
+        "own_page": own_page,
+        "losses": losses_of(subject),
+        "studies": Study.objects.filter(task_set=subject.pk) if noun == "set" else (),
+        "form": form,
+    }
+    return render(request, "operations/delete.html", context)
+
+
+urlpatterns = [
+    path("studies/<int:study_id>/delete/", delete_study, name="delete-study"),
+    path("sets/<int:set_id>/delete/", delete_set, name="delete-set"),
+]

@@ -1,0 +1,1 @@
+"""Background work as an administrator sees it: the jobs page, retries and metrics."""
