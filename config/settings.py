@@ -45,6 +45,7 @@ if os.environ.get("BLINDGRADE_DEMO"):
     # Cookies ignore ports, so the demo would otherwise sign you out of a real installation.
     SESSION_COOKIE_NAME = "demo_sessionid"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+SESSION_ENGINE = "config.sessions"
 SESSION_COOKIE_AGE = 60 * 60 * 24 * 30
 CSRF_FAILURE_VIEW = "config.error_pages.stale_form"
 
@@ -114,14 +115,19 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
+# A new connection has to read the schema and plan every query again.
+_CONNECTION_SECONDS = 3600
 _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": BLINDGRADE_HOME / "blindgrade.sqlite3",
+    "CONN_MAX_AGE": _CONNECTION_SECONDS,
 }
 if _database_url := os.environ.get("DATABASE_URL"):
     try:
         _database = dict(
-            dj_database_url.parse(_database_url, conn_max_age=60, conn_health_checks=True)
+            dj_database_url.parse(
+                _database_url, conn_max_age=_CONNECTION_SECONDS, conn_health_checks=True
+            )
         )
     except ValueError:
         raise Refusal(
@@ -140,6 +146,8 @@ elif _database["ENGINE"].endswith("postgresql"):
     # And for a quarter of an hour or more, on an open connection to a host that has vanished.
     _patience = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
     _database["OPTIONS"] = _patience | _database["OPTIONS"]
+    # It bears only on `tasks.prepared`, since Django writes the values into its own statements.
+    _database["OPTIONS"].setdefault("prepare_threshold", 0)
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
