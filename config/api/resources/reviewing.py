@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 
 from config.api.endpoints import CSV, Call, Routes
 from config.api.fields import Choice, Flag, Id, List, Moment, Shape, Text, Whole
@@ -19,7 +19,7 @@ _STAGE, _DRAFT = f"{_REVIEW}stages/<int:stage>/", f"{_REVIEW}board/<int:draft>/"
 
 
 class Stage(Shape):
-    id = Id()
+    id = Id(source="number", help_text="Within its set.")
     name = Text()
     position = Whole(help_text="From 1.")
     needs_expert = Flag(help_text="The reviewer must have the task's occupation.")
@@ -65,14 +65,14 @@ class Screener(CapChanges):
 
 
 class BoardRow(Shape):
-    draft = Id(source="draft.id")
+    id = Id(source="draft.id", help_text="The draft's.")
     task_id = Text(source="draft.external_id")
     task = Id(source="draft.task_id", allow_null=True, help_text="Null until it is approved.")
     author = Id(source="draft.author_id")
     occupation = Text()
     state = Choice(Draft.State, source="draft.state")
     rounds = Whole()
-    stage = Id(source="case.stage.id", allow_null=True)
+    stage = Id(source="case.stage.number", allow_null=True)
     in_stage_since = Moment(source="case.since", allow_null=True)
     holder = Id(source="case.hold.person_id", allow_null=True)
     held_until = Moment(source="case.hold.expires_at", allow_null=True)
@@ -88,6 +88,7 @@ class Recall(Shape):
 
 
 class ReviewTarget(Shape):
+    id = Id(source="occupation.id", help_text="The occupation's.")
     occupation = Text(source="occupation.title")
     approved = Whole()
     in_review = Whole()
@@ -116,7 +117,7 @@ class Review(Shape):
     draft = Id(source="round.draft_id")
     task_id = Text()
     round = Whole(source="round.number")
-    stage = Id(source="stage_id")
+    stage = Id(source="stage.number")
     stage_name = Text(help_text="As it was then.")
     reviewer = Id(source="reviewer_id")
     is_by_expert = Flag(help_text="The reviewer had the task's occupation.")
@@ -163,7 +164,7 @@ def set_screening(call: Call, task_set: TaskSet) -> dict[str, Any]:
 @route(f"GET {_REVIEW}stages/", query=Paging, gives=page_of(Stage))
 def list_stages(call: Call, task_set: TaskSet) -> Page[Any]:
     """The stages, by id. `position` gives their order."""
-    page = call.page(stages.stages_of(task_set.pk).prefetch_related("reviewers"))
+    page = call.page_among(stages.stages_of(task_set.pk), lambda stage: stage.number)
     return page.described(lambda rows: map(_described, rows))
 
 
@@ -174,18 +175,20 @@ def add_stage(call: Call, task_set: TaskSet) -> dict[str, Any]:
 
 
 @route(f"PATCH {_STAGE}", takes=StageChanges, gives=Stage)
-def change_stage(call: Call, task_set: TaskSet, stage: models.Stage) -> dict[str, Any]:
+def change_stage(call: Call, task_set: TaskSet, stage: int) -> dict[str, Any]:
     """Rename or move a stage, or change who may review in it."""
-    return _described(stages.change_stage(stage=stage, actor=call.actor, **call.body))
+    return _described(
+        stages.change_stage(stage=_stage(task_set, stage), actor=call.actor, **call.body)
+    )
 
 
 @route(f"DELETE {_STAGE}")
-def remove_stage(call: Call, task_set: TaskSet, stage: models.Stage) -> None:
+def remove_stage(call: Call, task_set: TaskSet, stage: int) -> None:
     """Remove a stage.
 
     Tasks that lacked only this stage are approved at once.
     """
-    stages.remove_stage(stage=stage, actor=call.actor)
+    stages.remove_stage(stage=_stage(task_set, stage), actor=call.actor)
 
 
 @route(f"GET {_REVIEW}board/", query=BoardFilters, gives=page_of(BoardRow))
@@ -234,4 +237,10 @@ def download_reviews(call: Call, task_set: TaskSet) -> HttpResponseBase:
 
 
 def _described(stage: models.Stage) -> dict[str, Any]:
-    return vars(stage) | {"reviewers": sorted(person.pk for person in stage.reviewers.all())}
+    return vars(stage) | {"reviewers": [person.pk for person in stage.named]}
+
+
+def _stage(task_set: TaskSet, number: int) -> models.Stage:
+    if stage := stages.stage_numbered(task_set.pk, number):
+        return stage
+    raise Http404(f"There is no stage {number}.")

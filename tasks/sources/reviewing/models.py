@@ -37,6 +37,8 @@ class Target(models.Model):
 
 class Stage(models.Model):
     task_set = models.ForeignKey(TaskSet, models.PROTECT, related_name="+")
+    number = models.PositiveIntegerField()
+    """Names it within the set, even while the usual stages are not yet stored. It never changes."""
     name = models.CharField(max_length=NAME_LENGTH)
     position = models.PositiveIntegerField()
     needs_expert = models.BooleanField(default=False)
@@ -50,11 +52,16 @@ class Stage(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["task_set", "name"], condition=Q(is_removed=False), name="stage_name_once"
-            )
+            ),
+            models.UniqueConstraint(fields=["task_set", "number"], name="stage_number_once"),
         ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def named(self) -> list[Person]:
+        return sorted(self.reviewers.all(), key=lambda person: person.pk) if self.pk else []
 
 
 class Round(Evidence):

@@ -15,22 +15,24 @@ _USUAL_STAGES = {"Generalist": False, "Occupation expert": True, "Final review":
 
 
 def procedure_of(set_id: int) -> Procedure:
-    """A set gets the usual stages when they are first asked for."""
-    if procedure := Procedure.objects.filter(pk=set_id).first():
-        return procedure
-    with transaction.atomic():
-        procedure, is_new = Procedure.objects.get_or_create(task_set_id=set_id)
-        if is_new:
-            Stage.objects.bulk_create(
-                Stage(task_set_id=set_id, name=name, position=position, needs_expert=needs_expert)
-                for position, (name, needs_expert) in enumerate(_USUAL_STAGES.items(), 1)
-            )
-    return procedure
+    """The usual one, unsaved, until the set first needs its own."""
+    return Procedure.objects.filter(pk=set_id).first() or Procedure(task_set_id=set_id)
+
+
+def usual_stages(set_id: int) -> list[Stage]:
+    return [
+        Stage(task_set_id=set_id, number=at, position=at, name=name, needs_expert=needs_expert)
+        for at, (name, needs_expert) in enumerate(_USUAL_STAGES.items(), 1)
+    ]
 
 
 def locked(set_id: int) -> Procedure:
-    """The row as it now is, held until the transaction ends."""
-    return Procedure.objects.select_for_update(no_key=True).get(pk=procedure_of(set_id).pk)
+    """The row as it now is, stored with its stages if need be, until the transaction ends."""
+    rows = Procedure.objects.select_for_update(no_key=True)
+    procedure, is_new = rows.get_or_create(task_set_id=set_id)
+    if is_new:
+        Stage.objects.bulk_create(usual_stages(set_id))
+    return procedure
 
 
 @transaction.atomic

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from accounts import audit
 from accounts.models import Person
@@ -18,8 +17,13 @@ from tasks.sources.reviewing.moving import move_on
 MOST_STAGES = 10
 
 
-def stages_of(set_id: int) -> QuerySet[Stage]:
-    return Stage.objects.filter(task_set=procedures.procedure_of(set_id).pk, is_removed=False)
+def stages_of(set_id: int) -> list[Stage]:
+    stored = Stage.objects.filter(task_set=set_id, is_removed=False).prefetch_related("reviewers")
+    return list(stored) or procedures.usual_stages(set_id)
+
+
+def stage_numbered(set_id: int, number: int) -> Stage | None:
+    return next((stage for stage in stages_of(set_id) if stage.number == number), None)
 
 
 @transaction.atomic
@@ -34,10 +38,11 @@ def add_stage(
 ) -> Stage:
     """Last, unless it is given a position, from 1. Every task in review must pass it."""
     procedures.locked(set_id)
-    count = stages_of(set_id).count()
+    count = len(stages_of(set_id))
     if count >= MOST_STAGES:
         raise Refusal(f"A set can have at most {MOST_STAGES} stages.")
-    stage = Stage(task_set_id=set_id, position=count + 1)
+    number = Stage.objects.filter(task_set=set_id).count() + 1
+    stage = Stage(task_set_id=set_id, number=number, position=count + 1)
     _save(stage, name, needs_expert, reviewers, position)
     _record("review.stage-added", stage, actor)
     move_on(set_id=set_id, actor=actor)
@@ -66,7 +71,7 @@ def change_stage(
 def remove_stage(*, stage: Stage, actor: Person | None, expected: int | None = None) -> int:
     """Publishes the tasks that lacked only this stage, if they are no more than `expected`."""
     stage = _current(stage)
-    others = list(stages_of(stage.task_set_id).exclude(pk=stage.pk))
+    others = [one for one in stages_of(stage.task_set_id) if one != stage]
     if not others:
         raise Refusal("A set needs at least one stage. Add another before you remove this one.")
     if expected is not None and (now := waiting_only_for(stage)) > expected:
@@ -90,7 +95,7 @@ def waiting_only_for(stage: Stage) -> int:
 
 def _current(stage: Stage) -> Stage:
     procedures.locked(stage.task_set_id)
-    if current := Stage.objects.filter(pk=stage.pk, is_removed=False).first():
+    if current := stage_numbered(stage.task_set_id, stage.number):
         return current
     raise Refusal("This stage has been removed.")
 
@@ -124,7 +129,7 @@ def _save(
 def nameable(stage: Stage) -> list[Person]:
     """The set's contributors, and those it names who have left: dropping them could open it."""
     in_set = Contributor.objects.filter(task_set=stage.task_set_id).values("person")
-    people = {*Person.objects.filter(pk__in=in_set), *(stage.reviewers.all() if stage.pk else ())}
+    people = {*Person.objects.filter(pk__in=in_set), *stage.named}
     return sorted(people, key=lambda person: person.name)
 
 
@@ -142,5 +147,5 @@ def _record(action: str, stage: Stage, actor: Person | None) -> None:
         stage=stage.name,
         position=stage.position,
         needs_expert=stage.needs_expert,
-        reviewers=sorted(stage.reviewers.values_list("pk", flat=True)),
+        reviewers=[person.pk for person in stage.named],
     )

@@ -29,7 +29,9 @@ COLUMNS = (
 
 
 def reviews_of(set_id: int) -> QuerySet[Review]:
-    reviews = Review.objects.filter(stage__task_set=set_id).select_related("round__occupation")
+    reviews = Review.objects.filter(stage__task_set=set_id).select_related(
+        "round__occupation", "stage"
+    )
     return reviews.defer("round__reply").annotate(task_id=F("round__draft__external_id"))
 
 

@@ -10,9 +10,9 @@ _of_a_set = [
     path("<int:draft_id>/release/", board.release, name="release-review"),
     path("stages/", stages.stages_page, name="review-stages"),
     path("stages/new/", stages.stage_page, name="new-stage"),
-    path("stages/<int:stage_id>/", stages.stage_page, name="stage"),
-    path("stages/<int:stage_id>/move/", stages.move, name="move-stage"),
-    path("stages/<int:stage_id>/remove/", stages.remove, name="remove-stage"),
+    path("stages/<int:number>/", stages.stage_page, name="stage"),
+    path("stages/<int:number>/move/", stages.move, name="move-stage"),
+    path("stages/<int:number>/remove/", stages.remove, name="remove-stage"),
 ]
 
 urlpatterns = [

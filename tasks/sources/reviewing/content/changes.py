@@ -10,7 +10,6 @@ from tasks.sources.reviewing.content.parts import File, files_of, item_in_words
 from tasks.sources.reviewing.content.word_diff import Piece, abridged, word_diff
 
 _TEXTS = {
-    "title": "Title",
     "prompt": "Request",
     "short_prompt": "Shortened request",
     "deliverable_text": "Text of the deliverable",

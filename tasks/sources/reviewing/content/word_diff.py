@@ -1,14 +1,15 @@
 """What changed in a text, word by word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 _WORD = re.compile(r"\s+|\w+(?:[.,'’]\w+)*|.", re.DOTALL)
 _SENTENCE = re.compile(r".*?(?:[.!?] +|\n+)|.+", re.DOTALL)
-# Matching takes the product of two lengths, or worse. Beyond this, a passage is replaced whole.
-_MOST_PAIRS = 250_000
+# Matching slows with length and with repeats. Beyond these, a passage is replaced whole.
+_LONGEST, _MOST_EQUAL_PAIRS = 3000, 50_000
 _CONTEXT = 160
 
 Kind = Literal["same", "removed", "added", "skipped"]
@@ -56,10 +57,11 @@ def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     end = _in_common(old[::-1], new[::-1])
     ending = "".join(old[len(old) - end :])
     old, new = old[: len(old) - end], new[: len(new) - end]
-    if len(old) * len(new) > _MOST_PAIRS:
+    counts = Counter(one for one in new if not one.isspace())
+    if max(len(old), len(new)) > _LONGEST or sum(counts[one] for one in old) > _MOST_EQUAL_PAIRS:
         yield "".join(old), "".join(new)
     else:
-        for _, a, b, c, d in SequenceMatcher(str.isspace, old, new).get_opcodes():
+        for _, a, b, c, d in SequenceMatcher(str.isspace, old, new, False).get_opcodes():
             yield "".join(old[a:b]), "".join(new[c:d])
     yield ending, ending
 

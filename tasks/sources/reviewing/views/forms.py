@@ -25,7 +25,7 @@ class StageForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, *, stage: Stage) -> None:
-        named = list(stage.reviewers.values_list("pk", flat=True)) if stage.pk else []
+        named = [person.pk for person in stage.named]
         initial = {"name": stage.name, "needs_expert": stage.needs_expert, "reviewers": named}
         super().__init__(data, initial=initial)
         field: Any = self.fields["reviewers"]

@@ -69,8 +69,11 @@ def review(request: SignedInRequest, hold_id: int) -> HttpResponse:
         except Refusal as error:
             refusal = str(error)
         else:
-            messages.success(request, _SENT[sent.decision])
-            return redirect("review-queue")
+            if (sent.decision, sent.comment) == (values.get("decision"), values.get("comment", "")):
+                messages.success(request, _SENT[sent.decision])
+                return redirect("review-queue")
+            messages.error(request, "You had sent a review. This one differs, and was not sent.")
+            hold.refresh_from_db()
     return render(request, "reviewing/review.html", _page(request, hold, values, refusal))
 
 

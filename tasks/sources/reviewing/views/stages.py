@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -41,7 +41,7 @@ def stages_page(request: SignedInRequest, set_id: int) -> HttpResponse:
         "task_set": task_set,
         "rows": [
             (stage, sum(case.stage == stage for case in cases))
-            for stage in stages.stages_of(set_id).prefetch_related("reviewers")
+            for stage in stages.stages_of(set_id)
         ],
         "rules": rules,
         "screen": screen,
@@ -51,13 +51,13 @@ def stages_page(request: SignedInRequest, set_id: int) -> HttpResponse:
 
 
 @administrators_only
-def stage_page(request: SignedInRequest, set_id: int, stage_id: int | None = None) -> HttpResponse:
+def stage_page(request: SignedInRequest, set_id: int, number: int | None = None) -> HttpResponse:
     task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
-    stage = Stage(task_set=task_set) if stage_id is None else _stage(set_id, stage_id)
+    stage = Stage(task_set=task_set) if number is None else _stage(set_id, number)
     form = StageForm(request.POST if request.method == "POST" else None, stage=stage)
     if form.is_valid():
         with shown_in(form):
-            if stage.pk:
+            if stage.number:
                 stages.change_stage(stage=stage, actor=request.user, **form.cleaned_data)
             else:
                 stages.add_stage(set_id=set_id, actor=request.user, **form.cleaned_data)
@@ -70,17 +70,17 @@ def stage_page(request: SignedInRequest, set_id: int, stage_id: int | None = Non
 
 @administrators_only
 @require_POST
-def move(request: SignedInRequest, set_id: int, stage_id: int) -> HttpResponse:
+def move(request: SignedInRequest, set_id: int, number: int) -> HttpResponse:
     with shown_as_message(request):
         position = number_in(request.POST.get("position")) or 0
-        stages.change_stage(stage=_stage(set_id, stage_id), position=position, actor=request.user)
+        stages.change_stage(stage=_stage(set_id, number), position=position, actor=request.user)
     return redirect("review-stages", set_id)
 
 
 @administrators_only
 @require_POST
-def remove(request: SignedInRequest, set_id: int, stage_id: int) -> HttpResponse:
-    stage, expected = _stage(set_id, stage_id), number_in(request.POST.get("approves")) or 0
+def remove(request: SignedInRequest, set_id: int, number: int) -> HttpResponse:
+    stage, expected = _stage(set_id, number), number_in(request.POST.get("approves")) or 0
     with shown_as_message(request):
         published = stages.remove_stage(stage=stage, expected=expected, actor=request.user)
         result = f" That approved {counted(published, 'task')}." if published else ""
@@ -88,5 +88,8 @@ def remove(request: SignedInRequest, set_id: int, stage_id: int) -> HttpResponse
     return redirect("review-stages", set_id)
 
 
-def _stage(set_id: int, stage_id: int) -> Stage:
-    return get_object_or_404(Stage, pk=stage_id, task_set=set_id, is_removed=False)
+def _stage(set_id: int, number: int) -> Stage:
+    get_object_or_404(TaskSet.listed(), pk=set_id)
+    if stage := stages.stage_numbered(set_id, number):
+        return stage
+    raise Http404
