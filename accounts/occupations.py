@@ -17,12 +17,12 @@ def occupation_titled(title: str) -> Occupation:
     return occupation
 
 
-def match_occupation(title: str, *, among: Iterable[Occupation]) -> Occupation:
+def match_occupation(title: str, *, among: Iterable[Occupation], advice: str = "") -> Occupation:
     known = {occupation.key: occupation for occupation in among}
     key = occupation_key(title)
     if key in known:
         return known[key]
-    advice = suggestion_for(title, among=known.values()) or listing_of(known.values())
+    advice = advice or suggestion_for(title, among=known.values()) or listing_of(known.values())
     raise Refusal(f"No task in this study has the occupation “{title}”. {advice}")
 
 

@@ -23,6 +23,7 @@ from blindgrade.stats.variation import (
     VarianceShares,
     variance_shares,
 )
+from blindgrade.stats.weighted import WeightedRate, weighted_win_rate
 from blindgrade.stats.win_rates import Estimate, win_rate
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "SampledRate",
     "Savings",
     "VarianceShares",
+    "WeightedRate",
     "agreement",
     "agreement_between",
     "blinding_test",
@@ -64,5 +66,6 @@ __all__ = [
     "share",
     "side_bias",
     "variance_shares",
+    "weighted_win_rate",
     "win_rate",
 ]

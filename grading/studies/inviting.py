@@ -7,7 +7,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.invitations import LIFETIME, SentLink, deliver, make_link
 from accounts.models import Occupation, Person, Role
-from accounts.occupations import match_occupation
+from accounts.occupations import match_occupation, occupation_key
 from accounts.people import person_for, require_active, require_not_erased, set_experience
 from blindgrade.errors import Refusal
 from grading.models import Enrollment, Grader, Study
@@ -15,6 +15,7 @@ from grading.studies.contents import contents_of
 from grading.studies.controls.access import hold_unlocked
 from grading.studies.wording import does_not_apply
 from tasks.models import TaskVersion
+from tasks.occupations.facts import advice_on
 
 CHOOSE_OCCUPATIONS = "Choose either the grader’s occupations or any occupation."
 
@@ -109,7 +110,9 @@ def chosen_occupations(
     if bool(titles) == any_occupation:
         raise Refusal(CHOOSE_OCCUPATIONS)
     known = occupations_in_set(study)
-    return [match_occupation(title, among=known) for title in titles]
+    keys = {one.key for one in known}
+    advice = {one: advice_on(one, among=known) for one in titles if occupation_key(one) not in keys}
+    return [match_occupation(title, among=known, advice=advice.get(title, "")) for title in titles]
 
 
 def save_enrollments(

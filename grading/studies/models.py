@@ -121,6 +121,14 @@ class RunsAtLock(Evidence):
         constraints = [models.UniqueConstraint(fields=["study", "system"], name="runs_fixed_once")]
 
 
+class WagesAtLock(Evidence):
+    """So that a locked study's weighted rates stay the same when wages are imported."""
+
+    study = models.OneToOneField(Study, models.PROTECT, related_name="+")
+    facts = models.JSONField()
+    """By the occupation's id: its `Facts`, or null."""
+
+
 class EnteredValues(models.Model):
     """Times and costs that an administrator gave for the savings. Locking fixes them."""
 

@@ -1,6 +1,6 @@
 """A set's coverage as tables, for CSV files and the API."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -24,9 +24,10 @@ class CoverageTable:
         }
         return [{name: get(row) for name, get in getters.items()} for row in self.rows(coverage)]
 
-    def csv(self, coverage: Coverage) -> Iterator[str]:
+    def csv(self, coverage: Coverage) -> str:
+        """With the mark that Excel needs."""
         rows = (list(record.values()) for record in self.records(coverage))
-        return write_csv(list(self.columns), rows)
+        return "\ufeff" + "".join(write_csv(list(self.columns), rows))
 
 
 def _own(*names: str, of: str = "") -> dict[str, str | Callable[[Any], Cell]]:

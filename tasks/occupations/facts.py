@@ -1,8 +1,10 @@
 """What a task's occupation, which is free text, stands for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from accounts.models import Occupation
 from accounts.occupations import occupation_key
 from tasks.occupations import gdpval
 from tasks.occupations.codes import onet_codes_of, soc_code_of
@@ -108,6 +110,22 @@ class BuiltInDirectory(Directory):
 
     def __init__(self) -> None:
         self.meanings, self._wages, self._onet_titles = {}, {}, {}
+
+
+def known_titles() -> list[str]:
+    """To suggest: those in use, as they are spelt here, and GDPval's."""
+    built_in = {occupation_key(title): title for title in gdpval.TITLES}
+    titles = built_in | dict(Occupation.objects.values_list("key", "title"))
+    return [titles[key] for key in sorted(titles)]
+
+
+def advice_on(title: str, *, among: Iterable[Occupation]) -> str:
+    """For a title that a set lacks: those of its own that mean the same. Empty if none does."""
+    directory = Directory()
+    if (facts := directory.facts_for(title)) is None:
+        return ""
+    same = [f"“{one}”" for one in among if directory.facts_for(one.title) == facts]
+    return f"Did you mean {' or '.join(same)}?" if same else ""
 
 
 def facts_for(title: str) -> Facts | None:

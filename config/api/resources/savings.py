@@ -37,6 +37,12 @@ class SavingsInputs(Shape):
     tries = Whole(min_value=1, max_value=MOST_TRIES, allow_null=True, required=False)
     accept = Choice(values.ACCEPTS, allow_null=True, required=False)
     runs = RunInputs(many=True, required=False)
+    fallback_wage = Choice(
+        values.FALLBACK_WAGES,
+        allow_null=True,
+        required=False,
+        help_text="With no wage measured or entered, use the occupations' published median.",
+    )
 
 
 @route(f"GET {_INPUTS}", gives=SavingsInputs, imported_too=True)

@@ -38,6 +38,11 @@ class Command(DataCommand):
             parser.add_argument(
                 flag, metavar="SYSTEM=N", action="append", default=[], help=f"{what} for a run"
             )
+        parser.add_argument(
+            "--fallback-wage",
+            choices=[*values.FALLBACK_WAGES, "none"],
+            help="with no wage measured or entered, use the occupations' published median",
+        )
         parser.add_argument("--tries", metavar="N", help="the most tries (default: no limit)")
         parser.add_argument(
             "--accept",
@@ -88,7 +93,7 @@ class Command(DataCommand):
 
 
 def _typed(study: Study, options: dict[str, Any]) -> dict[str, Any]:
-    keys = [*(one.key for one in values.SHARED), "tries", "accept"]
+    keys = [*(one.key for one in values.SHARED), "fallback_wage", "tries", "accept"]
     typed = dict(values.PAPER) if options["paper"] else {}
     typed |= {key: options[key] for key in keys if options[key] is not None}
     systems = {one.name.casefold(): one for one in ValuesForm(study).systems}

@@ -21,6 +21,8 @@ from grading.results.exports.columns import Sheet
 from grading.results.exports.formats import csv_lines
 from grading.results.loading import Results
 from grading.results.savings.table import savings_table
+from grading.results.weighted.rates import are_published
+from grading.results.weighted.tables import rates_table, wages_table
 from grading.studies.lineup import lineup_of
 
 
@@ -158,6 +160,20 @@ TABLES = {
             "Time and cost against an unaided expert, with the source of every input.",
             savings_table,
             _is_judged,
+        ),
+        Table(
+            "weighted-win-rates",
+            "Wage-weighted win rates",
+            "Each system against the baseline, with work counted by what it is paid.",
+            rates_table,
+            are_published,
+        ),
+        Table(
+            "wages",
+            "Wages",
+            "The employment and wages of each graded occupation, as the weighted rates use them.",
+            wages_table,
+            are_published,
         ),
         Table(
             "judgments",

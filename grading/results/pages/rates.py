@@ -12,6 +12,7 @@ from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
 from grading.results.pages.frame import paged, results_page
 from grading.results.unblinding import excluded_graders
+from grading.results.weighted.showing import section_on
 from grading.results.win_rates import best_first, head_to_head, win_rates
 
 
@@ -29,6 +30,7 @@ def overall(request: SignedInRequest, results: Results) -> dict[str, Any]:
     sees_reasons = request.user.is_administrator
     return {
         "records": records,
+        "weighted": section_on(results, records),
         "flips": flips_in(results),
         "with_excluded": [row for row in records if row.excluded.grades],
         "excluded_graders": [

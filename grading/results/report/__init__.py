@@ -30,6 +30,8 @@ from grading.results.report.systems import release_dates_in, system_in_words
 from grading.results.savings import SystemSavings
 from grading.results.savings.wording import amount, try_n
 from grading.results.trust.report import trust_in_brief
+from grading.results.weighted.rates import are_published
+from grading.results.weighted.showing import section_on
 from grading.results.win_rates import best_first, head_to_head
 
 _MOST_PAIRS = 66
@@ -68,6 +70,7 @@ def report_of(results: Results) -> str:
         "between_systems": differences_in_words(gaps, results.baseline.name),
         "pictures": {name: _pictures(chart, results) for name, chart in charts.items()},
         "records": records,
+        "weighted": section_on(results, records) if are_published(results) else None,
         "has_first_exposure": not (study.is_imported or results.automated),
         "with_excluded": [row for row in records if row.excluded.grades],
         "group": group,

@@ -29,6 +29,11 @@ class ValuesForm(forms.Form):
         self.systems = [one for one in systems if one.kind != System.Kind.EXPERT]
         for quantity, label in _LABELS.items():
             self._add(quantity, label)
+        self.fields["fallback_wage"] = forms.ChoiceField(
+            label="With no wage, use",
+            required=False,
+            choices=[("", "–"), *values.FALLBACK_WAGES.items()],
+        )
         self.fields["tries"] = forms.IntegerField(
             label="Most tries (n)", required=False, min_value=1, max_value=MOST_TRIES
         )

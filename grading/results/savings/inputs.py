@@ -6,7 +6,7 @@ from functools import cached_property
 
 from grading.results.loading import Results
 from grading.results.savings import values
-from grading.results.savings.measuring import Measured, measurements
+from grading.results.savings.measuring import Measured, measurements, median_wage
 from grading.results.savings.values import Quantity, Values
 from grading.studies.wording import counted
 from tasks.sources.models import System
@@ -17,6 +17,8 @@ class Source(StrEnum):
     ENTERED = "entered"
     DERIVED = "derived"
     """A time multiplied by the wage."""
+    PUBLISHED = "published"
+    """BLS's median wages."""
     WHAT_IF = "what-if"
     UNKNOWN = "unknown"
 
@@ -41,6 +43,7 @@ class Inputs:
         chosen = {**self.entered, **self.what_if}
         self.accept: str = chosen.get("accept", values.WIN_OR_TIE)
         self.tries = float(chosen.get("tries", "inf"))
+        self._median = median_wage(results) if chosen.get("fallback_wage") else None
 
     @cached_property
     def systems(self) -> list[System]:
@@ -70,6 +73,10 @@ class Inputs:
         if key in self.entered:
             basis = "Entered by an administrator."
             return _typed(quantity, self.entered[key], Source.ENTERED, basis)
+        if quantity == values.WAGE and (found := self._median):
+            tasks = f"{found.count:,} of {counted(found.out_of, found.noun)}"
+            basis = f"The mean, over {tasks}, of the occupation’s median wage. {found.remark}"
+            return Input(quantity, found.mean, Source.PUBLISHED, basis, found)
         return None
 
     def _cost(self, cost: Quantity, time: Quantity) -> Input:

@@ -10,6 +10,7 @@ from django.db.models import Q
 from grading.results.loading import Results
 from grading.results.loading.reading import fetch
 from grading.results.savings import values
+from grading.results.weighted.pay import pay_in
 from grading.studies.run_totals import run_totals
 from tasks.models import TaskVersion
 
@@ -49,6 +50,21 @@ def review_minutes(results: Results) -> Measured | None:
     if (sides > 2).any():
         remark += " A ranking’s time is scaled to two deliverables."
     return Measured(minutes, int(is_timed.sum()), int(is_first.sum()), "first grading", remark)
+
+
+def median_wage(results: Results) -> Measured | None:
+    """The published medians of the tasks' occupations, averaged over the tasks that have one."""
+    if (pay := pay_in(results)) is None:
+        return None
+    comparisons = results.comparisons
+    rows = pay.rows_of(np.unique(comparisons.version_id[~comparisons.is_excluded]))
+    known = rows[pay.median_hourly[rows] > 0]
+    if not known.size:
+        return None
+    facts = (pay.wages[pk] for pk in np.unique(pay.occupation_id[known]).tolist())
+    sources = "; ".join(sorted({one.wage_source for one in facts if one}))
+    mean = fmean(pay.median_hourly[known].tolist())
+    return Measured(mean, len(known), len(rows), "task", f"Source: {sources}.")
 
 
 def _of_tasks(results: Results) -> dict[str, Measured]:

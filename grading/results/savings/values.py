@@ -9,11 +9,12 @@ from grading.studies.models import EnteredValues
 from tasks.sources.models import System
 
 Values = Mapping[str, Any]
-"""By name: a quantity's key, `tries` or `accept`. What was not given is left out."""
+"""By a quantity's key, `tries`, `accept` or `fallback_wage`. What was not given is left out."""
 
 MINUTES, DOLLARS, DOLLARS_AN_HOUR = "minutes", "dollars", "dollars an hour"
 WIN_OR_TIE, WIN = "win-or-tie", "win"
 ACCEPTS = {WIN_OR_TIE: "wins or ties", WIN: "wins only"}
+FALLBACK_WAGES = {"median": "the occupations’ median"}
 
 
 @dataclass(frozen=True)

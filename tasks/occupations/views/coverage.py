@@ -69,7 +69,7 @@ def coverage_csv(request: SignedInRequest, set_id: int) -> HttpResponse:
     coverage, table = _coverage(set_id), _table_asked_for(request)
     name = content_disposition_header(True, f"coverage-{table}.csv") or ""
     return HttpResponse(
-        "\ufeff" + "".join(TABLES[table].csv(coverage)),
+        TABLES[table].csv(coverage),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": name},
     )

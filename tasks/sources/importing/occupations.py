@@ -8,6 +8,8 @@ from difflib import SequenceMatcher
 from accounts.models import Occupation
 from accounts.occupations import occupation_key
 from blindgrade.tables.problems import counted, quoted
+from tasks.occupations import gdpval
+from tasks.occupations.facts import Directory
 
 _MOST_CHECKED = 200
 
@@ -25,11 +27,13 @@ def near_misses(titles: Iterable[str]) -> list[str]:
     stored = dict(Occupation.objects.values_list("key", "title"))
     known = {title: _words(title) for title in stored.values()}
     earlier: dict[str, list[str]] = {}
-    warnings = []
+    warnings, published = [], Directory()
     for key in [key for key, _ in counts.most_common() if key not in stored][:_MOST_CHECKED]:
         title, words = spellings[key], _words(key)
         near = [other for other, theirs in (known | earlier).items() if _alike(words, theirs)]
         near = near or [other for other, theirs in known.items() if _is_part(words, theirs)]
+        if not near and not published.facts_for(title):
+            near = _near_built_in(words)
         if near:
             warnings.append(
                 f"The occupation {quoted(title)}, of {counted(counts[key], 'task')}, is a new one. "
@@ -38,6 +42,11 @@ def near_misses(titles: Iterable[str]) -> list[str]:
         else:
             earlier[title] = words
     return warnings
+
+
+def _near_built_in(words: list[str]) -> list[str]:
+    alike = [title for title in gdpval.TITLES if _alike(words, _words(title))]
+    return alike or [title for title in gdpval.TITLES if _is_part(words, _words(title))]
 
 
 def _words(title: str) -> list[str]:

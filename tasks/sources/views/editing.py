@@ -8,9 +8,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from accounts.access import SignedInRequest, administrators_only
-from accounts.models import Occupation
 from blindgrade.errors import Refusal
 from tasks.models import Task, TaskSet, TaskVersion
+from tasks.occupations.facts import known_titles
 from tasks.sources import importing
 from tasks.sources.forms.editing import DeliverableForm, EditForm, TaskForm, mark_of
 from tasks.sources.importing.saving import import_transaction
@@ -92,7 +92,7 @@ def _task_form(
             "has_expert_work": (EXPERT, 1) in work,
             "left_behind": sorted({name for name, _ in work - {(EXPERT, 1)}}),
         }
-    context["names"] = Occupation.objects.values_list("title", flat=True)
+    context["names"] = known_titles()
     return _page(request, "sources/edit_task.html", form, context)
 
 

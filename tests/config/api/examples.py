@@ -21,6 +21,7 @@ def examples_in(world):
     ids, draft = world.ids, {"study": world.draft.pk}
     task_set, model = {"task_set": ids["task_set"]}, {"system": ids["system"]}
     later, new = (System.objects.get(name=name).pk for name in ("later", "new"))
+    written = {"task_set": world.written_set.pk}
     table = "task_id,prompt,deliverable_text\nt1,Write.,Written.\n"
     return {
         "create_task_set": Example({"name": "Another"}),
@@ -36,6 +37,22 @@ def examples_in(world):
         "import_votes": Example(
             {"study_name": "More", "baseline_name": "two", "file": file("votes.csv", VOTES)}
         ),
+        "set_occupation_meaning": Example({"title": "registered nurses", "means": "29-1171"}),
+        "set_ties": Example({"numbers": []}),
+        "set_review_rules": Example({"hold_hours": 24}),
+        "set_screening": Example({"system": ids["system"], "caps": {"token_cap": 9}}, ids=written),
+        "invite_author": Example({"email": "writer@example.org", "occupations": ["Lawyers"]}),
+        "get_author": Example(after="set_author"),
+        "set_author": Example({"may_write": False}),
+        "remove_author": Example(after="set_author"),
+        "add_stage": Example({"name": "Legal", "position": 2}),
+        "change_stage": Example({"name": "First look"}),
+        "list_board": Example(ids=written),
+        "release_review": Example(ids=written),
+        "recall_draft": Example({"comment": "Name another occupation."}, ids=written),
+        "list_review_targets": Example(ids=written),
+        "set_review_target": Example({"occupation": "Lawyers", "target": 5}),
+        "list_reviews": Example(ids=written),
         "add_system": Example({"name": "Added", "recipe": {"configuration": NOWHERE}}),
         "set_release_date": Example({"released_on": "2025-08-07"}),
         "set_prices": Example({"input_per_million": 1, "output_per_million": 2.5}),
@@ -44,6 +61,9 @@ def examples_in(world):
         "estimate_batch": Example(query=task_set | model),
         "create_study": Example(task_set | {"name": "Made", "systems": [new]}),
         "revise_study": Example({"options": {"strict": True}}, ids=draft),
+        "delete_study": Example({"name": "votes"}, ids={"study": world.votes.pk}),
+        "delete_task_set": Example({"name": "Unused"}, ids={"task_set": world.unused_set.pk}),
+        "retry_job": Example(ids={"job": world.failed_job.pk}),
         "discard_study": Example(ids=draft),
         "open_study": Example(ids=draft),
         "preview_adding_system": Example(query={"system": later}),

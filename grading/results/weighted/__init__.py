@@ -1,0 +1,1 @@
+"""Win rates in which work counts by what it is paid."""
