@@ -17,6 +17,8 @@ from accounts.people import (
     require_not_erased,
 )
 from accounts.sessions import end_sessions
+from accounts.sign_in.identities import forget_identity
+from accounts.sign_in.second_step import forget_totp
 from accounts.tokens import revoke_tokens_of
 from blindgrade.errors import Refusal
 
@@ -49,6 +51,7 @@ def reset_password(
             require_active(person)
             person.set_unusable_password()
             person.save(update_fields=["password"])
+            forget_identity(person)  # whoever had the account may have connected their own
             end_sessions(person)
             revoke_tokens_of(person, actor=actor)
             audit.record("person.password-ended", actor=actor, person=person.pk)
@@ -58,11 +61,13 @@ def reset_password(
 
 @transaction.atomic
 def revoke_links(*, person: Person, actor: Person | None) -> None:
-    keeps_a_way_in = person.has_usable_password()
+    keeps_a_way_in = person.can_sign_in
     person = locked(person) if keeps_a_way_in else locked_to_shut_out(person, actor=actor)
     if not end_links(person, why=Invitation.Revocation.WITHDRAWN):
         used = " They have chosen a password: to keep them out, deactivate them."
-        advice = used if person.is_active and person.has_usable_password() else ""
+        if not person.can_use_password:
+            used = " They sign in through the provider: to keep them out, deactivate them."
+        advice = used if person.is_active and person.can_sign_in else ""
         raise Refusal(f"{person.name} has no link that works.{advice}")
     audit.record("person.links-revoked", actor=actor, person=person.pk)
 
@@ -94,7 +99,7 @@ def reactivate(*, person: Person, actor: Person | None) -> None:
 
 @transaction.atomic
 def unlock(*, person: Person, actor: Person | None) -> None:
-    """Forget the wrong passwords that were tried for this account."""
+    """Forget the wrong passwords and codes that were tried for this account."""
     require_active(locked(person))
     if attempts.forget(person):
         audit.record("person.unlocked", actor=actor, person=person.pk)
@@ -108,6 +113,8 @@ def anonymize(*, person: Person, actor: Person | None) -> None:
     attempts.forget(person)
     end_sessions(person)
     person.invitations.all().delete()
+    forget_identity(person)
+    forget_totp(person)
     revoke_tokens_of(person, actor=actor)
     person.tokens.all().delete()  # their names are the person's own words
     person.email = f"erased-{person.pk}@{ERASED_DOMAIN}"

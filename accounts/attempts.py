@@ -1,4 +1,4 @@
-"""Limits on guessing passwords and asking for links, shared by all processes.
+"""Limits on guessing passwords and codes and asking for links, shared by all processes.
 
 A browser that has been signed in to an account is counted apart from all others, so a stranger's
 guesses cannot lock its owner out. Addresses with no account are counted like those with one.
@@ -49,6 +49,15 @@ LIMITS: dict[str, Limits] = {
         refusal="Too many links were asked for. Look in your inbox and your spam folder, or try "
         "again in {}.",
     ),
+    Attempt.Kind.CODE: Limits(
+        window=timedelta(hours=1),
+        known_browser=5,
+        account_from_network=5,
+        account=5,
+        network=30,
+        refusal="Too many wrong codes were tried. Try again in {}, or ask another administrator "
+        "to let you in now.",
+    ),
 }
 
 
@@ -98,26 +107,36 @@ def note_success(attempt: Attempt) -> None:
     (own if attempt.browser else own.filter(network=attempt.network)).delete()
 
 
-def forget(person: Person) -> int:
-    return Attempt.objects.filter(account=account_key(person.email)).delete()[0]
+def forget(person: Person, *, keep_codes: bool = False) -> int:
+    own = Attempt.objects.filter(account=account_key(person.email))
+    return (own.exclude(kind=Attempt.Kind.CODE) if keep_codes else own).delete()[0]
 
 
 def held_back(people: Iterable[Person]) -> set[int]:
     """The ids of those whose sign-in is now refused from somewhere."""
-    limits = LIMITS[Attempt.Kind.PASSWORD]
-    rows = list(_recent(Attempt.Kind.PASSWORD).values_list("account", "network", "browser"))
+    kinds = (Attempt.Kind.PASSWORD, Attempt.Kind.CODE)
+    recent = _recent(kinds[0]) | _recent(kinds[1])
+    rows = list(recent.values_list("kind", "account", "network", "browser"))
+    held = {
+        account
+        for kind in kinds
+        for account in _accounts_over(LIMITS[kind], [row[1:] for row in rows if row[0] == kind])
+    }
+    return {person.pk for person in people if held and account_key(person.email) in held}
+
+
+def _accounts_over(limits: Limits, rows: list[tuple[str, str, str]]) -> set[str]:
     browsers = Counter((account, browser) for account, _, browser in rows if browser)
     strangers = [(account, network) for account, network, browser in rows if not browser]
     accounts = Counter(account for account, _ in strangers)
     networks = Counter(network for _, network in strangers)
-    held = {key for (key, _), tries in browsers.items() if tries >= limits.known_browser} | {
+    return {key for (key, _), tries in browsers.items() if tries >= limits.known_browser} | {
         account
         for (account, network), tries in Counter(strangers).items()
         if tries >= limits.account_from_network
         or accounts[account] >= limits.account
         or networks[network] >= limits.network
     }
-    return {person.pk for person in people if held and account_key(person.email) in held}
 
 
 def _refuse_if_over(attempt: Attempt) -> None:

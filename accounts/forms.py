@@ -12,6 +12,7 @@ from accounts.models import Role
 from accounts.passwords import person_with_password
 from accounts.people import MOST_YEARS
 from accounts.visitors import visitor_of
+from blindgrade.errors import Refusal
 
 
 class SignInForm(AuthenticationForm):
@@ -36,6 +37,8 @@ class SignInForm(AuthenticationForm):
         except TooManyAttempts as limit:
             self.limit = limit
             raise forms.ValidationError(str(limit)) from None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
         if person is None:
             raise self.get_invalid_login_error()
         self.confirm_login_allowed(person)

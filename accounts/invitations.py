@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import attempts, audit
+from accounts.access import ways_in
 from accounts.addresses import LOOPBACK_ADVICE, is_loopback, public_url
 from accounts.mailing import send_each
 from accounts.models import Invitation, Person, Role
@@ -169,15 +170,19 @@ def why_unusable(invitation: Invitation) -> str:
     if invitation.revocation:
         return _WHY_REVOKED[invitation.revocation]
     if invitation.used_at or (first and has_administrator()):
+        if settings.SIGN_IN.provider:
+            return "This link has been used. Go to the sign-in page."
         return "This link has been used. Sign in with your e-mail address and password."
     if invitation.expires_at < timezone.now():
         again = "Start Blindgrade again" if first else _ASK
+        if invitation.purpose == Invitation.Purpose.SIGN_IN:
+            again = "Run `blindgrade people sign-in-link`"
         return f"This link has expired. {again} for a new one."
     return ""
 
 
 @transaction.atomic
-def accept_invitation(*, invitation: Invitation, password: str, email: str = "") -> Person:
+def accept_invitation(*, invitation: Invitation, password: str | None, email: str = "") -> Person:
     """Set the password, and spend this link and the person's others."""
     person = locked(invitation.person) if invitation.person else None
     siblings = Invitation.objects.filter(purpose=invitation.purpose, person=person)
@@ -190,17 +195,18 @@ def accept_invitation(*, invitation: Invitation, password: str, email: str = "")
     person.set_password(password)
     person.save(update_fields=["password"])
     siblings.filter(used_at=None, revocation="").update(used_at=timezone.now())
-    attempts.forget(person)
-    audit.record("person.set-password", actor=person)
+    attempts.forget(person, keep_codes=True)  # or a mailbox would buy more guesses at a code
+    audit.record("person.set-password" if password else "person.accepted-link", actor=person)
     return person
 
 
 def message_for(link: NewLink) -> EmailMessage:
-    if link.is_reset:
+    if link.is_reset and settings.SIGN_IN.passwords:
         subject, template = "Choose a new password for Blindgrade", "accounts/reset.txt"
     else:
         subject, template = "Your invitation to Blindgrade", "accounts/invitation.txt"
     context = {"link": link, "role": link.person.role, "address": public_url()}
+    context |= {"ways_in": ways_in()}
     return EmailMessage(subject, render_to_string(template, context), to=[link.person.email])
 
 

@@ -1,5 +1,6 @@
 from typing import Any, ClassVar, NoReturn, TypeVar
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
@@ -70,6 +71,13 @@ class Person(AbstractBaseUser):
     years_of_experience = models.PositiveSmallIntegerField(null=True)
     erased_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # On this row, so that checking a session takes no further query.
+    oidc_issuer = models.TextField(default="")
+    oidc_subject = models.CharField(max_length=255, default="")
+    totp_secret = models.TextField(default="")
+    """Encrypted under the secret key."""
+    totp_last_step = models.BigIntegerField(default=0)
+    """The half minute of the last code accepted. It and those before it are spent."""
 
     objects: ClassVar[PersonManager] = PersonManager()
 
@@ -79,6 +87,11 @@ class Person(AbstractBaseUser):
         constraints = [
             models.UniqueConstraint(Lower("email"), name="person_email_any_case"),
             models.CheckConstraint(condition=models.Q(role__in=Role.values), name="person_role"),
+            models.UniqueConstraint(
+                fields=["oidc_issuer", "oidc_subject"],
+                condition=~models.Q(oidc_subject=""),
+                name="person_oidc_account",
+            ),
         ]
 
     @property
@@ -90,9 +103,29 @@ class Person(AbstractBaseUser):
         return self.role in EXPERTS
 
     @property
+    def has_totp(self) -> bool:
+        return bool(self.totp_secret)
+
+    @property
+    def can_use_password(self) -> bool:
+        return bool(settings.SIGN_IN.passwords) and self.has_usable_password()
+
+    @property
+    def can_sign_in(self) -> bool:
+        """Without a link. The provider also knows a password's owner, by their address."""
+        return self.has_usable_password() or bool(self.oidc_subject and settings.SIGN_IN.provider)
+
+    @property
     def name(self) -> str:
         """What administrators' pages call them."""
         return f"Erased person {self.pk}" if self.erased_at else self.email
+
+
+class RecoveryCode(models.Model):
+    """Stands in once for an administrator's authenticator app. Only its hash is kept."""
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="recovery_codes")
+    code_hash = models.CharField(max_length=64)
 
 
 class Invitation(models.Model):
@@ -102,6 +135,7 @@ class Invitation(models.Model):
         FIRST_ADMINISTRATOR = "first-administrator"
         SET_PASSWORD = "set-password"
         DEMO = "demo"
+        SIGN_IN = "sign-in"
 
     class Revocation(models.TextChoices):
         WITHDRAWN = "withdrawn"
@@ -151,11 +185,12 @@ class ApiToken(models.Model):
 
 
 class Attempt(models.Model):
-    """A recent wrong password, or request for a link. Who made it is kept only as keyed hashes."""
+    """A recent wrong password or code, or request for a link. Who made it is only keyed hashes."""
 
     class Kind(models.TextChoices):
         PASSWORD = "password"
         LINK = "link"
+        CODE = "code"
 
     kind = models.CharField(max_length=10, choices=Kind)
     account = models.CharField(max_length=64, db_index=True)

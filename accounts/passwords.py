@@ -23,8 +23,14 @@ MAIL_THREAD = "password-link"
 logger = logging.getLogger(__name__)
 
 
+def require_passwords() -> None:
+    if not settings.SIGN_IN.passwords:
+        raise Refusal("Passwords are turned off here.")
+
+
 def person_with_password(*, visitor: Visitor, password: str) -> Person | None:
     """The account, active or not, if the password is its own. A wrong one counts to the limits."""
+    require_passwords()
     attempt = attempts.count_attempt(kind=Attempt.Kind.PASSWORD, visitor=visitor)
     person = AllowAllUsersModelBackend().authenticate(None, visitor.email, password)
     if person:
@@ -50,6 +56,7 @@ def change_password(*, visitor: Visitor, current: str, password: str) -> Person:
 
 def mail_password_link(*, visitor: Visitor) -> None:
     """Looks the same whether or not the address has an account. Older links go on working."""
+    require_passwords()
     if not settings.EMAIL_HOST:
         raise Refusal("No e-mail can be sent from here. Ask the person who invited you for a link.")
     attempts.count_attempt(kind=Attempt.Kind.LINK, visitor=visitor)

@@ -116,7 +116,7 @@ def locked_to_shut_out(person: Person, *, actor: Person | None) -> Person:
     # Holding them all keeps two administrators from shutting each other out at once.
     administrators = all_locked(Person.objects.filter(role=Role.ADMINISTRATOR))
     if not any(
-        other != person and other.is_active and (other == actor or other.has_usable_password())
+        other != person and other.is_active and (other == actor or other.can_sign_in)
         for other in administrators
     ):
         raise Refusal(

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from django.contrib import messages
 from django.forms import BaseForm
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
+from accounts.attempts import TooManyAttempts
 from blindgrade.errors import Refusal
 
 
@@ -24,6 +25,12 @@ def shown_as_message(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         messages.error(request, str(refusal))
+
+
+def too_many(response: HttpResponse, limit: TooManyAttempts) -> HttpResponse:
+    response.status_code = 429
+    response.headers["Retry-After"] = str(limit.seconds)
+    return response
 
 
 def require_valid(form: BaseForm) -> None:

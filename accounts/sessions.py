@@ -5,13 +5,14 @@ from django.contrib.sessions.models import Session
 
 from accounts.models import Person
 
+WAITING = "waiting_for_code"
+"""Holds the person who has yet to pass their second step."""
+
 
 def end_sessions(person: Person) -> None:
     """Deleted, since a session that is only refused would work again on reactivation."""
     own = [
-        session.pk
-        for session in Session.objects.iterator()
-        if session.get_decoded().get(SESSION_KEY) == str(person.pk)
+        session.pk for session in Session.objects.iterator() if _owner(session) == str(person.pk)
     ]
     Session.objects.filter(pk__in=own).delete()
 
@@ -23,3 +24,8 @@ def forget_in_sessions(keys: Set[str]) -> None:
         if keys & values.keys():
             kept = Session.objects.encode({key: values[key] for key in values.keys() - keys})
             Session.objects.filter(pk=session.pk).update(session_data=kept)
+
+
+def _owner(session: Session) -> str:
+    values = session.get_decoded()
+    return str(values.get(SESSION_KEY) or values.get(WAITING, {}).get("person"))

@@ -66,7 +66,7 @@ def _account(person: Person, links: list[Invitation], is_held_back: bool) -> Acc
         state = State.ERASED
     elif not person.is_active:
         state = State.DEACTIVATED
-    elif person.has_usable_password() or (person.last_login and not links):
+    elif person.can_sign_in or (person.last_login and not links):
         state = State.ACTIVE  # the demo's people sign in with no password
     elif until:
         state = State.INVITED

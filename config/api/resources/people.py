@@ -3,6 +3,7 @@ from typing import Any
 
 from accounts import admission, invitations, models
 from accounts.people import MOST_YEARS, set_experience
+from accounts.sign_in import identities
 from accounts.states import Account, State, account_of, accounts_of
 from blindgrade.errors import Refusal
 from config.api.endpoints import Call, Routes
@@ -156,6 +157,13 @@ def reactivate_person(call: Call, person: models.Person) -> Account:
 def unlock_person(call: Call, person: models.Person) -> Account:
     """Lift the limit on wrong passwords."""
     admission.unlock(person=person, actor=call.actor)
+    return account_of(person)
+
+
+@route("POST people/<int:person>/disconnect/", gives=Person)
+def disconnect_person(call: Call, person: models.Person) -> Account:
+    """Forget their account at the OpenID Connect provider, and sign them out."""
+    identities.disconnect(person=person, actor=call.actor)
     return account_of(person)
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from accounts import admission
 from accounts.models import Person
 from accounts.people import person_with, set_experience
+from accounts.sign_in import identities, rescue, second_step
 from accounts.states import Account, accounts_of
 from blindgrade.errors import Refusal
 from blindgrade.tables import write_csv
@@ -29,6 +30,16 @@ _SWITCHES: dict[str, tuple[Callable[..., None], str, str]] = {
     "deactivate": (deactivate, "sign a person out and keep them out", "Deactivated {}."),
     "reactivate": (admission.reactivate, "let their password work again", "Reactivated {}."),
     "unlock": (admission.unlock, "lift the limit on wrong passwords", "{} can try again now."),
+    "disconnect": (
+        identities.disconnect,
+        "forget their account at the OpenID Connect provider",
+        "{} is disconnected and signed out.",
+    ),
+    "reset-totp": (
+        second_step.remove_totp,
+        "remove an administrator's authenticator app and recovery codes",
+        "{} is signed out, and can set up an app again after signing in.",
+    ),
 }
 
 
@@ -67,6 +78,7 @@ class Command(DataCommand):
 
         for name, (_, purpose, _) in _SWITCHES.items():
             about_one(name, purpose)
+        about_one("sign-in-link", "let an administrator in once, with no password or provider")
         erasing = about_one("erase", "remove who a person is; their judgments stay")
         erasing.add_argument(
             "--yes", action="store_true", help="without it, only say what would go"
@@ -87,6 +99,9 @@ def _act_on(person: Person, action: str, options: dict[str, Any]) -> None:
         function, _, done = _SWITCHES[action]
         function(person=person, actor=None)
         say(done.format(person.email))
+    elif action == "sign-in-link":
+        print(rescue.make_sign_in_link(person=person), flush=True)
+        say(f"It signs {person.email} in once, within {rescue.MINUTES} minutes.")
     elif action == "set":
         _set(person, options)
     elif action == "erase":

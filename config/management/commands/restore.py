@@ -36,4 +36,5 @@ class Command(DataCommand):
             )
         if not restored.keeps_sign_ins:
             say("BLINDGRADE_SECRET_KEY is not the backup's key, so everyone must sign in again.")
+            say("Administrators with an authenticator app need a recovery code to do so.")
         say("Check it with `blindgrade verify`, and start it with `blindgrade serve`.")

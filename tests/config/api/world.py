@@ -28,12 +28,14 @@ from grading.studies.practice.offering import write_feedback
 from grading.studies.votes import import_judgments
 from grading.workspace.leases import claim_next
 from tasks import storage
-from tasks.models import Job
+from tasks.models import Job, TaskSet
 from tasks.sources.generating.systems import ask_for_test_unless_under_way
 from tasks.sources.importing import save_deliverable
 from tasks.sources.models import System
+from tasks.sources.reviewing.holds import take
 from tasks.sources.uploads import start_deliverables_import
-from tests import cast, generation, judging
+from tests import cast, generation, judging, reviewing
+from tests.adoption import mapped_log
 from tests.model_server import ModelServer
 
 OPERATIONS = {endpoint.function.__name__: endpoint for endpoint in ENDPOINTS}
@@ -139,8 +141,16 @@ def build(folder):
         files=[("Jane’s memo.txt", storage.store(io.BytesIO(b"The memo.")))],
     ).origin
 
+    team = reviewing.Team()
+    in_review, _ = team.handed_in(), team.handed_in(occupation=cast.LAWYERS)
+    reviewing.review(in_review, team.generalist, **{"on-rubric-1": "Which ones?"})
+    take(draft=in_review, person=team.expert)
+
+    Person.objects.filter(pk=grader.person.pk).update(oidc_issuer="issuer", oidc_subject="1")
     api = api_of()
     ids = {
+        "stage": 1,
+        "draft": in_review.pk,
         "token": api_of(api.person).token.pk,
         "person": grader.person.pk,
         "task_set": task_set.pk,
@@ -164,6 +174,9 @@ def build(folder):
         "work": "judging",
         "table": "win-rates",
         "chart": "win-rates",
+        "chat_log": mapped_log().pk,
+        "log_table": "occupations",
+        "file_format": "csv",
     }
     systems = list(System.objects.order_by("pk").values_list("pk", flat=True))
     choices = {name: [pk] for name, pk in ids.items() if isinstance(pk, int)}
@@ -179,6 +192,9 @@ def build(folder):
         draft=draft,
         votes=votes.study,
         judge=judge,
+        written_set=team.task_set,
+        unused_set=TaskSet.objects.get_or_create(name="Unused")[0],
+        failed_job=Job.objects.filter(state=Job.State.FAILED).earliest("pk"),
         grader=grader,
         secrets=[KEY, api.secret, in_hand.token, *(link.url.split("/")[-2] for link in links)],
     )
