@@ -15,6 +15,7 @@ from tasks.sources.tells.scanning import Subject, scan_subject
 
 SCAN_DRAFT = "scan-draft"
 THE_TEXT = "Your text"
+_ENDED = (Job.State.DONE, Job.State.FAILED)
 ADVICE: dict[str, str] = {
     Kind.AUTHOR: "Take the name or address out, or put a made-up one from your request in its "
     "place. Look in headers, footers, comments and signatures too.",
@@ -68,7 +69,7 @@ def flags_of(draft: Draft) -> Flags:
     found = scan.findings if scan.job.state == Job.State.DONE else {}
     flags = [Flag(**one) for one in found.get("flags", [])]
     return Flags(
-        is_pending=scan.job.state not in (Job.State.DONE, Job.State.FAILED),
+        is_pending=scan.job.state not in _ENDED,
         failure=scan.job.error if scan.job.state == Job.State.FAILED else "",
         strong=[flag for flag in flags if not flag.doubt],
         weak=[flag for flag in flags if flag.doubt],
@@ -123,7 +124,10 @@ def _start_scan(draft: Draft) -> DraftScan:
     files = list(draft.files.select_related("preparation"))
     (job,) = add_followers(kind=SCAN_DRAFT, after=[[file.preparation.job_id for file in files]])
     fresh = {"job": job, "subject": _hash_of(draft, files), "findings": {}}
-    return DraftScan.objects.update_or_create(draft=draft, defaults=fresh)[0]
+    earlier = list(DraftScan.objects.filter(draft=draft).values_list("job", flat=True))
+    scan, _ = DraftScan.objects.update_or_create(draft=draft, defaults=fresh)
+    Job.objects.filter(pk__in=earlier, state__in=_ENDED).delete()
+    return scan
 
 
 def _hash_of(draft: Draft, files: list[DraftFile]) -> str:
