@@ -9,10 +9,12 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
+
+import psycopg
 
 COMMAND = Path(sys.executable).with_name("blindgrade")
 PATIENCE_SECONDS = 240
@@ -25,12 +27,36 @@ for words in json.loads(sys.argv[1]):
 """
 
 
-def eventually(condition, *, describe=lambda: ""):
+def eventually(condition, *, describe=lambda: "", every=0.05):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting\n{describe()}"
-        time.sleep(0.05)
+        time.sleep(every)
     return found
+
+
+def children_of(process_id):
+    children = []
+    for thread in Path(f"/proc/{process_id}/task").glob("*/children"):
+        with suppress(OSError):  # it has ended meanwhile
+            children += map(int, thread.read_text().split())
+    return children
+
+
+def _freeze(process_id):
+    """Stops a process and all that it started, and returns their ids."""
+    try:
+        os.kill(process_id, signal.SIGSTOP)
+    except ProcessLookupError:
+        return []
+    return [*(one for child in children_of(process_id) for one in _freeze(child)), process_id]
+
+
+def kill(*process_ids):
+    """kill -9, for each process and all that it started."""
+    for one in [one for process_id in process_ids for one in _freeze(process_id)]:
+        with suppress(ProcessLookupError):
+            os.kill(one, signal.SIGKILL)
 
 
 class Running:
@@ -57,7 +83,7 @@ class Installation:
     command = COMMAND
 
     def __init__(self, folder, **variables):
-        self.folder, self.home = folder, folder / "home"
+        self.folder, self.home = folder, Path(variables.get("BLINDGRADE_HOME", folder / "home"))
         inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
         self.environment = inherited | {"BLINDGRADE_HOME": str(self.home), **variables}
 
@@ -111,15 +137,23 @@ class Installation:
                 process.wait(PATIENCE_SECONDS)
 
     @contextmanager
-    def serving(self):
-        with self.start("serve", "--port", 0) as server:
+    def serving(self, *options):
+        with self.start("serve", "--port", 0, *options) as server:
             server.url = server.wait_for(r"running at (http\S+)\.")[1]
             yield server
 
     def query(self, sql):
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                cursor = database.execute(sql)
+                return cursor.fetchall() if cursor.description else []
         database = sqlite3.connect(self.home / "blindgrade.sqlite3", timeout=20)
         with closing(database), database:
             return database.execute(sql).fetchall()
+
+
+def migrated_home():
+    return _after_a_first_start().home
 
 
 @cache

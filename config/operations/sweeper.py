@@ -114,6 +114,7 @@ class Sweeper:
                 if (failure := described(error)) != self._last_failure:
                     logger.warning("A sweep of the jobs failed, and is tried again. %s", failure)
                 self._last_failure = failure
+                self._has_lost_messages = True  # a job may be marked as announced, and not be
             finally:
                 connections.close_all()
 

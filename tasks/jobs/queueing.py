@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from tasks.jobs.workers import a_worker_is_up
 from tasks.models import Job, Lane, Throttle
+from tasks.outages import described
 
 logger = logging.getLogger(__name__)
 
@@ -151,5 +152,5 @@ def _announce(lane: Lane) -> None:
         for job_id in job_ids:
             current_app.send_task(MESSAGE, args=[job_id], queue=QUEUES[lane])
     except Exception as error:
-        logger.warning("The broker cannot be reached, so jobs wait: %s", error)
+        logger.warning("The broker cannot be reached, so jobs wait. %s", described(error))
         Job.objects.filter(pk__in=job_ids).update(sent_at=None)

@@ -1,30 +1,17 @@
 """What a grader types survives the ordinary accidents of an hour at a browser."""
 
-import os
-import signal
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end import steps
-from tests.installation import Installation
+from tests.installation import Installation, kill
 
 
 def stay_offline(page):
     """To its very end: the last save of a closing page can slip past Playwright's routes."""
     page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
-
-
-def kill(process_id):
-    """kill -9, for a process and all that it started."""
-    tasks = Path(f"/proc/{process_id}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in task.read_text().split()]
-    os.kill(process_id, signal.SIGSTOP)
-    for child in children:
-        kill(child)
-    os.kill(process_id, signal.SIGKILL)
 
 
 @pytest.fixture(scope="module")

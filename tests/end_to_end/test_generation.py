@@ -9,12 +9,11 @@ import sys
 import threading
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 from tests import cast
 from tests.end_to_end.steps import accept, invite, submit, take_next_pair
 from tests.gdpval_layout import write_task_set
-from tests.installation import PATIENCE_SECONDS, Installation, eventually
+from tests.installation import PATIENCE_SECONDS, Installation, children_of, eventually
 from tests.model_server import ModelServer, by_turn, error, say, shell
 
 KEY = "planted-key-7f3a9c1e5b"
@@ -80,11 +79,6 @@ def test_a_models_files_are_made_in_the_sandbox_and_then_graded_and_counted(tmp_
     assert KEY not in report + server.output()
     stored = [path for path in site.home.rglob("*") if path.is_file()]
     assert [path for path in stored if KEY.encode() in path.read_bytes()] == []
-
-
-def children_of(pid):
-    threads = Path(f"/proc/{pid}/task").iterdir()
-    return [int(child) for one in threads for child in (one / "children").read_text().split()]
 
 
 def undelivered(site):

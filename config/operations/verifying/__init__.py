@@ -11,6 +11,7 @@ from config.operations.verifying.files import file_faults
 from config.operations.verifying.positions import position_faults
 from config.operations.verifying.rules import rule_faults
 from config.operations.verifying.structure import structure_faults
+from tasks.outages import pass_on_outage
 
 _CHECKS = (structure_faults, rule_faults, position_faults)
 
@@ -24,4 +25,5 @@ def faults(*, stages: Stages = unwatched) -> Iterator[str]:
                 advance(1)
         yield from file_faults(stages)
     except DatabaseError as error:
+        pass_on_outage(error)  # which is no reason to restore anything
         raise Refusal(f"The database cannot be read: {error}. Restore a backup.") from error
