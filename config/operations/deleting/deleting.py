@@ -88,6 +88,7 @@ def _delete(subject: Subject, selection: Selection, actor: Person | None) -> Del
     keepsakes.keep_exposures(selection)
     keepsakes.keep_conflicts(selection)
     set_id = subject.task_set_id if isinstance(subject, Study) else subject.pk
+    keepsakes.keep_later_wordings(selection, set_id=set_id)
     keepsakes.keep_tasks_in_conflict(selection, set_id=set_id)
     job = discard_files(selection)
     selection.delete()

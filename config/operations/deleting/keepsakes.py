@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, Value
 
 from accounts.models import AuditEvent
 from config.operations.deleting.selection import Selection, copy_into
 from grading.models import Assignment, PastExposure, PracticeAttempt
-from grading.workspace.eligibility import TASK
 from tasks.inference.models import Call
 from tasks.inference.spend import spend_by
-from tasks.models import Conflict, Task, TaskSet
+from tasks.models import Conflict, Task, TaskSet, TaskVersion
 from tasks.models.task_sets import PLACEHOLDER_MARK
+from tasks.sources.importing.drafts import identity_of
 from tasks.sources.models import Origin
 
 
 def keep_exposures(selection: Selection) -> None:
     for shown in (
-        selection.rows(Assignment).values_list("grader", TASK),
+        selection.rows(Assignment).values_list("grader", "task_identity"),
         selection.rows(PracticeAttempt).values_list("grader", "pair__version__task__identity"),
     ):
         copy_into(PastExposure, ["grader_id", "identity"], shown)
@@ -39,11 +39,35 @@ def keep_conflicts(selection: Selection) -> None:
                 Conflict.objects.create(**which)
 
 
+def keep_later_wordings(selection: Selection, *, set_id: int) -> None:
+    """An identity comes from a task's first prompt, and an export holds its last. Imported again,
+    a task that was edited has another identity, so that one gets the same history."""
+    versions = selection.rows(TaskVersion).filter(
+        Exists(Conflict.objects.filter(task__identity=OuterRef("task__identity")))
+        | Q(task__identity__in=PastExposure.objects.values("identity"))
+    )
+    fields = ("task__external_id", "task__identity", "number", "prompt")
+    for task_id, first, number, prompt in versions.values_list(*fields).iterator(chunk_size=200):
+        if (later := identity_of(task_id, prompt)) == first:
+            continue
+        known = PastExposure.objects.filter(identity=later).values("grader")
+        seen = PastExposure.objects.filter(identity=first).exclude(grader__in=known)
+        copy_into(PastExposure, ["grader_id", "identity"], seen.values_list("grader", Value(later)))
+        if people := set(Conflict.objects.filter(task__identity=first).values_list("person")):
+            shelf, _ = TaskSet.objects.get_or_create(name=f"{_shelf(set_id)}, version {number}")
+            task = Task.objects.create(task_set=shelf, external_id=task_id, identity=later)
+            Conflict.objects.bulk_create(Conflict(person_id=pk, task=task) for (pk,) in people)
+
+
+def _shelf(set_id: int) -> str:
+    return f"{PLACEHOLDER_MARK}deleted set {set_id}"
+
+
 def keep_tasks_in_conflict(selection: Selection, *, set_id: int) -> None:
     """Conflicts are matched by a task's identity, so its bare row moves to a set of its own."""
     named = Exists(Conflict.objects.filter(task=OuterRef("pk")))
     if (tasks := selection.rows(Task).filter(named)).exists():
-        shelf = TaskSet.objects.create(name=f"{PLACEHOLDER_MARK}deleted set {set_id}")
+        shelf = TaskSet.objects.create(name=_shelf(set_id))
         tasks.update(task_set=shelf)
         selection.spare(shelf.tasks.all())
 

@@ -70,7 +70,7 @@ class TaskDraft:
         return _fingerprint(self.content(blobs))
 
     def identity(self) -> str:
-        return hashlib.sha256(" ".join([self.task_id, *self.prompt.split()]).encode()).hexdigest()
+        return identity_of(self.task_id, self.prompt)
 
     def content(self, blobs: Blobs) -> dict[str, object]:
         return {
@@ -103,6 +103,10 @@ def _contents(files: list[ListedFile], blobs: Blobs) -> list[tuple[str, str]]:
 
 def _without_nulls(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def identity_of(task_id: str, prompt: str) -> str:
+    return hashlib.sha256(" ".join([task_id, *prompt.split()]).encode()).hexdigest()
 
 
 def _fingerprint(fields: Mapping[str, object]) -> str:
