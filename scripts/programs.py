@@ -41,7 +41,8 @@ FONTS_BY_FAMILY = {
         "Noto emoji", "fonts-noto-color-emoji", cask="font-noto-color-emoji"
     ),
 }
-CHROMIUM = Program("Chromium", "chromium")
+# The shell has no browser window to build, and opens a page in a third of the time.
+CHROMIUM = Program("Chromium", "chromium-headless-shell")
 EXIFTOOL = Program("exiftool", "libimage-exiftool-perl", formula="exiftool")
 UNZIP = Program("unzip", "unzip", formula="unzip")
 POSTGRESQL = Program("PostgreSQL", "postgresql", formula="postgresql@17", service="postgresql")
@@ -49,6 +50,7 @@ REDIS = Program("Redis", "redis-server", formula="redis", service="redis-server"
 
 MACOS_SOFFICE = "/Applications/LibreOffice.app/Contents/MacOS/soffice"
 CHROMIUM_NAMES = (
+    "chromium-headless-shell",
     "chromium",
     "chromium-browser",
     "google-chrome",

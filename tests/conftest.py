@@ -8,6 +8,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        fixtures = set(item.fixturenames)
+        has_database = item.get_closest_marker("django_db") or "django_db_setup" in fixtures
+        if "browse" in fixtures:
+            item.add_marker("browser")
+        if has_database or fixtures & {"db", "transactional_db", "live_server"}:
+            item.add_marker("database")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not DATA.is_dir():
         pytest.skip("the public test files are not in ../shared/data")

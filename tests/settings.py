@@ -26,4 +26,5 @@ else:
     # A file, not memory, so that threads lock as they do in production.
     DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+WHITENOISE_AUTOREFRESH = True  # or every new test client lists the static files
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

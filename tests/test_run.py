@@ -174,6 +174,16 @@ def test_every_check_runs_on_test_settings_and_pytest_comes_last(checkout):
     assert (done.stdout, done.returncode) == (f"tests.settings in {checkout.root}\n", 0)
 
 
+def test_with_no_arguments_the_database_tests_also_run_on_postgresql(checkout):
+    checkout.add_to_venv("python", 'case "$2" in tests.on_postgresql) echo 1 failed; exit 1; esac')
+    done = checkout.run("test")
+    (again,) = [call for call in checkout.calls("python") if "tests.on_postgresql" in call]
+    assert "-m database and not browser and not exhaustive" in again
+    assert len(checkout.calls("pytest")) == 1
+    assert (done.stdout, done.returncode) == ("1 failed\n", 1)
+    assert done.stderr.splitlines()[-1] == "Failed: tests on PostgreSQL."
+
+
 def test_a_failing_check_fails_the_run_without_hiding_the_rest(checkout):
     for name in ("mypy", "pytest"):
         checkout.add_to_venv(name, "exit 1")
@@ -260,7 +270,7 @@ def lines(wanted, machine):
 
 def test_servers_that_came_for_the_tests_are_not_left_running():
     assert lines([CHROMIUM, POSTGRESQL, REDIS], Machine("apt", root=True, systemd=True))[1:] == [
-        f"{APT_INSTALL} chromium postgresql redis-server",
+        f"{APT_INSTALL} chromium-headless-shell postgresql redis-server",
         "systemctl disable --now postgresql redis-server",
     ]
 
