@@ -1,3 +1,6 @@
+import random
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import settings
 
@@ -22,6 +25,15 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not DATA.is_dir():
         pytest.skip("the public test files are not in ../shared/data")
+
+
+@pytest.fixture(autouse=True)
+def seeded_studies(request, monkeypatch):
+    """A test's studies get the same seeds at every run, so that it never fails by a rare draw."""
+    draw = random.Random(request.node.name)
+    monkeypatch.setattr(
+        "grading.models.studies.secrets", SimpleNamespace(randbits=draw.getrandbits)
+    )
 
 
 @pytest.fixture

@@ -128,7 +128,8 @@ def test_in_all_pairs_it_meets_every_system(tmp_path):
 @pytest.mark.django_db
 def test_its_rankings_have_the_size_of_the_others_the_baseline_and_no_excluded_rival(tmp_path):
     study = study_and_newcomer(tmp_path, "abcd", ("one", "two"), design="ranking")
-    first = contents_of(study).entries[0]
+    # The first task's, so that the three after it can make up for the forced choice.
+    first = min(contents_of(study).entries, key=lambda entry: entry.version.pk)
     by_one = first.deliverable_ids[first.system_ids.index(System.objects.get(name="one").pk)]
     choose(study=study, deliverable_ids=[by_one], choice=Choice.EXCLUDE)
     add_system(study=study, system_name="new")
