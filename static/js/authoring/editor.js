@@ -5,6 +5,8 @@
   const status = form.querySelector(".draft-status");
   const tellOfChange = (control) => control.dispatchEvent(new Event("input", { bubbles: true }));
 
+  status.textContent = "Your draft saves itself.";
+
   // A submit with no button of its own waits until the server has everything.
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-leaves]");

@@ -4,8 +4,13 @@
   const send = form.querySelector("[data-sends-files]");
   send.hidden = true;
   form.addEventListener("change", () => {
-    // Shown from now on, for a second try, or for files that were chosen while others were sent.
-    send.hidden = false;
+    send.hidden = false; // for a second try
     form.requestSubmit(send);
   });
+
+  // The page is loaded afresh when an upload ends, which would drop a choice made meanwhile.
+  const sending = form.querySelector(".sending");
+  new MutationObserver(() => {
+    for (const input of form.querySelectorAll("[type=file]")) input.disabled = !sending.hidden;
+  }).observe(sending, { attributeFilter: ["hidden"] });
 })();

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 
 from blindgrade.errors import Refusal
 from tasks.sources.authoring import limits
@@ -18,6 +19,9 @@ from tasks.sources.authoring.rubric import (
 from tasks.sources.importing.rubrics import rubric_from_pretty
 
 USUAL_SCORE = "1"
+_MOST_ROWS_ABOVE = 10
+_OF_POINTS = re.compile("points?|scores?|weights?", re.IGNORECASE)
+_OF_WORDS = re.compile("criteri(on|a)|description", re.IGNORECASE)
 _AMOUNT = r"\d{1,3}(?:[.,]\d{1,2})?"
 _POINTS = rf"(?P<score>(?:\+-|[-+−–])?{_AMOUNT})"
 _UNIT = r"(?: ?(?:points?|pts?\.?))"
@@ -65,31 +69,49 @@ def _as_gdpval(pasted: str) -> list[tuple[str, str]]:
 
 
 def _as_table(pasted: str) -> list[tuple[str, str]]:
-    """Cells, with the points in the last column that holds only numbers, or else in none."""
-    try:
-        rows = list(csv.reader(io.StringIO(pasted), "excel-tab", strict=True))
-    except csv.Error:
-        rows = [line.split("\t") for line in pasted.splitlines()]
-    rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
-    if not rows or any(len(row) < 2 for row in rows):
-        return []
-    if rows[1:] and any(re.fullmatch("(?i)points?|score|weight", cell) for cell in rows[0]):
-        rows = rows[1:]
+    """Points that cannot be read stay as typed, so that the editor asks and nothing is guessed."""
+    for delimiter in "\t;,":
+        rows = _rows_in(pasted, delimiter)
+        for at, row in enumerate(rows[:_MOST_ROWS_ABOVE]):
+            points, words = (_column_headed(row, heading) for heading in (_OF_POINTS, _OF_WORDS))
+            # In a sentence, a comma can stand before the word "weight" too.
+            if points is not None and (words is not None or (delimiter == "\t" and len(row) > 1)):
+                return _pairs_in(rows[at + 1 :], points, words)
+    rows = _rows_in(pasted, "\t")
     # A word processor's list has "1." before its tab, which numbers the line.
-    numeric = [
+    numeric = Counter(
         at
-        for at in range(min(map(len, rows)))
-        if all(number_in(row[at]) is not None and not row[at].endswith(".") for row in rows)
-    ]
-    if not numeric:
-        return []
-    return [
-        (
-            as_typed(number_in(row[numeric[-1]]) or 0),
-            " ".join(cell for at, cell in enumerate(row) if cell and at not in numeric),
-        )
         for row in rows
-    ]
+        for at, cell in enumerate(row)
+        if len(row) > 1 and number_in(cell) is not None and not cell.endswith(".")
+    )
+    columns = [at for at, count in numeric.items() if 2 * count >= len(rows)]
+    return _pairs_in(rows, max(columns), None) if columns else []
+
+
+def _rows_in(pasted: str, delimiter: str) -> list[list[str]]:
+    try:
+        rows = list(csv.reader(io.StringIO(pasted), delimiter=delimiter, strict=True))
+    except csv.Error:
+        rows = [line.split(delimiter) for line in pasted.splitlines()]
+    return [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+
+
+def _column_headed(row: list[str], heading: re.Pattern[str]) -> int | None:
+    return next((at for at, cell in enumerate(row) if heading.fullmatch(cell)), None)
+
+
+def _pairs_in(rows: list[list[str]], points: int, words: int | None) -> list[tuple[str, str]]:
+    pairs = []
+    for row in rows:
+        cells = dict(enumerate(row))
+        score = cells.pop(points, "") if len(row) > 1 else ""
+        others = " ".join(cell for cell in cells.values() if cell and number_in(cell) is None)
+        criterion = others if words is None else cells.get(words) or others
+        if criterion and criterion.casefold() != "total":
+            number = number_in(score)
+            pairs.append((score if number is None else as_typed(number), criterion))
+    return pairs
 
 
 def _as_lines(pasted: str) -> list[tuple[str, str]]:

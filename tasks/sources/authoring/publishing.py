@@ -28,8 +28,7 @@ def publish(*, revision: Revision, actor: Person | None) -> TaskVersion:
     draft = locked(revision.draft)
     if done := Publication.objects.filter(revision=revision).first():
         return done.version
-    is_under_review = draft.state in (Draft.State.IN_REVIEW, Draft.State.APPROVED)
-    if not is_under_review or draft.revisions.last() != revision:
+    if draft.state != Draft.State.IN_REVIEW or draft.revisions.last() != revision:
         raise Refusal("Only the revision that is in review can be approved.")
     if actor == draft.author:
         raise Refusal("Nobody approves their own task.")

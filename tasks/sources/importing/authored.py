@@ -35,7 +35,7 @@ def hold_to_approvals(
     ids = {one.draft.task_id for one in versions} | {one.draft.task_id for one in work}
     if not ids:
         return
-    rows = _published().values_list("external_id", "task__identity", "author")
+    rows = Draft.objects.values_list("external_id", "task__identity", "author")
     originals = {task_id: _Original(*rest) for task_id, *rest in rows if task_id in ids}
     if not originals:
         return
@@ -52,7 +52,7 @@ def hold_to_approvals(
     given |= {(one.draft.task_id, one.fingerprint) for one in work}
     if changed := sorted({task_id for task_id, _ in given - approved if task_id in originals}):
         raise Refusal(
-            "A task that was written and approved here cannot be changed by an edit or an import: "
+            "A task that was written here cannot be changed by an edit or an import: "
             f"{some_of(changed)}. {ONLY_BY_REVIEW}"
         )
     for at, version in enumerate(versions):

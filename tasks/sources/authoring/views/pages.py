@@ -22,6 +22,7 @@ from tasks.sources.authoring.controls import NAMES, values_of
 from tasks.sources.authoring.exhibits import Exhibit
 from tasks.sources.authoring.flags import flags_of
 from tasks.sources.authoring.models import Contributor, Draft, DraftFile
+from tasks.sources.authoring.publishing import approved_revision
 from tasks.sources.scrub_records import records_of
 
 _MOST_PRESSING_FIRST = ["returned", "writing", "in-review", "approved", "rejected"]
@@ -61,9 +62,10 @@ def draft_page(request: SignedInRequest, draft_id: int) -> HttpResponse:
     if not (closed := why_closed(draft)):
         context |= _for_editor(draft) | _for_ties(draft, request.GET.get("duties"))
         return render(request, "authoring/editor.html", context)
+    is_approved = draft.state == Draft.State.APPROVED  # a later revision may have been dropped
     context |= {
         "closed": closed,
-        "revision": draft.revisions.last(),
+        "revision": approved_revision(draft) if is_approved else draft.revisions.last(),
         "can_be_revised": drafting.can_be_revised(draft),
     }
     return render(request, "authoring/closed.html", context)

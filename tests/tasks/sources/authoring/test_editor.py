@@ -180,6 +180,9 @@ def test_a_number_is_read_as_people_type_it_or_not_at_all(typed, number):
         "1. Shows 12 months (2 points)\n\n2) Names the patient (−5)",
         "•\t2 pts: Shows 12 months\n•\t[-5] Names the patient",
         "Criterion\tPoints\nShows 12 months\t2\nNames the patient\t-5\n",
+        "Our rubric\n\nNotes\tWeight\tCriteria\nnew\t2\tShows 12 months\n"
+        "\t-5\tNames the patient\n\t-3\tTotal",
+        "Criterion;Points\nShows 12 months;2\nNames the patient;-5",
         "2\tShows 12 months\n-5\tNames the patient",
         "1\tShows 12 months\t2.0\n2\tNames the patient\t-5,0",
     ],
@@ -197,8 +200,15 @@ def test_pasted_lines_keep_their_points(pasted):
         ("12 months are shown", "12 months are shown"),
         ("- 5 columns", "5 columns"),
         ("7.\tCites section (2)", "Cites section (2)"),
+        ("Records height, weight, and pulse", "Records height, weight, and pulse"),
         ('"Total" is in bold', '"Total" is in bold'),
     ],
 )
 def test_a_number_in_the_words_is_not_taken_for_points(pasted, criterion):
     assert [(item.score, item.criterion) for item in items_in(pasted)] == [("1", criterion)]
+
+
+def test_a_cell_that_is_no_number_stays_as_typed_and_spoils_no_other():
+    items = items_in("One\t2\nTwo\t(5)\nThree\t-1\nFour")
+
+    assert [item.score for item in items] == ["2", "(5)", "-1", ""]

@@ -104,7 +104,12 @@ def test_the_approved_version_stands_until_a_revision_is_approved(author):
     revise(draft=draft)
     writing.typed(draft, {"critique": "Second thoughts."})
     draft.files.all().delete()
+    returned = freeze(draft=draft)
+    Draft.objects.update(state=Draft.State.RETURNED)
     drop_changes(draft=draft)
+    with pytest.raises(Refusal, match="in review"):
+        publish(revision=returned, actor=None)
+    assert "Second thoughts." not in cast.words(author.get(draft.get_absolute_url()))
     draft.refresh_from_db()
     assert (draft.state, draft.prompt, draft.files.count()) == ("approved", first.prompt, 2)
 
@@ -126,8 +131,10 @@ def test_no_edit_and_no_import_changes_an_approved_task(author, tmp_path):
     table = tmp_path / "edited.csv"
     table.write_text(f"task_id,prompt\n{draft.external_id},Unreviewed.\n")
     which = {"task_set": task_set, "task_id": draft.external_id}
+    unapproved = {"task_set": task_set, "task_id": writing.complete_draft(author).external_id}
 
     for change in (
+        lambda: save_task(**unapproved, fields={"prompt": "Unreviewed."}),
         lambda: save_task(**which, fields={"prompt": "Unreviewed."}),
         lambda: save_deliverable(**which, system_name="Expert", text="Unreviewed.", replace=True),
         lambda: import_tasks(path=table, set_name=task_set.name, dry_run=True),
@@ -163,5 +170,3 @@ def test_conflicts_hold_in_a_copy_of_a_revised_task_even_once_the_original_is_de
     barred = {one.person for one in Conflict.objects.filter(task__task_set=copy)}
     assert barred == {author.person, early, late}
     assert Origin.objects.get().author == author.person
-
-
