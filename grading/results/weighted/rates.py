@@ -13,7 +13,7 @@ from grading.results.loading import Results
 from grading.results.loading.reading import rows_by_key
 from grading.results.weighted.pay import Pay, pay_in
 from grading.results.win_rates import ONE_GRADER
-from grading.studies.wages import was_locked_without_wages
+from grading.studies.wages import wages_in, was_locked_without_wages
 from grading.studies.wording import counted
 
 
@@ -117,12 +117,10 @@ def weighted_rates(results: Results) -> list[WeightedTable]:
 
 def are_published(results: Results) -> bool:
     """The report and the workbook of a study that an earlier release locked stay as they were."""
-    if not results.is_judged or was_locked_without_wages(results.study):
+    if was_locked_without_wages(results.study):
         return False
-    if (pay := pay_in(results)) is None:
-        return False
-    rows = pay.rows_of(results.comparisons.version_id[results.against_baseline.comparison])
-    return any(one.weigh(pay, rows).any() for one in WEIGHTINGS)
+    paid = [pk for pk, facts in wages_in(results.study).items() if facts and facts.wage_source]
+    return results.standing.filter(comparison__version__occupation__in=paid).exists()
 
 
 def _records(results: Results, pay: Pay, weighting: Weighting) -> Iterator[WeightedRecord]:

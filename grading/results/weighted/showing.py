@@ -10,8 +10,8 @@ from grading.results.win_rates import Record
 _READING = (
     "Unequal weights cost precision: “effective tasks” is how many tasks of equal weight would say "
     "as much. The ranges are 95% Korn–Graubard intervals that allow for tasks, graders and that "
-    "loss, and take hours and wages as exact. The unweighted rate is on the same tasks. None of "
-    "this is a share of wages that could be automated."
+    "loss, and take hours and wages as exact. The unweighted rate is on the same tasks. No rate "
+    "here is a share of wages that could be automated."
 )
 _NO_VALUES = "There is no rate by tasks’ value, since no graded task has both hours and a wage."
 

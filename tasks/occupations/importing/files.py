@@ -52,7 +52,7 @@ def find_in(paths: Iterable[Path]) -> Found:
     for path in paths:
         try:
             for file in _files_under(path):
-                _look_at(file.name, partial(file.open, "rb"), found, opens_zips=True)
+                _look_at(file.name, partial(_open, file), found, opens_zips=True)
         except OSError as error:
             raise Refusal(f"{error.filename or path} cannot be read: {error.strerror}.") from None
     return found
@@ -77,6 +77,10 @@ def _files_under(path: Path) -> list[Path]:
         if len(files) > _MOST_FILES:
             raise Refusal(f"{path} holds over {_MOST_FILES:,} files. Name a folder further in.")
     return sorted(files)
+
+
+def _open(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def _is_litter(parts: Iterable[str]) -> bool:

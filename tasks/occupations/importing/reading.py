@@ -22,11 +22,12 @@ Records = dict[Hashable, Fields]
 _SHAPES = {
     ONET_CODE: (r"[0-9]{2}-[0-9]{4}\.[0-9]{2}", "13-2011.00"),
     "OCC_CODE": (r"[0-9]{2}-[0-9]{4}", "13-2011"),
-    "Task ID": (r"[0-9]{1,9}", "8823"),
+    "Task ID": (r"[0-9]{1,9}(\.0+)?", "8823"),
 }
 _ACTIVITY_SHAPE = r"4\.A(\.\w{1,4}){3,6}", "4.A.1.a.1"
 _WITHHELD, _TOP_CODED = ("*", "**", "~", ""), "#"
 _NATIONAL = {"AREA_TITLE": "U.S.", "NAICS_TITLE": "Cross-industry"}
+_TASK_TYPES = ("core", "supplemental", "n/a", "")
 _LEVELS = Wage.Level.values
 
 
@@ -89,6 +90,10 @@ def _code(row: Row, column: str) -> str:
     return text
 
 
+def _number(row: Row) -> int:
+    return int(_code(row, "Task ID").partition(".")[0])
+
+
 def _amount(row: Row, column: str) -> float | None:
     text = _text(row, column, needed=False)
     if text in (*_WITHHELD, _TOP_CODED):
@@ -110,15 +115,17 @@ def _occupation(row: Row) -> tuple[Hashable, Fields]:
 
 
 def _task(row: Row) -> tuple[Hashable, Fields]:
-    return int(_code(row, "Task ID")), {
+    if (kind := _text(row, "Task Type", needed=False)).casefold() not in _TASK_TYPES:
+        raise _BadCell("Task Type", f"{quoted(kind)} is none of Core, Supplemental and n/a.")
+    return _number(row), {
         "occupation": _code(row, ONET_CODE),
         "statement": _text(row, "Task"),
-        "is_core": _text(row, "Task Type", needed=False).casefold() == "core",
+        "is_core": kind.casefold() == "core",
     }
 
 
 def _link(row: Row) -> tuple[Hashable, Fields]:
-    return (int(_code(row, "Task ID")), _code(row, "DWA ID")), {}
+    return (_number(row), _code(row, "DWA ID")), {}
 
 
 def _detailed(row: Row) -> tuple[Hashable, Fields]:

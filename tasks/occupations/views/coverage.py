@@ -51,6 +51,7 @@ def coverage_page(request: SignedInRequest, set_id: int) -> HttpResponse:
         "tables": TABLES,
         "page": Paginator(listed, _PAGE).get_page(request.GET.get("page")),
         "filters": [(*one, n) for one, n in zip(_SHOWN.items(), counts, strict=True) if is_covered],
+        "here": request.GET,
         "shown": shown,
         "level": _level_asked_for(request),
         "levels": Activity.Level.choices,
@@ -109,7 +110,8 @@ def _rows(coverage: Coverage, table: str, request: SignedInRequest) -> Sequence[
     """Of the tables that can be split into what is covered and the gaps."""
     if table == "activities":
         level = _level_asked_for(request)
-        return [one for one in coverage.activities if one.level == level]
+        rows = (one for one in coverage.activities if one.level == level)
+        return sorted(rows, key=lambda one: not one.is_in_reach)
     if table == "onet-tasks":
         facts = coverage.directory.facts_of(request.GET.get("occupation", ""))
         return [one for one in coverage.onet_tasks if not facts or one.code in facts.onet_codes]

@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts.models import AuditEvent
 from grading.models import Enrollment, Guess, PracticeAttempt, PracticePair, Study
 from grading.results.exports import TABLES
+from tasks.sources.parts.splitting import draw_parts
 from tests import cast
 from tests.cast import task
 from tests.grading.results.judging import (
@@ -251,17 +252,18 @@ def test_the_page_offers_each_role_the_tables_that_have_data(study, meeting):
     judge(meeting, "second", {"expert": 1, "x": 1, "y": 1})
     assert offered(viewer()) == [
         *("win-rates", "head-to-head", "ratings", "differences", "agreement", "graders"),
-        *("savings", "judgments", "rankings", "exits"),
+        *("savings", "weighted-win-rates", "wages", "judgments", "rankings", "exits"),
     ]
     judge_fully(meeting)
     Study.objects.update(ask_guess=True, ask_severity=True)
+    draw_parts(task_set=study.task_set, count=1, actor=None)
     assert offered(cast.administrator()) == list(TABLES)
 
 
 def test_every_column_is_in_the_manual(study, settings):
     manual = "".join(
         (settings.TEMPLATES[0]["DIRS"][0].parent / "docs" / name).read_text()
-        for name in ("results.md", "audit.md", "savings.md")
+        for name in ("results.md", "audit.md", "savings.md", "parts.md", "occupations.md")
     )
     endings = "|".join(re.findall(r"`…(_\w+)`", manual))
     families = ("tasks_only_", "first_exposure_", "with_excluded_", "if_losses_", "when_")

@@ -48,7 +48,7 @@ def test_with_no_import_it_has_gdpvals_wages_and_says_what_to_import(task_set):
     assert "All 44 Covered 2 Gaps 42" in page(task_set, table="occupations")
     assert "needs Task Statements.txt and Occupation Data.txt" in page(task_set, table="onet-tasks")
     assert "Tasks to DWAs.txt" in page(task_set, table="activities")
-    assert "It is unknown for 4: 2 (occupation not matched);" in page(task_set, table="tasks")
+    assert "unknown for: 2 tasks: occupation not matched" in page(task_set, table="tasks")
 
 
 def test_ties_cover_onet_tasks_and_activities_and_a_task_counts_once_in_each(task_set, tmp_path):
@@ -75,6 +75,14 @@ def test_ties_cover_onet_tasks_and_activities_and_a_task_counts_once_in_each(tas
     gaps = page(task_set, table="onet-tasks", occupation="29-1141", show="gaps")
     assert ("Teach families" in gaps, "Record patients" in gaps) == (True, False)
     assert "Teaching 4.A.4.b.3 Yes none" in page(task_set, table="activities")
+
+
+def test_the_next_page_keeps_the_table_and_its_filter(task_set, monkeypatch):
+    monkeypatch.setattr("tasks.occupations.views.coverage._PAGE", 40)
+    shown = cast.administrator().get(f"/sets/{task_set.pk}/coverage/?table=occupations&show=gaps")
+    assert cast.page(shown).select_one("#next")["href"] == (
+        "?table=occupations&show=gaps&page=2#tables"
+    )
 
 
 def test_an_administrator_says_what_a_title_means_and_takes_it_back(task_set):

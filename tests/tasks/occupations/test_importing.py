@@ -109,7 +109,7 @@ def test_a_later_release_updates_and_keeps_the_ties(tmp_path):
     assert [one.number for one in search("teach")] == [2]
 
     later = {
-        STATEMENTS: statements("29-1141.03|1|Chart doses.|Core", "23-1011.00|7|Teach law.|Core"),
+        STATEMENTS: statements("29-1141.03|1|Chart doses.|Core", "23-1011.00|7.0|Teach law.|Core"),
         "tasks_to_dwas.csv": "Task ID,Task,DWA Element ID\n1,Chart doses.,4.A.3.b.6.a.1\n",
         "gwas_to_iwas_to_dwas.csv": "GWA Element ID,IWA Element ID,DWA Element ID,"
         "DWA Element Name\n4.A.3.b.6,4.A.3.b.6.a,4.A.3.b.6.a.1,Keep charts.\n",
@@ -139,6 +139,7 @@ BAD = {
     "row 3, column Task: It is empty. Was the file cut short?": {
         STATEMENTS: statements(TASKS[0]) + "29-1141.00\t2"
     },
+    "“Cor” is none of Core": {STATEMENTS: statements("29-1141.00|2|Teach.|Cor")},
     "Task Statements.txt lists no task": {STATEMENTS: statements()},
     "It has no column “Task Type”": {STATEMENTS: text("O*NET-SOC Code|Task ID|Task", "a|b|c")},
     "Import one release at a time": {"old/tasks.txt": statements(TASKS[0])},

@@ -12,7 +12,6 @@ from blindgrade.errors import Refusal
 from blindgrade.tables.cells import as_number, is_nothing
 from blindgrade.tables.problems import quoted, some_of
 from grading.studies.roster.lists.entries import Findings, Invitee
-from tasks.occupations.facts import advice_on
 
 _ANY = {"any", "all", "any occupation", "all occupations", "*"}
 _INNER_COMMA = "，"
@@ -102,7 +101,7 @@ class Titles:
 
     def refuse(self, parts: Sequence[str], findings: Findings) -> NoReturn:
         title = ", ".join(parts)[:200]
-        suggestion = advice_on(title, among=self._known) or suggestion_for(title, among=self._known)
+        suggestion = suggestion_for(title, among=self._known)
         if not suggestion:
             titles = some_of([quoted(one, most=120) for one in self._known], most=5)
             findings.problems.advise(

@@ -20,7 +20,7 @@ ITEM = {"score": 2, "criterion": "Has a total.", "rubric_item_id": "r1", "tags":
 BUDGET = {
     "task_id": "007",
     "sector": "Finance",
-    "occupation": "Accountants",
+    "occupation": "Accountants and Auditors",
     "prompt": "Make a budget.\r\nKeep it short.",
     "expert_hours": 7.5,
     "expert_cost": 361,
@@ -54,7 +54,7 @@ def test_a_task_arrives_with_its_references_rubric_and_expert_deliverable(tmp_pa
     assert report.warnings == ()
     budget, memo = report.task_set.current_versions()
     assert (budget.task.external_id, budget.prompt) == ("007", "Make a budget.\nKeep it short.")
-    assert (budget.sector, budget.occupation.title) == ("Finance", "Accountants")
+    assert (budget.sector, budget.occupation.title) == ("Finance", "Accountants and Auditors")
     assert (budget.expert_hours, budget.expert_cost, memo.occupation) == (7.5, 361, None)
     assert budget.reference_files.get().name == "Costs  2025.csv"
     assert list(
