@@ -52,10 +52,12 @@ def history_of(draft: Draft, *, up_to: int | None = None, in_full: bool = False)
     for recall in Recall.objects.filter(round__in=chapters):
         chapters[recall.round_id].recall = recall.comment
     screenings = Screening.objects.filter(round__in=chapters).select_related("job", "system")
-    for screening in screenings:
+    for screening in screenings.order_by("-round"):
         chapters[screening.round_id].advice = screening.advice
         if in_full:
             chapters[screening.round_id].screening = _outcome(screening)
+        elif screening.advice:
+            break  # older advice is on older content
     return list(reversed(chapters.values()))
 
 

@@ -4,13 +4,17 @@ import hashlib
 from decimal import Decimal
 
 import pytest
+from django.apps import apps
 
 from blindgrade.errors import Refusal
+from config.operations.deleting.deleting import delete
+from config.operations.verifying.rules import rule_faults
 from tasks.inference.caps import Caps
+from tasks.inference.models import Batch, Event
 from tasks.models import Job
 from tasks.sources.reviewing.content import screening_prompt
 from tasks.sources.reviewing.holds import take
-from tasks.sources.reviewing.models import Screening
+from tasks.sources.reviewing.models import Place, Screening
 from tasks.sources.reviewing.procedures import procedure_of
 from tasks.sources.reviewing.screening import set_screening, status_of
 from tests import cast
@@ -132,3 +136,19 @@ def test_a_changed_prompt_has_a_new_version(team):
 
     digest = hashlib.sha256(repr(prompt).encode()).hexdigest()[:12]
     assert (screening_prompt.VERSION, digest) == (1, "2c919fa91032")
+
+
+def test_a_set_in_review_verifies_and_is_deleted_with_its_screenings(team, server):
+    screen_with(team, server)
+    team.approved()
+    held = team.handed_in()
+    take(draft=held, person=team.generalist)
+    cast.run_jobs()
+    assert list(rule_faults()) == []
+    Place.objects.all().delete()
+    assert [fault.split(",")[0] for fault in rule_faults()] == [f"Draft {held.pk} is in review"]
+
+    delete(subject=team.task_set, typed_name=team.task_set.name, actor=None)
+
+    tables = [*apps.get_app_config("reviewing").get_models(), Batch, Event]
+    assert [table for table in tables if table.objects.exists()] == []
