@@ -77,13 +77,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.protective_headers",
-    "config.error_pages.marking_cut_downloads",
     "config.api.routing.api_routes",
     "config.middleware.only_page_methods",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "config.sessions.QuickAuthentication",
     "accounts.sign_in.entrance.end_sessions_without_a_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -146,8 +145,6 @@ elif _database["ENGINE"].endswith("postgresql"):
     # And for a quarter of an hour or more, on an open connection to a host that has vanished.
     _patience = {"keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
     _database["OPTIONS"] = _patience | _database["OPTIONS"]
-    # It bears only on `tasks.prepared`, since Django writes the values into its own statements.
-    _database["OPTIONS"].setdefault("prepare_threshold", 0)
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -162,7 +159,7 @@ if _bucket := os.environ.get("BLINDGRADE_S3_BUCKET"):
     }
 STORAGES = {
     "default": _files,
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "config.static_files.Storage"},
 }
 # The system's temporary folder is often in memory, and task sets run to gigabytes.
 FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"
@@ -184,6 +181,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends again, and no page should wait for a broker
 CELERY_TASK_TIME_LIMIT = 12 * 3600  # a last resort: workshops stop sooner, with the cause
+# It cancels none here, since messages are acknowledged at once. Unset, it prints a long warning.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1_000_000  # kilobytes

@@ -1,6 +1,8 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
+from tasks.prepared import keep_plans
+
 
 class TasksConfig(AppConfig):
     name = "tasks"
@@ -9,3 +11,4 @@ class TasksConfig(AppConfig):
         from tasks.long_writes import outwait_long_writes  # noqa: PLC0415 (it needs the models)
 
         connection_created.connect(outwait_long_writes)
+        connection_created.connect(keep_plans)

@@ -5,13 +5,12 @@ PostgreSQL takes longer to plan it. Here each is done once.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import datetime
 from functools import wraps
 from itertools import count
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models import Expression, Q, QuerySet, Subquery, Value
 from django.db.models.lookups import IsNull
 from django.db.models.query import (  # type: ignore[attr-defined]
@@ -20,7 +19,6 @@ from django.db.models.query import (  # type: ignore[attr-defined]
     ValuesListIterable,
     get_related_populators,
 )
-from django.db.transaction import TransactionManagementError
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -68,6 +66,30 @@ def found(rows: QuerySet[Any]) -> Q:
     return Q(IsNull(Subquery(rows.order_by().values_list(Value(1))[:1]), False))
 
 
+def update_row(model: type[models.Model], pk: int, **values: object) -> None:
+    """As `filter(pk=pk).update(...)` with plain values, at a fraction of the cost."""
+    connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
+    fields: list[Any] = [meta.get_field(name) for name in values]
+    quote = connection.ops.quote_name
+    changes = ", ".join(f"{quote(field.column)} = %s" for field in fields)
+    given = [field.get_db_prep_save(values[field.name], connection) for field in fields]
+    with transaction.mark_for_rollback_on_error(), _cursor(connection) as cursor:
+        cursor.execute(f"UPDATE {quote(meta.db_table)} SET {changes} WHERE id = %s", [*given, pk])
+
+
+def save_fields(row: models.Model, names: Sequence[str]) -> None:
+    update_row(type(row), row.pk, **{name: getattr(row, name) for name in names})
+
+
+def keep_plans(*, connection: Any, **_: object) -> None:
+    """Receives `connection_created`. Django's statements hold their values, and keep none."""
+    if connection.vendor == "postgresql":
+        connection.connection.prepare_threshold = 0
+        # Compiling a plan to machine code takes 300 ms, for a search that ends at its first row.
+        with connection.wrap_database_errors, connection.connection.cursor() as cursor:
+            cursor.execute("SET plan_cache_mode = force_generic_plan; SET jit = off")
+
+
 class _Blank(Expression):
     def __init__(self, place: int, field: "models.Field[Any, Any]") -> None:
         super().__init__(output_field=field)
@@ -109,12 +131,14 @@ class _Statement:
     def rows(self, values: Sequence[object]) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]
         if self._locks and not connection.in_atomic_block:
-            raise TransactionManagementError("A row can be locked only in a transaction.")
+            raise transaction.TransactionManagementError(
+                "A row can be locked only in a transaction."
+            )
         given = [
             blank.output_field.get_db_prep_value(values[blank.place], connection)
             for blank in self._blanks
         ]
-        with _planning_once(connection) as cursor:
+        with _cursor(connection) as cursor:
             cursor.execute(self._sql, given)
             rows = list(map(list, cursor.fetchall()))
         for at, column in self._to_convert if rows else ():
@@ -135,16 +159,13 @@ class _Statement:
         return instance
 
 
-@contextmanager
-def _planning_once(connection: Any) -> Iterator[Any]:
-    """Django's cursor, around one of psycopg's that sends the values apart from the statement."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            from psycopg import Cursor  # noqa: PLC0415 (SQLite installations never load it)
-
-            cursor.cursor.close()
-            cursor.cursor = Cursor(connection.connection)
-        yield cursor
+def _cursor(connection: Any) -> Any:
+    """Django's, around one of psycopg's that sends the values apart from the statement."""
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    return connection._prepare_cursor(connection.Database.Cursor(connection.connection))
 
 
 def _is_fixed(value: object) -> bool:

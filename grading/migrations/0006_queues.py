@@ -45,6 +45,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="seat",
             index=models.Index(
+                condition=WANTED, fields=["study", "state", "priority"], name="next_seat_in_study"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(
                 condition=WANTED,
                 fields=["study", "state", "occupation", "priority"],
                 name="next_seat_in_occupation",

@@ -81,6 +81,12 @@ class Seat(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["study", "state", "priority"], name="next_seat"),
+            # These two leave out the seats that are never given, which would pile up at the head.
+            models.Index(
+                fields=["study", "state", "priority"],
+                condition=models.Q(is_withdrawn=False, is_spare=False),
+                name="next_seat_in_study",
+            ),
             models.Index(
                 fields=["study", "state", "occupation", "priority"],
                 condition=models.Q(is_withdrawn=False, is_spare=False),

@@ -11,7 +11,7 @@ from grading.models.assignments import Worksheet
 from grading.workspace.leases import lease_end
 from grading.workspace.locks import lock_grader
 from grading.workspace.stages import takes_work
-from tasks.prepared import prepared
+from tasks.prepared import prepared, save_fields
 
 LONGEST_ACTIVE_GAP_SECONDS = 120
 
@@ -56,7 +56,7 @@ def _count_time(current: Any) -> None:
     if isinstance(current, Assignment) and current.state == Assignment.State.ACTIVE:
         current.lease_expires_at = lease_end(current.seat.study)
         changed.append("lease_expires_at")
-    current.save(update_fields=changed)
+    save_fields(current, changed)
 
 
 def _is_at_work(worksheet: Assignment | PracticeAttempt) -> bool:

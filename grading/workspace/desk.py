@@ -83,7 +83,9 @@ class Desk:
         return Pair(
             url=self.url,
             occupation=self.version.occupation.title if self.version.occupation else "",
-            instructions=mark_safe(request_to_html(self.study.instructions)),
+            instructions=mark_safe(
+                self.study.instructions and request_to_html(self.study.instructions)
+            ),
             request=mark_safe(request_to_html(self.version.prompt)),
             references=self.pane(REFERENCE),
             sides=tuple(self.pane(label) for label in self.packet_ids if label != REFERENCE),

@@ -11,6 +11,7 @@ from blindgrade.errors import Refusal
 from grading.models.assignments import Worksheet
 from grading.workspace.activity import LONGEST_ACTIVE_GAP_SECONDS, AnyWorksheet, note_activity
 from grading.workspace.verdicts import VERDICTS
+from tasks.prepared import save_fields
 
 __all__ = ["LONGEST_ACTIVE_GAP_SECONDS", "Draft", "note_activity", "save_draft", "set_aside"]
 
@@ -121,7 +122,7 @@ def replace_draft(worksheet: Worksheet, values: Mapping[str, str]) -> None:
     worksheet.draft_critique = answers.pop("critique", "")
     worksheet.draft_answers = answers
     worksheet.draft_revision += 1
-    worksheet.save(update_fields=_FIELDS)
+    save_fields(worksheet, _FIELDS)
 
 
 def keep_texts(worksheet: Worksheet, texts: Iterable[str]) -> None:

@@ -67,9 +67,11 @@ def is_new_to(taker: Taker, identity: str) -> Q:
 
 def lapsed_pairs_open_to(enrollment: Enrollment) -> list[Assignment]:
     """The grader's own lapsed pairs whose seats are still wanted, and that they may take up."""
+    lapsed = _lapsed_and_wanted(Taker.of(enrollment))
     return [
         assignment
-        for assignment in _lapsed_and_wanted(Taker.of(enrollment))
+        # Sorted here, or SQLite would read their whole history for the sake of an index's order.
+        for assignment in sorted(lapsed, key=lambda one: one.last_active_at, reverse=True)
         if not (enrollment.study.strict and other_sightings(assignment))
     ]
 
@@ -169,7 +171,7 @@ def _lapsed_and_wanted(taker: Taker) -> QuerySet[Assignment]:
         is_spare=False,
     )
     lapsed = Assignment.objects.filter(grader=taker.grader, state=Assignment.State.LAPSED)
-    return lapsed.filter(found(wanted), ~is_barred()).order_by("-last_active_at")
+    return lapsed.filter(found(wanted), ~is_barred())
 
 
 @prepared

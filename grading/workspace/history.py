@@ -1,11 +1,14 @@
 """A grader's own pairs, listed as blind as they saw them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Left
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -14,8 +17,10 @@ from accounts.models import Person
 from grading.models import Assignment, Judgment, Study
 from grading.workspace.answers import ranks_in_words
 from grading.workspace.eligibility import is_barred
+from tasks.prepared import prepared
 
 PAGE_SIZE = 10
+_OF_THE_TASK = ("comparison__version__occupation__title", Left("comparison__version__prompt", 400))
 _MARKDOWN = re.compile(r"^\s*(#+|[-*>])\s|\*\*|`", re.MULTILINE)
 
 
@@ -46,24 +51,21 @@ class History:
 
 
 def history_of(person: Person, page: str = "") -> History:
-    judgments = Judgment.standing().filter(grader__person=person).exclude(assignment=None)
-    columns = ("assignment", "ranks", "display_order", "created_at", "supersedes")
-    paginator = Paginator(judgments.only(*columns).order_by("-created_at", "-pk"), PAGE_SIZE)
+    paginator = Paginator(_newest_first(person.pk), PAGE_SIZE)
     shown = paginator.get_page(page)
-    own = Assignment.objects.filter(pk__in=[judgment.assignment_id for judgment in shown])
-    pairs = listed(own)
-    still_open = set(correctable(own).values_list("pk", flat=True))
-    judged = tuple(
-        Judged(
-            pair=pairs[judgment.assignment_id or 0],
-            at=judgment.created_at,
-            verdict=ranks_in_words(judgment.ranks, judgment.display_order),
-            is_corrected=judgment.supersedes_id is not None,
-            can_correct=judgment.assignment_id in still_open,
+    rows = _judged_between(person.pk, min(shown), max(shown)) if shown else []
+    judged = {
+        pk: Judged(
+            pair=listed(pair),
+            at=at,
+            verdict=ranks_in_words(ranks, order),
+            is_corrected=supersedes is not None,
+            can_correct=can_correct,
         )
-        for judgment in shown
-    )
-    return History(paginator.count, judged, shown.number, paginator.num_pages)
+        for pk, at, ranks, order, supersedes, can_correct, *pair in rows
+    }
+    on_page = tuple(judged[pk] for pk in shown)
+    return History(paginator.count, on_page, shown.number, paginator.num_pages)
 
 
 def correctable(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -74,24 +76,31 @@ def correctable(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     )
 
 
-def listed(assignments: QuerySet[Assignment]) -> dict[int, Listed]:
-    """By the assignment's id, oldest first."""
-    rows = assignments.order_by("pk").values_list(
-        "pk",
-        "token",
-        "comparison__version__occupation__title",
-        Left("comparison__version__prompt", 400),
-    )
-    return {
-        pk: Listed(
-            url=reverse("pair", args=[token]),
-            occupation=occupation or "",
-            request=_first_words(prompt),
-        )
-        for pk, token, occupation, prompt in rows
-    }
+def to_list(assignments: QuerySet[Assignment]) -> QuerySet[Assignment, tuple[Any, ...]]:
+    """Rows for `listed`, oldest first."""
+    return assignments.order_by("pk").values_list("token", *_OF_THE_TASK)
 
 
+def listed(row: Sequence[Any]) -> Listed:
+    token, occupation, prompt = row
+    return Listed(reverse("pair", args=[token]), occupation or "", _first_words(prompt))
+
+
+@prepared
+def _newest_first(person: int) -> QuerySet[Judgment, int]:
+    own = Judgment.standing().filter(grader__person=person).exclude(assignment=None)
+    return own.order_by("-created_at", "-pk").values_list("pk", flat=True)
+
+
+@prepared
+def _judged_between(person: int, first: int, last: int) -> QuerySet[Judgment, Any]:
+    own = Judgment.objects.filter(grader__person=person, pk__gte=first, pk__lte=last)
+    still_open = Exists(correctable(Assignment.objects.filter(pk=OuterRef("assignment"))))
+    verdict = ("pk", "created_at", "ranks", "display_order", "supersedes", still_open)
+    return own.exclude(assignment=None).values_list(*verdict, "assignment__token", *_OF_THE_TASK)
+
+
+@lru_cache(maxsize=4096)
 def _first_words(prompt: str) -> str:
     words = Truncator(_MARKDOWN.sub("", prompt)).words(18)
     # Some languages put no spaces between words.

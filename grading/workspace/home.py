@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
@@ -11,10 +12,14 @@ from accounts.models import Person
 from grading.models import Assignment, Enrollment, PracticeAttempt, Study
 from grading.workspace import leases
 from grading.workspace.eligibility import is_barred
-from grading.workspace.history import History, Listed, correctable, history_of, listed
+from grading.workspace.history import History, Listed, correctable, history_of, listed, to_list
+from grading.workspace.in_hand import assignments_by
 from grading.workspace.nouns import noun_in
 from grading.workspace.practice.attempts import Practice, practice_of
 from tasks.packets.typed_lists import request_to_html
+from tasks.prepared import prepared
+
+Rows = QuerySet[Assignment, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -50,17 +55,15 @@ class Home:
 
 
 def home_of(person: Person, *, page: str = "") -> Home:
-    enrollments = Enrollment.objects.filter(grader__person=person).select_related("study__task_set")
-    studies = [one.study for one in enrollments.order_by("study__opened_at", "study")]
+    studies = [one.study for one in _enrollments(person.pk)]
     instructions = dict.fromkeys(
         study.instructions for study in studies if study.state == Study.State.OPEN
     )
-    own = Assignment.objects.filter(grader__person=person)
     in_hand = leases.assignment_in_hand(person)
     prospects = leases.prospects_of(person)
     history = history_of(person, page)
-    kept = _with_kept_drafts(own)
-    still_open = correctable(own)
+    kept = _kept_drafts(person.pk)
+    asks_for_guesses = any(one.ask_guess and one.state == Study.State.OPEN for one in studies)
     return Home(
         graded=history.total,
         token_in_hand=in_hand.token if in_hand else "",
@@ -68,18 +71,16 @@ def home_of(person: Person, *, page: str = "") -> Home:
         available=prospects.available,
         more_to_come=prospects.more_to_come,
         instructions=tuple(mark_safe(request_to_html(text)) for text in instructions if text),
-        unfinished_tokens=tuple(kept.order_by("pk").values_list("token", flat=True)),
+        unfinished_tokens=tuple(token for token, *_ in kept),
         synthetic=any(study.task_set.synthetic for study in studies),
         in_hand=_in_hand(in_hand) if in_hand else None,
         prospects=prospects,
         practice=practice_of(person),
         all_locked={study.state for study in studies} == {Study.State.LOCKED},
-        active_time=duration_in_words(_active_seconds(person)),
-        kept_drafts=tuple(listed(kept).values()),
-        open_corrections=tuple(listed(still_open.exclude(correcting=0)).values()),
-        guesses_owed=tuple(
-            listed(still_open.filter(correcting=0, seat__study__ask_guess=True)).values()
-        ),
+        active_time=duration_in_words(sum(total for (total,) in _active_seconds(person.pk))),
+        kept_drafts=tuple(map(listed, kept)),
+        open_corrections=tuple(map(listed, _open_corrections(person.pk))),
+        guesses_owed=tuple(map(listed, _guesses_owed(person.pk))) if asks_for_guesses else (),
         history=history,
         noun=noun_in(studies),
     )
@@ -95,21 +96,52 @@ def duration_in_words(seconds: float) -> str:
 def _in_hand(assignment: Assignment) -> InHand:
     left = (assignment.lease_expires_at - timezone.now()).total_seconds()
     return InHand(
-        pair=listed(Assignment.objects.filter(pk=assignment.pk))[assignment.pk],
+        pair=listed(*_one(assignment.pk)),
         held_until=assignment.lease_expires_at,
         time_left=duration_in_words(max(left, 60)) if left > 0 else "",
     )
 
 
-def _with_kept_drafts(own: QuerySet[Assignment]) -> QuerySet[Assignment]:
+@prepared
+def _enrollments(person: int) -> QuerySet[Enrollment]:
+    own = Enrollment.objects.filter(grader__person=person)
+    return own.select_related("study__task_set").order_by("study__opened_at", "study")
+
+
+@prepared
+def _one(assignment: int) -> Rows:
+    return to_list(Assignment.objects.filter(pk=assignment))
+
+
+@prepared
+def _kept_drafts(person: int) -> Rows:
     stopped = Q(seat__study__state=Study.State.LOCKED) | Q(seat__is_withdrawn=True) | is_barred()
-    closed = Q(state=Assignment.State.LAPSED) | (Q(state=Assignment.State.ACTIVE) & stopped)
-    return own.filter(closed).exclude(draft_critique="", draft_verdict="", draft_answers={})
+    unfinished = assignments_by(person).filter(
+        state__in=[Assignment.State.LAPSED, Assignment.State.ACTIVE]
+    )
+    closed = unfinished.filter(Q(state=Assignment.State.LAPSED) | stopped)
+    return to_list(closed.exclude(draft_critique="", draft_verdict="", draft_answers={}))
 
 
-def _active_seconds(person: Person) -> float:
-    totals = (
-        kind.objects.filter(grader__person=person).aggregate(all=Sum("active_seconds", default=0))
+@prepared
+def _open_corrections(person: int) -> Rows:
+    return to_list(correctable(assignments_by(person)).filter(correcting__gt=0))
+
+
+@prepared
+def _guesses_owed(person: int) -> Rows:
+    still_open = correctable(assignments_by(person))
+    return to_list(still_open.filter(correcting=0, seat__study__ask_guess=True))
+
+
+@prepared
+def _active_seconds(person: int) -> QuerySet[Any, tuple[float]]:
+    """A total for grading and one for practice, where there has been any."""
+    graded, practised = (
+        kind.objects.filter(grader__person=person)
+        .values("grader")
+        .annotate(seconds=Sum("active_seconds"))
+        .values_list("seconds")
         for kind in (Assignment, PracticeAttempt)
     )
-    return float(sum(total["all"] for total in totals))
+    return graded.union(practised, all=True)

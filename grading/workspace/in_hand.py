@@ -37,6 +37,14 @@ def assignments_by(person: int) -> QuerySet[Assignment]:
 
 
 @prepared
+def held_on_task(grader: int, task: str) -> QuerySet[Assignment]:
+    """Locked. Those in open studies, whose locks the caller holds."""
+    in_open = Seat.objects.filter(pk=OuterRef("seat"), study__state=Study.State.OPEN)
+    own = Assignment.objects.filter(grader=grader, task_identity=task)
+    return own.filter(found(in_open), state=Assignment.State.ACTIVE).select_for_update()
+
+
+@prepared
 def _by_token(person: int, token: str) -> QuerySet[Assignment]:
     own = Assignment.objects.filter(token=token, grader__person=person)
     return own.select_related("seat__study__task_set", "comparison__version__occupation")

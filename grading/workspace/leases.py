@@ -7,7 +7,7 @@ take. So none of those can come between a check here and the write that follows 
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import audit
@@ -20,8 +20,8 @@ from grading.workspace.eligibility import open_enrollments as open_enrollments
 from grading.workspace.eligibility import overdue_assignments as overdue_assignments
 from grading.workspace.eligibility import why_barred as why_barred
 from grading.workspace.in_hand import assignment_in_hand as assignment_in_hand
+from grading.workspace.in_hand import held_on_task, own_abandoned_seats
 from grading.workspace.in_hand import last_pair_was_withdrawn as last_pair_was_withdrawn
-from grading.workspace.in_hand import own_abandoned_seats
 from grading.workspace.in_hand import own_assignment as own_assignment
 from grading.workspace.locks import lock_open_studies_of as lock_open_studies_of
 from grading.workspace.locks import lock_with_study
@@ -30,7 +30,7 @@ from grading.workspace.prospects import Prospects as Prospects
 from grading.workspace.prospects import prospects_of as prospects_of
 from grading.workspace.queues import Queues
 from tasks.models import Conflict
-from tasks.prepared import found
+from tasks.prepared import update_row
 
 LEASE = timedelta(hours=24)  # the default; `lease_end` knows a study's own
 LONGEST_EXIT_DETAILS = 2_000
@@ -56,12 +56,13 @@ def claim_next(*, person: Person) -> Assignment | None:
         and eligibility.quota_left(one) != 0
     ]
     queues = list(map(Queues, enrollments))
-    abandoned = own_abandoned_seats(person) + [pk for own in queues for pk in own.abandoned_seats()]
-    if abandoned:
-        holders = eligibility.abandoned_assignments().filter(seat__in=abandoned)
-        take_back(holders.filter(seat__study__in=study_ids))
-    if assignment := _take_new_pair(queues, overdue=False):
-        return assignment
+    for thorough in (False, True):
+        seats = [pk for own in queues for pk in own.abandoned_seats(thorough=thorough)]
+        if abandoned := seats + own_abandoned_seats(person):
+            holders = eligibility.abandoned_assignments().filter(seat__in=abandoned)
+            take_back(holders.filter(seat__study__in=study_ids))
+        if (abandoned or not thorough) and (assignment := _take_new_pair(queues, overdue=False)):
+            return assignment
     # A released pair is meant for someone else, so it returns only to a grader with no other.
     for enrollment in enrollments:
         for lapsed in eligibility.lapsed_pairs_open_to(enrollment):
@@ -175,7 +176,7 @@ def _take_free_seat(queues: Queues, repeats: bool) -> Assignment | None:
     offer = queues.first_free(repeats=repeats)
     if offer is None:
         return None
-    Seat.objects.filter(pk=offer.seat_id).update(state=Seat.State.TAKEN)
+    update_row(Seat, offer.seat_id, state=Seat.State.TAKEN)
     return _assign(offer.seat_id, offer.comparison_id, offer.task, queues.enrollment)
 
 
@@ -191,12 +192,8 @@ def _assign(seat_id: int, comparison_id: int, task: str, enrollment: Enrollment)
     _give_up_withdrawn_pairs(enrollment)
     if seen := eligibility.sightings(enrollment.grader_id, task):
         # A withdrawn pair on this task can come back, and would then be no first look.
-        Assignment.objects.filter(
-            found(Seat.objects.filter(pk=OuterRef("seat"), study__state=Study.State.OPEN)),
-            grader_id=enrollment.grader_id,
-            state=Assignment.State.ACTIVE,
-            task_identity=task,
-        ).update(exposure=F("exposure") + 1)
+        for held in held_on_task(enrollment.grader_id, task):
+            update_row(Assignment, held.pk, exposure=held.exposure + 1)
     return Assignment.objects.create(
         seat_id=seat_id,
         comparison_id=comparison_id,

@@ -8,16 +8,18 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import OuterRef, QuerySet
+from django.db.models import BooleanField, Case, F, OuterRef, QuerySet, When
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from grading.models import Assignment, Comparison, Enrollment, Seat
 from grading.workspace import eligibility
-from grading.workspace.eligibility import TASK, Taker
+from grading.workspace.eligibility import Taker
 from tasks.models import TaskVersion
 from tasks.prepared import found, only, prepared
 
-MOST_COUNTED = 200  # seats in one queue
+MOST_COUNTED = 150  # seats in one queue
+FIRST_IN_HAND = 50
 
 
 class Offer(NamedTuple):
@@ -54,8 +56,9 @@ class Queues:
             for row in _within_reach(self._taker, occupation, unseen, ready, now)
         ]
 
-    def abandoned_seats(self) -> list[int]:
-        return [pk for one in self._occupations for pk in _abandoned(self._taker, one)]
+    def abandoned_seats(self, *, thorough: bool) -> list[int]:
+        """Unless it is thorough, only among the seats in hand that are first in their queue."""
+        return [pk for one in self._occupations for pk in _abandoned(self._taker, one, thorough)]
 
     def _unseen(self, repeats: bool) -> bool:
         return self.enrollment.study.strict or not repeats
@@ -91,10 +94,8 @@ def _offers(
     seats: QuerySet[Seat], taker: Taker, unseen: bool, ready: bool
 ) -> QuerySet[Seat, tuple[float, int, int, str]]:
     allowed = eligibility.seats_open_to(taker, unseen=unseen, ready=ready).filter(pk=OuterRef("pk"))
-    task = Comparison.objects.filter(pk=OuterRef("comparison"))
-    return seats.filter(found(allowed)).values_list(
-        "priority", "pk", "comparison", task.values(TASK.removeprefix("comparison__"))
-    )
+    task = Comparison.objects.filter(pk=OuterRef("comparison")).values("version__task__identity")
+    return seats.filter(found(allowed)).values_list("priority", "pk", "comparison", task)
 
 
 @prepared
@@ -116,9 +117,11 @@ def _within_reach(
 
 
 @prepared
-def _abandoned(taker: Taker, occupation: int | None) -> QuerySet[Seat, int]:
+def _abandoned(taker: Taker, occupation: int | None, thorough: bool) -> QuerySet[Seat, int]:
     abandoned = eligibility.abandoned_assignments().filter(seat=OuterRef("pk"))
     taken = _queue(taker, occupation).filter(state=Seat.State.TAKEN)
+    if not thorough:
+        taken = Seat.objects.filter(pk__in=taken.values("pk")[:FIRST_IN_HAND])
     return taken.filter(found(abandoned)).values_list("pk", flat=True)
 
 
@@ -138,9 +141,12 @@ def _an_unseen_task(
     versions = TaskVersion.objects.filter(occupation=occupation)
     if taker.limited_by is None:
         versions = TaskVersion.objects.filter(task__task_set=task_set)
-    compared = Comparison.objects.filter(version=OuterRef("pk"), study=taker.study)
+    # The sum keeps SQLite from searching by the study, which could read every comparison.
+    compared = Comparison.objects.filter(Exact(F("study") + 0, taker.study), version=OuterRef("pk"))
     is_new = eligibility.is_new_to(taker, "task__identity")
-    return versions.filter(is_new, found(compared)).values_list("pk", flat=True)[:1]
+    # CASE keeps the two questions in this order, and the first turns nearly all away.
+    is_wanted = Case(When(is_new, then=found(compared)), default=False, output_field=BooleanField())
+    return versions.filter(is_wanted).values_list("pk", flat=True)[:1]
 
 
 @prepared

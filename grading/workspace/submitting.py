@@ -12,6 +12,7 @@ from grading.workspace.drafts import Draft
 from grading.workspace.locks import lock_with_study
 from grading.workspace.notes import notes_in, read_notes
 from grading.workspace.stages import WITHDRAWN, why_closed, why_stop
+from tasks.prepared import update_row
 
 __all__ = ["LONGEST_CRITIQUE", "WITHDRAWN", "submit_judgment", "why_closed", "why_stop"]
 
@@ -27,8 +28,8 @@ def submit_judgment(*, assignment: Assignment, draft: Draft) -> Judgment:
     if obstacle := why_closed(current, study):
         raise Refusal(obstacle)
     fields = read_judgment(assignment, draft)
-    Assignment.objects.filter(pk=current.pk).update(state=Assignment.State.SUBMITTED)
-    Seat.objects.filter(pk=current.seat_id).update(state=Seat.State.FILLED)
+    update_row(Assignment, current.pk, state=Assignment.State.SUBMITTED)
+    update_row(Seat, current.seat_id, state=Seat.State.FILLED)
     return new_judgment(assignment, fields)
 
 

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -10,6 +11,8 @@ from config.management.base import DataCommand, say
 from config.operations.serving import serving
 
 MOST_WEB_PROCESSES = 64
+# A process uses one core at most. Two carry 500 graders: see docs/performance.md.
+USUAL_WEB_PROCESSES = min(os.cpu_count() or 1, 2)
 
 
 class Command(DataCommand):
@@ -19,7 +22,11 @@ class Command(DataCommand):
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets others in")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT)
         parser.add_argument(
-            "--web-processes", metavar="N", type=int, default=1, help="up to one for each core"
+            "--web-processes",
+            metavar="N",
+            type=int,
+            default=USUAL_WEB_PROCESSES,
+            help="up to one for each core",
         )
         parser.add_argument("--no-worker", action="store_true", help="start the web server alone")
 
