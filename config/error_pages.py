@@ -1,19 +1,9 @@
 """What a request gets when it fails. None of these pages may need the database."""
 
-import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, cast
 
-from django.http import (
-    FileResponse,
-    HttpRequest,
-    HttpResponse,
-    HttpResponseBase,
-    JsonResponse,
-    StreamingHttpResponse,
-)
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -25,13 +15,7 @@ from grading.workspace.views.unsent import Unsent, unsent_in
 from tasks.outages import described, outage_behind
 from tasks.sources.authoring.views.unsent import UnsentTask, hand_back, unsent_task_in
 
-logger = logging.getLogger(__name__)
-
-Handler = Callable[[HttpRequest], HttpResponseBase]
-
 RETRY_AFTER = {"Retry-After": "5"}
-# The open quotation mark makes a reader of CSV or JSON fail, where it might have counted too few.
-CUT_SHORT = b'\r\n"INCOMPLETE: the server failed during this download. Download it again.\r\n'
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -71,28 +55,3 @@ def _to_send_again(request: HttpRequest) -> dict[str, Unsent | UnsentTask | str 
             work = {"unsent": unsent_in(request), "unsent_task": unsent_task_in(request)}
             return {**work, "csrf_token": get_token(request)}
     return {}
-
-
-def marking_cut_downloads(get_response: Handler) -> Handler:
-    """The web server ends a stream that failed as it ends one that is whole. A client can tell
-    them apart only by a length given ahead, or by the mark that is added here."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        response = get_response(request)
-        if isinstance(response, StreamingHttpResponse) and not isinstance(response, FileResponse):
-            mark = b"" if response.has_header("Content-Length") else CUT_SHORT
-            chunks = cast(Any, response).streaming_content
-            response.streaming_content = _marked_if_cut(chunks, mark, path=request.path)
-        return response
-
-    return middleware
-
-
-def _marked_if_cut(chunks: Iterable[bytes], mark: bytes, *, path: str) -> Iterator[bytes]:
-    try:
-        yield from chunks
-    except Exception as error:
-        yield mark
-        if not outage_behind(error):
-            raise
-        logger.error("%s was cut short: %s", path, described(error))

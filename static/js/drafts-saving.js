@@ -102,7 +102,7 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   function failed({ status: code, answer }) {
-    const later = !code || code >= 500 ? " It will be sent as soon as it can be." : "";
+    const later = !code || code >= 500 ? " It will be sent later." : "";
     const kept = (keepCopy() ? "Kept on this computer." : "Keep this page open.") + later;
     const signedOut = [401, 403, 404].includes(code);
     const cause = signedOut ? "you are signed out" : code === 400 ? "the text is too long" : code ? "the server failed" : "no connection";

@@ -1,9 +1,11 @@
 """What people and scripts are told during an outage."""
 
-import csv
 import io
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection, IncompleteRead
 
 import psycopg
 import pytest
@@ -13,7 +15,7 @@ from django.test import Client
 from grading.models import Judgment
 from tasks import storage, storage_s3
 from tasks.outages import BucketIsAway, Outage, outage_behind
-from tests import cast
+from tests import cast, servers
 
 
 def no_database(*_):
@@ -66,15 +68,27 @@ def test_with_no_bucket_both_sides_fail_alike_and_verdicts_are_taken(at_a_pair, 
     assert cast.grade(grader, url).url == "/grade/"
 
 
-def test_a_table_that_is_cut_short_cannot_be_read_as_a_whole_one(at_a_pair):
-    study, grader, url = at_a_pair
-    cast.grade(grader, url)
-    response = cast.administrator().get(f"/studies/{study.pk}/results/judgments.csv")
-    with connection.execute_wrapper(no_database):
-        text = cast.body(response).decode()
-    assert "INCOMPLETE" in text.splitlines()[-1]
-    with pytest.raises(csv.Error):
-        list(csv.reader(io.StringIO(text), strict=True))
+def test_the_web_server_does_not_end_a_failed_download_as_it_ends_a_whole_one(tmp_path):
+    """A table has no length ahead, so only this keeps half of one from being counted."""
+    (tmp_path / "failing.py").write_text(
+        "def application(request, start):\n"
+        "    start('200 OK', [])\n"
+        "    return (b'row' * (1 // left) for left in (1, 0))\n"
+    )
+    (port,) = servers.lasting_ports(1)
+    command = [sys.executable, "-m", "granian", "--interface", "wsgi", "--host", "127.0.0.1"]
+    command += ["--port", str(port), "failing:application"]
+
+    def connect():
+        socket.create_connection(("127.0.0.1", port)).close()
+
+    with (
+        servers.Server(command, tmp_path, is_ready=connect),
+        closing(HTTPConnection("127.0.0.1", port, timeout=240)) as web,
+    ):
+        web.request("GET", "/")
+        with pytest.raises((IncompleteRead, ConnectionError)):
+            web.getresponse().read()
 
 
 def test_a_stored_file_that_ends_early_is_never_taken_for_a_whole_one(db):

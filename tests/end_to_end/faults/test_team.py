@@ -25,20 +25,22 @@ NO_DATABASE, NO_BUCKET = Outage.DATABASE.value, Outage.BUCKET.value
 
 
 def grade_in_a_browser(team, page):
-    """Until LibreOffice's pages have been shown. Returns each critique by its token."""
+    """Until it meets LibreOffice's pages. Returns critiques by token, and that file's URL."""
     steps.accept(page, team.work.invite("nurse"))
     judged, has_seen_pages = {}, False
     while not has_seen_pages:
         steps.take_next_pair(page)
         if has_seen_pages := "task a" in page.locator(".request").inner_text():
-            page.locator(".sides .pane img").first.evaluate("image => image.decode()")
+            picture = page.locator(".sides .pane img").first
+            picture.evaluate("image => image.decode()")
+            document = picture.evaluate("image => image.src").partition("parts/")[0]
         part = page.request.get(f"{page.url}A/1/download/", headers={"Range": "bytes=0-1"})
         assert (part.status, part.text() in ("PK", "Wo")) == (206, True)
         judged[page.url.split("/")[-2]] = critique = f"Pair {len(judged)}."
         steps.submit(page, "tie", critique)
     (rates, *_) = cast.rows_of(team.work.site.run("export", "study", "win-rates").stdout)
     assert rates["grades"] == rates["ties"]
-    return judged
+    return judged, document
 
 
 def is_ready(url):
@@ -88,7 +90,7 @@ def restart_the_database(team, page, *, stay_down):
 
         page.get_by_label("Your critique").fill("Typed with no database.")
         expect(status).to_have_text(
-            f"Not saved: {NO_DATABASE} Kept on this computer. It will be sent as soon as it can be."
+            f"Not saved: {NO_DATABASE} Kept on this computer. It will be sent later."
         )
         other = page.context.new_page()
         assert other.goto(page.url).status == 503
@@ -110,8 +112,9 @@ def restart_the_database(team, page, *, stay_down):
     return {token: "Typed with no database."}
 
 
-def lose_the_bucket(team, *, stay_down, restarts=False):
-    work = team.work
+def lose_the_bucket(team, page, *, document, stay_down, restarts):
+    work, reader = team.work, page.context.new_page()
+    reader.route("**/parts/*/", lambda route: route.continue_())  # which turns the cache off
     with work.round(troubles=[NO_BUCKET]) as queue_files:
         team.cable_to_bucket.is_cut = True
         if restarts:
@@ -123,10 +126,15 @@ def lose_the_bucket(team, *, stay_down, restarts=False):
         for lane in ("files", "models"):
             work.await_jobs_held_by(NO_BUCKET, lane=lane)
         assert work.request("GET", f"sets/{work.task_set}/export.zip").status_code == 503
+        reader.goto(document)
+        expect(reader.get_by_role("alert")).to_contain_text("not a fault in the work")
         stay_down()
         if restarts:
             team.bucket.start()
         team.cable_to_bucket.is_cut = False
+        expect(reader.get_by_role("alert")).to_have_count(0)
+        reader.locator("main img").first.evaluate("image => image.decode()")
+        reader.close()
 
 
 def kill_a_worker(team):
@@ -151,14 +159,16 @@ def walk_through_faults(folder, page, *, times=1, seconds_down=0, **options):
 
     with team_in(folder, **options) as team:
         team.work.open_a_study()
-        judged = grade_in_a_browser(team, page)
+        judged, document = grade_in_a_browser(team, page)
         with team.work.hire_graders():
             for _ in range(times):
                 kill_a_web_process(team)
                 empty_the_broker(team, stay_down=stay_down)
                 judged |= restart_the_database(team, page, stay_down=stay_down)
                 restarts = bool(seconds_down and servers.SEAWEEDFS)
-                lose_the_bucket(team, stay_down=stay_down, restarts=restarts)
+                lose_the_bucket(
+                    team, page, document=document, stay_down=stay_down, restarts=restarts
+                )
             kill_a_worker(team)
         team.work.check_the_books(also_judged=judged)
         assert all("Traceback" not in web.output() for web in team.webs), team.work.logs()
