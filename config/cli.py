@@ -16,6 +16,7 @@ COMMANDS = {
     "worker": "start a worker alone",
     "import": "import tasks, a system's deliverables, votes, or occupations and wages",
     "export-set": "write a task set, or a system's deliverables, in GDPval's layout",
+    "parts": "split a task set into a public and a private part",
     "authors": "make a set for experts to write; invite, list or remove its authors",
     "system": "add a model as a system; list, test or correct systems",
     "generate": "have a system make deliverables for a task set",

@@ -17,6 +17,7 @@ from blindgrade.stats.planner import Plan, Purchase, more_grades, plan
 from blindgrade.stats.rating import Rating, ratings
 from blindgrade.stats.sampled_rates import SampledRate, sampled_rate
 from blindgrade.stats.saving import Ratio, Savings, savings
+from blindgrade.stats.unpaired import rate_gap
 from blindgrade.stats.variation import (
     GDPVAL_SHARES,
     MeasuredShares,
@@ -60,6 +61,7 @@ __all__ = [
     "mean",
     "more_grades",
     "plan",
+    "rate_gap",
     "ratings",
     "sampled_rate",
     "savings",

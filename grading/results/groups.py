@@ -15,11 +15,13 @@ from blindgrade.stats.clusters import Integers
 from grading.results.loading import Results
 from grading.results.loading.reading import fetch, locate, numbered
 from grading.studies.models import Dropout
+from grading.studies.parts import IN_A_SPLIT_STUDY, parts_in
 from tasks.models import DeliverableFile, TaskVersion
 from tasks.sources.models import Origin
 
 _HOURS = (2, 4, 8)
 _BANDS = ("under 2 hours", "2 to 4 hours", "4 to 8 hours", "8 hours or more", "")
+_PARTS = ("public", "private", "private but exported", "")
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,14 @@ def _file_type(extensions: Iterable[str]) -> str:
     return "several types" if len(types) > 1 else types[0] if types else "text only"
 
 
+def _parts(results: Results) -> dict[int, str]:
+    parts, rows = parts_in(results.study), fetch(versions_in(results), "pk", "task").rows
+    if parts is None:
+        return {pk: "" for pk, _ in rows}
+    withdrawn = parts.exported - parts.public
+    return {pk: _PARTS[2] if task in withdrawn else parts.part_of(task) for pk, task in rows}
+
+
 BREAKDOWNS = {
     one.name: one
     for one in (
@@ -160,6 +170,15 @@ BREAKDOWNS = {
             "One task has no interval. Use this to find tasks worth reading, not to conclude.",
             _field("task__external_id"),
             Q(),
+        ),
+        Breakdown(
+            "part",
+            "part",
+            "Part",
+            "The Parts tab has the gap between the public and the private tasks, with its range.",
+            _parts,
+            IN_A_SPLIT_STUDY,
+            _PARTS.index,
         ),
     )
 }

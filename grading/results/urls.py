@@ -4,6 +4,7 @@ from accounts.access import administrators_only
 from grading.results import views
 from grading.results.critiques.views import critiques_page, judgment_page
 from grading.results.pages import downloads, figures, rates
+from grading.results.parts.views import parts_page
 from grading.results.planner.views import planner_page
 from grading.results.savings.views import enter, savings_page
 
@@ -13,6 +14,7 @@ _JSON = {"format": "json"}
 urlpatterns = [
     path("<int:study_id>/results/", views.results, name="results"),
     path("<int:study_id>/results/breakdowns/", rates.breakdown, name="results-breakdowns"),
+    path("<int:study_id>/results/parts/", parts_page, name="results-parts"),
     path("<int:study_id>/results/ratings/", figures.ratings_page, name="results-ratings"),
     path(
         "<int:study_id>/results/head-to-head/",

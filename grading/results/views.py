@@ -26,15 +26,18 @@ def download(
 ) -> HttpResponseBase:
     asked, by = results_asked_for(request, study_id), request.GET.get("by", "")
     with refusals.shown_as_message(request):
-        return table_download(asked, table=table, by=by, format=format, actor=request.user)
+        part = request.GET.get("part", "")
+        return table_download(
+            asked, table=table, by=by, format=format, actor=request.user, part=part
+        )
     return redirect("results", study_id)
 
 
 def table_download(
-    asked: Results, *, table: str, by: str, format: str, actor: Person
+    asked: Results, *, table: str, by: str, format: str, actor: Person, part: str = ""
 ) -> StreamingHttpResponse:
-    sheet = export_sheet(asked, table=table, by=by, actor=actor)
-    parts = [slugify(asked.study.name), table, by and f"by-{by}"]
+    sheet = export_sheet(asked, table=table, by=by, actor=actor, part=part)
+    parts = [slugify(asked.study.name), table, by and f"by-{by}", part]
     name = "-".join(
         filter(None, [*parts, "automated" if asked.automated else "", slugify(asked.judge)])
     )

@@ -129,6 +129,14 @@ class WagesAtLock(Evidence):
     """By the occupation's id: its `Facts`, or null."""
 
 
+class PartsAtLock(Evidence):
+    """So that a locked study's parts stay the same when tasks move. None if it was not split."""
+
+    study = models.OneToOneField(Study, models.PROTECT, related_name="+")
+    parts = models.JSONField()
+    """The fields of `Parts`, as lists of tasks' ids."""
+
+
 class EnteredValues(models.Model):
     """Times and costs that an administrator gave for the savings. Locking fixes them."""
 

@@ -19,6 +19,7 @@ from grading.studies.holds import failed_files, held_packet_ids
 from grading.studies.lineup import Lineup
 from grading.studies.missing_samples import record_missing_samples
 from grading.studies.models import HeldAtLock
+from grading.studies.parts import fix_parts
 from grading.studies.planning import plan_study
 from grading.studies.run_totals import fix_run_totals
 from grading.studies.wages import fix_wages
@@ -97,6 +98,7 @@ def lock_study(*, study: Study, actor: Person | None = None) -> Study:
         held = () if study.is_imported else held_packet_ids(contents_of(study))
         HeldAtLock.objects.bulk_create(HeldAtLock(study=study, packet_id=pk) for pk in held)
         fix_run_totals(study=study)
+        fix_parts(study=study)
         fix_wages(study=study)
         study.state, study.locked_at = Study.State.LOCKED, timezone.now()
         study.save(update_fields=["state", "locked_at"])

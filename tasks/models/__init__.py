@@ -3,6 +3,7 @@ from tasks.models.blobs import Blob, Discard
 from tasks.models.deliverables import Deliverable, DeliverableFile
 from tasks.models.jobs import Job, Lane, Throttle, Worker
 from tasks.models.packets import Packet, PacketFile, Preparation, Rendition, RenditionPart
+from tasks.models.parts import Placement, Split
 from tasks.models.task_sets import Conflict, ReferenceFile, RubricItem, Task, TaskSet, TaskVersion
 
 __all__ = [
@@ -15,11 +16,13 @@ __all__ = [
     "Lane",
     "Packet",
     "PacketFile",
+    "Placement",
     "Preparation",
     "ReferenceFile",
     "Rendition",
     "RenditionPart",
     "RubricItem",
+    "Split",
     "Task",
     "TaskSet",
     "TaskVersion",

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from tasks.sources.parts import views as parts
 from tasks.sources.views import downloads, editing, imports, sets, tasks, uploading
 
 _of_a_task = [
@@ -28,6 +29,8 @@ urlpatterns = [
     path("imports/<int:upload_id>/problems.csv", imports.problems_csv, name="import-problems"),
     path("<int:set_id>/", sets.task_set_page, name="task-set"),
     path("<int:set_id>/import/", uploading.upload_deliverables, name="upload-deliverables"),
+    path("<int:set_id>/parts/", parts.parts_page, name="set-parts"),
+    path("<int:set_id>/parts/move/", parts.move, name="move-tasks"),
     path("<int:set_id>/set.zip", downloads.whole_set, name="set-download"),
     path(
         "<int:set_id>/submissions/<int:system_id>.zip",

@@ -13,6 +13,7 @@ from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
 from grading.results.publications import FULL_WORKBOOK, publish
 from grading.results.views import table_download
+from tasks.sources.parts.standing import PARTS
 
 route = Routes("Results")
 _RESULTS = "GET studies/<int:study>/results/"
@@ -29,6 +30,10 @@ class Judges(Shape):
 
 class Grouping(Judges):
     by = Choice(BREAKDOWNS, required=False, help_text="For what can be grouped.")
+
+
+class TableRows(Grouping):
+    part = Choice(PARTS, required=False, help_text="Only the rows about that part's tasks.")
 
 
 class Table(Shape):
@@ -67,13 +72,13 @@ def get_results_on_offer(call: Call, study: Study) -> dict[str, Any]:
     }
 
 
-@route(f"{_RESULTS}<slug:table>.csv", query=Grouping, downloads=CSV, **_OF_TABLES)
+@route(f"{_RESULTS}<slug:table>.csv", query=TableRows, downloads=CSV, **_OF_TABLES)
 def download_table_as_csv(call: Call, study: Study, table: str) -> HttpResponseBase:
     """A whole table, in UTF-8 with a byte order mark."""
     return _table(call, study, table, "csv")
 
 
-@route(f"{_RESULTS}<slug:table>.json", query=Grouping, downloads={JSON: _ROWS}, **_OF_TABLES)
+@route(f"{_RESULTS}<slug:table>.json", query=TableRows, downloads={JSON: _ROWS}, **_OF_TABLES)
 def download_table_as_json(call: Call, study: Study, table: str) -> HttpResponseBase:
     """A whole table, with an object for each row and the CSV's columns as its keys."""
     return _table(call, study, table, "json")
@@ -139,10 +144,9 @@ def results_asked_in(call: Call, study: Study) -> Results:
 
 
 def _table(call: Call, study: Study, table: str, format: str) -> HttpResponseBase:
-    by = call.query.get("by", "")
-    return table_download(
-        results_asked_in(call, study), table=table, by=by, format=format, actor=call.actor
-    )
+    by, part = call.query.get("by", ""), call.query.get("part", "")
+    asked = results_asked_in(call, study)
+    return table_download(asked, table=table, by=by, format=format, actor=call.actor, part=part)
 
 
 def _published(call: Call, study: Study, name: str, format: str = "") -> FileResponse:

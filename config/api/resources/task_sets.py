@@ -5,20 +5,23 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from config.api.endpoints import BYTES, Call, Routes
-from config.api.fields import Flag, Id, List, Moment, Shape, Text, Whole
+from config.api.fields import Choice, Flag, Id, List, Moment, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from tasks import models, storage
 from tasks.sources import catalogue
 from tasks.sources.exporting import Export, export_set, export_submission
 from tasks.sources.importing.submissions import MOST_SAMPLES
+from tasks.sources.parts.standing import PARTS
 
 route = Routes("Task sets")
 _ZIP = "application/zip"
 _WARNINGS = "Blindgrade-Warnings"
 _EXPORT: dict[str, Any] = {
     "downloads": {_ZIP: BYTES},
-    "headers": {_WARNINGS: "A JSON list of sentences on what the zip leaves out or renames."},
+    "headers": {
+        _WARNINGS: "A JSON list of sentences on what the zip leaves out, renames or gives away."
+    },
 }
 
 
@@ -50,7 +53,11 @@ class NewTaskSet(Shape):
     name = Text()
 
 
-class WhichSample(Shape):
+class WhichPart(Shape):
+    part = Choice(PARTS, required=False, help_text="Of a split set, and nothing of the other.")
+
+
+class WhichSample(WhichPart):
     system = Id()
     sample = Whole(min_value=1, max_value=MOST_SAMPLES, default=1)
 
@@ -76,13 +83,13 @@ def get_task_set(call: Call, task_set: models.TaskSet) -> dict[str, Any]:
     return vars(task_set) | vars(catalogue.overview_of(task_set))
 
 
-@route("GET sets/<int:task_set>/export.zip", **_EXPORT)
+@route("GET sets/<int:task_set>/export.zip", query=WhichPart, **_EXPORT)
 def download_task_set(call: Call, task_set: models.TaskSet) -> StreamingHttpResponse:
     """Its tasks and the experts' work, in GDPval's layout.
 
     It is recorded as a look at origins.
     """
-    return _zipped(export_set(task_set=task_set, actor=call.actor))
+    return _zipped(export_set(task_set=task_set, actor=call.actor, **call.query))
 
 
 @route("GET sets/<int:task_set>/submission.zip", query=WhichSample, **_EXPORT)
@@ -93,7 +100,13 @@ def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpRe
     """
     name, sample = row_in_field("system", call.query["system"]).name, call.query["sample"]
     return _zipped(
-        export_submission(task_set=task_set, system_name=name, sample=sample, actor=call.actor)
+        export_submission(
+            task_set=task_set,
+            system_name=name,
+            sample=sample,
+            actor=call.actor,
+            part=call.query.get("part", ""),
+        )
     )
 
 

@@ -8,6 +8,7 @@ from config.management.file_progress import file_progress
 from tasks.sources.catalogue import task_set_named
 from tasks.sources.exporting import Export, export_set, export_submission
 from tasks.sources.exporting.packing import check_destination
+from tasks.sources.parts.standing import PARTS
 
 
 class Command(DataCommand):
@@ -26,6 +27,9 @@ class Command(DataCommand):
             "--system", metavar="NAME", help="write this system's deliverables as a submission"
         )
         parser.add_argument("--sample", metavar="N", type=int, help="of that system; 1 by default")
+        parser.add_argument(
+            "--part", choices=PARTS, help="of a split set, and nothing of the other"
+        )
 
     def handle(
         self, *, set_name: str, out: Path, system: str | None, sample: int | None, **options: Any
@@ -38,11 +42,14 @@ class Command(DataCommand):
             check_destination(folder)
         elif folder.exists():
             raise Refusal(f"{folder} exists already. Give a new name.")
+        part = options["part"] or ""
         if system is None:
-            export = export_set(task_set=task_set)
+            export = export_set(task_set=task_set, part=part)
         else:
             number = 1 if sample is None else sample
-            export = export_submission(task_set=task_set, system_name=system, sample=number)
+            export = export_submission(
+                task_set=task_set, system_name=system, sample=number, part=part
+            )
         if as_zip:
             _write_zip(export, folder)
         else:

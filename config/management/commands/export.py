@@ -16,8 +16,10 @@ from grading.results.exports.formats import FORMATS
 from grading.results.flips import flips_in
 from grading.results.groups import BREAKDOWNS
 from grading.results.loading import Results
+from grading.results.parts.privacy import warning_on
 from grading.results.publications import PUBLICATIONS
 from grading.studies.wording import counted
+from tasks.sources.parts.standing import PARTS
 
 
 class Command(DataCommand):
@@ -34,6 +36,7 @@ class Command(DataCommand):
             help=f"{', '.join(BREAKDOWNS)}; "
             "for win-rates, head-to-head, judge-agreement and chart-heat-map",
         )
+        parser.add_argument("--part", choices=PARTS, help="only the rows about that part’s tasks")
         parser.add_argument(
             "--out", metavar="FILE", type=Path, help="a file (default: standard output)"
         )
@@ -55,7 +58,12 @@ class Command(DataCommand):
         study = study_named(options["study"])
         automated, judge = options["automated"], options["judge"]
         results = Results(study, automated=automated, judge=judge)
+        part = options["part"] or ""
+        if not part and (warning := warning_on(study, download=table, by=by)):
+            say(warning)
         if table in PUBLICATIONS or table.startswith("chart"):
+            if part:
+                raise Refusal(f"“{table}” cannot be kept to one part. Tables of judgments can.")
             write_publication(results, name=table, format=options["format"] or "", by=by, out=out)
             return
         format = options["format"] or ("json" if out and out.suffix.lower() == ".json" else "csv")
@@ -69,6 +77,7 @@ class Command(DataCommand):
                 automated=automated,
                 format=format,
                 judge=judge,
+                part=part,
             )
         )
         # If writing stops early, the rows' cursor must close before Django closes its connection.

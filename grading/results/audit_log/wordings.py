@@ -27,6 +27,8 @@ WORDINGS = {
     "origins.listed": "saw who made the work for {tasks:task}",
     "origins.failures-viewed": "read why {jobs:job} failed, which can name a deliverable’s files",
     "origins.import-viewed": "read the report on an import of {system} into the set “{task_set}”",
+    "set.split": "drew {public:public task} and {private:private task} in the set “{task_set}”",
+    "task.moved": "made the task {task} of the set “{task_set}” {part}",
     "set.created": "created the set “{task_set}”",
     "table.exported": _EXPORTED,
     "installation.restored": "restored this installation from a backup made at {made_at}",

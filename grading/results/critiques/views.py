@@ -14,6 +14,7 @@ from grading.results.critiques.words import Marker
 from grading.results.loading import Results
 from grading.results.looks import record_look_at
 from grading.results.pages.frame import paged, render_results, results_page
+from grading.results.parts.privacy import WITHHELD, rubrics_withheld
 from grading.results.unblinding import Judged, unblinded
 from grading.studies.looks import record_origins_look
 from grading.workspace.sheet import Sheet
@@ -57,6 +58,8 @@ def judgment_page(request: SignedInRequest, study_id: int, judgment_id: int) -> 
     desk = record.desk_of(study, judgment) if request.user.is_administrator else None
     if desk is None:
         context |= {"notes": record.notes_of(judged), "marks": marks, "has_automated": False}
+        if not request.user.is_administrator and rubrics_withheld(study)(judged.version.task_id):
+            context["withheld"] = WITHHELD
         return render_results(request, results, "results/critiques/judgment.html", context)
     record_look_at(results, actor=request.user)
     context |= {"study": study, "pair": desk.pair(), "sheet": Sheet.for_reading(judgment, desk)}

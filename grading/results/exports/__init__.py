@@ -15,6 +15,7 @@ from grading.results.exports.judge_catalogue import JUDGE_TABLES, why_empty
 from grading.results.groups import breakdown_named
 from grading.results.loading import Results
 from grading.results.looks import record_look_at
+from grading.results.parts.privacy import check_part, only_part
 from grading.results.trust.verdicts import Trust
 
 __all__ = [
@@ -38,15 +39,21 @@ def export_table(
     automated: bool = False,
     format: str = "csv",
     judge: str = "",
+    part: str = "",
 ) -> Iterator[str]:
     """The text of a CSV or JSON file, piece by piece. Any refusal comes before the first."""
     lines = format_named(format).lines
     results = Results(study, automated=automated, judge=judge)
-    return lines(export_sheet(results, table=table, by=by, actor=actor))
+    return lines(export_sheet(results, table=table, by=by, actor=actor, part=part))
 
 
-def export_sheet(results: Results, *, table: str, by: str = "", actor: Person | None) -> Sheet:
-    """A table's typed cells, if this person may have them. The look is recorded."""
+def export_sheet(
+    results: Results, *, table: str, by: str = "", actor: Person | None, part: str = ""
+) -> Sheet:
+    """A table's typed cells, if this person may have them. The look is recorded.
+
+    `part` keeps only the rows about public tasks, or about private ones.
+    """
     study, allowed = results.study, _tables_for(actor) | JUDGE_TABLES
     if table not in allowed:
         raise Refusal(f"There is no table “{table}”. Choose from: {', '.join(allowed)}.")
@@ -60,14 +67,15 @@ def export_sheet(results: Results, *, table: str, by: str = "", actor: Person | 
     if table in JUDGE_TABLES:
         if not chosen.has_data(results):
             raise Refusal(why_empty(chosen, results))
-        _record(Trust(results).looked_at, chosen, by, actor)
-        return chosen.build(results.as_seen_by(actor), by)
-    if results.automated and not chosen.can_be_automated:
+    elif results.automated and not chosen.can_be_automated:
         raise Refusal(f"The table “{table}” is about people only, and has no automated version.")
-    if results.automated and not results.is_judged:
+    elif results.automated and not results.is_judged:
         raise Refusal(f"The study “{study}” has no automated judgments.")
-    _record(results, chosen, by, actor)
-    return chosen.build(results.as_seen_by(actor), by)
+    if part:
+        check_part(study, part=part, table=table, by=by)
+    _record(Trust(results).looked_at if table in JUDGE_TABLES else results, chosen, by, actor)
+    built = chosen.build(results.as_seen_by(actor), by)
+    return only_part(built, study=study, part=part) if part else built
 
 
 def tables_on_offer(results: Results, person: Person | None) -> list[Table]:

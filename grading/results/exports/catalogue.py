@@ -20,6 +20,8 @@ from grading.results.exports import (
 from grading.results.exports.columns import Sheet
 from grading.results.exports.formats import csv_lines
 from grading.results.loading import Results
+from grading.results.parts.gaps import has_parts
+from grading.results.parts.table import parts_table
 from grading.results.savings.table import savings_table
 from grading.results.weighted.rates import are_published
 from grading.results.weighted.tables import rates_table, wages_table
@@ -176,6 +178,13 @@ TABLES = {
             are_published,
         ),
         Table(
+            "parts",
+            "Public and private parts",
+            "Each system’s win rate on the public and on the private tasks, and the gap.",
+            parts_table,
+            has_parts,
+        ),
+        Table(
             "judgments",
             "Judgments and critiques",
             "Each verdict with its critique, notes and answers. A ranking has a row for each pair.",
@@ -202,6 +211,7 @@ TABLES = {
             "Each rubric item, as each grader marked it for each deliverable.",
             rubrics.table,
             _is_marked,
+            build_for_viewers=rubrics.table_for_viewers,
         ),
         Table(
             "corrections",

@@ -1,6 +1,7 @@
 """The table `rubric-marks`, and the rubrics that other tables total."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from grading.models import Judgment, Study
@@ -8,6 +9,7 @@ from grading.results.exports.columns import Columns, Sheet, fitted, sheet, throu
 from grading.results.exports.entries import Entry, entries_of
 from grading.results.exports.shared import JUDGMENT, SIDE, caveats, provenance
 from grading.results.loading import Results
+from grading.results.parts.privacy import WITHHELD, rubrics_withheld
 from grading.results.unblinding import Side
 from grading.workspace.answers.rubric import Score, score_of
 from tasks.models import RubricItem
@@ -50,14 +52,22 @@ class _Mark(NamedTuple):
         return self.item.score if self.mark == Judgment.Mark.MET else 0.0
 
 
-def table(results: Results, by: str) -> Sheet:
+def table_for_viewers(results: Results, by: str) -> Sheet:
+    return table(results, by, is_withheld=rubrics_withheld(results.study))
+
+
+def table(
+    results: Results, by: str, *, is_withheld: Callable[[int], bool] = lambda task_id: False
+) -> Sheet:
     study = results.study
     columns: Columns[_Mark] = {
         **through(lambda row: row.judged, JUDGMENT),
         **through(lambda row: row.side, SIDE),
         "item": lambda row: row.number,
         "item_id": lambda row: row.item.external_id,
-        "criterion": lambda row: fitted(row.item.criterion),
+        "criterion": lambda row: (
+            WITHHELD if is_withheld(row.judged.task_pk) else fitted(row.item.criterion)
+        ),
         "item_points": lambda row: row.item.score,
         "mark": lambda row: row.mark,
         "points": lambda row: row.points,

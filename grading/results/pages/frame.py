@@ -17,6 +17,7 @@ from grading.results.exports import tables_on_offer
 from grading.results.exports.judge_catalogue import has_labels
 from grading.results.loading import Results
 from grading.results.looks import interim_looks, record_look_at, stages_of
+from grading.studies.parts import parts_in
 
 ROWS_A_PAGE = 60
 _Row = TypeVar("_Row")
@@ -81,6 +82,7 @@ def frame_of(request: HttpRequest, results: Results) -> dict[str, Any]:
         "study": results.study,
         "results": results,
         "has_automated": bool(results.judges),
+        "has_parts": lambda: parts_in(results.study) is not None,
         "has_labels": lambda: has_labels(results),
         **judges_query(results),
     }

@@ -12,6 +12,7 @@ from blindgrade.tables.problems import counted, quoted, some_of
 from tasks.models import Blob, Conflict, TaskSet
 from tasks.sources.exporting.packing import Export
 from tasks.sources.exporting.paths import Paths
+from tasks.sources.exporting.selection import Selection, mark_exported, select
 from tasks.sources.importing import deliverable_metadata, stored, task_metadata
 from tasks.sources.importing.columns import LINK_COLUMNS
 from tasks.sources.importing.drafts import DeliverableDraft, TaskDraft
@@ -19,16 +20,19 @@ from tasks.sources.importing.loading import load_deliverables, load_tasks
 from tasks.sources.importing.rubrics import rubric_as_json, rubric_as_pretty
 from tasks.sources.importing.saving import StoredVersion
 from tasks.sources.models import EXPERT, Origin, System
+from tasks.sources.parts.standing import PUBLIC
 
 _NOT_RUN = DeliverableDraft(task_id="", place="", text="", files=[])
 
 
-def export_set(*, task_set: TaskSet, actor: Person | None = None) -> Export:
+def export_set(*, task_set: TaskSet, actor: Person | None = None, part: str = "") -> Export:
     """The current version of each task, with its metadata and the expert's deliverable.
 
     It shows which work is the expert's, so it is audited, and `actor` never grades those tasks.
+    With `part`, it holds nothing of the other part's tasks.
     """
-    versions = stored.current_versions(task_set)
+    selection = select(task_set, part)
+    versions = selection.versions
     if not versions:
         raise Refusal(f"“{task_set}” has no tasks to export.")
     blobs: dict[PurePosixPath, Blob] = {}
@@ -55,24 +59,35 @@ def export_set(*, task_set: TaskSet, actor: Person | None = None) -> Export:
             }
             | cells
         )
-    warnings = _renamed(paths)
+    warnings = [*selection.warnings, *_renamed(paths)]
     if stored.current_origins(task_set).filter(system__name=EXPERT, sample__gt=1).exists():
         warnings.append(
             f"Only sample 1 of “{EXPERT}” is in the set's export. Export the others as submissions."
         )
-    _record("origins.set-exported", actor, task_set, [versions[task_id] for task_id in works])
+    shown = [versions[task_id] for task_id in works]
+    _record("origins.set-exported", actor, task_set, shown, **_leaving(task_set, selection, part))
     summary = f"{counted(len(rows), 'task')} and {counted(len(works), 'expert deliverable')}"
-    return Export(_file_name(task_set.name), rows, paths.files, summary, tuple(warnings))
+    return Export(
+        _file_name(f"{task_set.name} {part}"), rows, paths.files, summary, tuple(warnings)
+    )
 
 
 def export_submission(
-    *, task_set: TaskSet, system_name: str, sample: int = 1, actor: Person | None = None
+    *,
+    task_set: TaskSet,
+    system_name: str,
+    sample: int = 1,
+    actor: Person | None = None,
+    part: str = "",
 ) -> Export:
     """One sample of a system, with a row for every task. Audited as `export_set` is."""
     system_name = stored.stored_system_name(system_name)
-    versions = stored.current_versions(task_set)
+    selection = select(task_set, part)
+    versions = selection.versions
     ids = _deliverable_ids(task_set, versions, system_name, sample)
     if not ids:
+        if part and _deliverable_ids(task_set, select(task_set, "").versions, system_name, sample):
+            raise Refusal(f"Sample {sample} of “{system_name}” has no work in the {part} part.")
         raise _nothing_from(task_set, system_name, sample)
     blobs: dict[PurePosixPath, Blob] = {}
     tasks = load_tasks([version.pk for version in versions.values()], blobs)
@@ -91,7 +106,7 @@ def export_submission(
             }
             | metadata.get(ids.get(task_id, 0), {})
         )
-    warnings = _renamed(paths)
+    warnings = [*selection.warnings, *_renamed(paths)]
     if empty := [task_id for task_id, work in works.items() if not work.text and not work.files]:
         warnings.append(
             f"“{system_name}” handed in nothing for {some_of(empty)}. "
@@ -99,8 +114,9 @@ def export_submission(
         )
     system = System.objects.get(name=system_name)
     shown = [versions[task_id] for task_id in works]
-    _record("origins.submission-exported", actor, task_set, shown, system=system.pk, sample=sample)
-    name = _file_name(f"{task_set.name} {system_name}" + (f" {sample}" if sample > 1 else ""))
+    details = {"system": system.pk, "sample": sample, **_leaving(task_set, selection, part)}
+    _record("origins.submission-exported", actor, task_set, shown, **details)
+    name = _file_name(f"{task_set.name} {part} {system_name} {sample if sample > 1 else ''}")
     summary = f"{counted(len(works), 'deliverable')} of “{system_name}”"
     return Export(name, rows, paths.files, summary, tuple(warnings))
 
@@ -149,8 +165,15 @@ def _renamed(paths: Paths) -> list[str]:
     ]
 
 
+def _leaving(task_set: TaskSet, selection: Selection, part: str) -> dict[str, str]:
+    """Note that public tasks are going out, and give what the audit log says of the part."""
+    if part == PUBLIC:
+        mark_exported(task_set, selection)
+    return {"part": part} if part else {}
+
+
 def _record(
-    action: str, actor: Person | None, task_set: TaskSet, shown: list[StoredVersion], **details: int
+    action: str, actor: Person | None, task_set: TaskSet, shown: list[StoredVersion], **details: Any
 ) -> None:
     if actor:
         conflicts = [Conflict(person=actor, task_id=version.task_id) for version in shown]

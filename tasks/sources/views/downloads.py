@@ -43,7 +43,8 @@ def blank_table(request: SignedInRequest, kind: str, file_format: str) -> HttpRe
 def whole_set(request: SignedInRequest, set_id: int) -> HttpResponseBase:
     task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
     with refusals.shown_as_message(request):
-        return _zip(request, export_set(task_set=task_set, actor=request.user))
+        part = request.GET.get("part", "")
+        return _zip(request, export_set(task_set=task_set, actor=request.user, part=part))
     return redirect("task-set", set_id)
 
 
@@ -55,7 +56,11 @@ def submission(request: SignedInRequest, set_id: int, system_id: int) -> HttpRes
     sample = number_asked_for(request, "sample") or 1
     with refusals.shown_as_message(request):
         export = export_submission(
-            task_set=task_set, system_name=name, sample=sample, actor=request.user
+            task_set=task_set,
+            system_name=name,
+            sample=sample,
+            actor=request.user,
+            part=request.GET.get("part", ""),
         )
         return _zip(request, export)
     return redirect("task-set", set_id)

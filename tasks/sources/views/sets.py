@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
-from tasks.models import TaskSet
+from tasks.models import Split, TaskSet
 from tasks.sources.catalogue import create_task_set, find_tasks, overview_of, rows_of
 from tasks.sources.forms.search import SearchForm
 from tasks.sources.forms.uploads import EmptySetForm
@@ -54,6 +54,7 @@ def task_set_page(request: SignedInRequest, set_id: int) -> HttpResponse:
     context = {
         "task_set": task_set,
         "overview": overview,
+        "is_split": Split.objects.filter(task_set=task_set).exists(),
         "batches": page_of_batches(request, Generation.objects.filter(task_set=task_set)),
         "form": form,
         "page": page,

@@ -25,6 +25,8 @@ def examples_in(world):
     table = "task_id,prompt,deliverable_text\nt1,Write.,Written.\n"
     return {
         "create_task_set": Example({"name": "Another"}),
+        "draw_parts": Example({"share": 0.5, "seed": 1}),
+        "move_tasks": Example({"task_ids": ["t2"], "part": "public"}),
         "download_submission": Example(query={"system": new}),
         "add_task": Example(task_set | {"task_id": "007", "prompt": "Write."}),
         "edit_task": Example({"prompt": "Write again."}),

@@ -1,0 +1,1 @@
+"""Results on a set’s public part beside those on its private part."""

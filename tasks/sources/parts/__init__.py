@@ -1,0 +1,1 @@
+"""Splitting a set into a public and a private part."""
