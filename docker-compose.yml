@@ -13,6 +13,7 @@ x-environment: &environment
   AWS_DEFAULT_REGION: us-east-1
   AWS_EC2_METADATA_DISABLED: "true"
   BLINDGRADE_LOG_FORMAT:
+  BLINDGRADE_PROXIES:
 
 x-service: &service
   restart: unless-stopped
@@ -52,7 +53,7 @@ services:
     command: blindgrade serve --host 0.0.0.0 --port 8000 --no-worker --web-processes ${WEB_PROCESSES:-2}
     environment:
       <<: *environment
-      BLINDGRADE_PROXIES:
+      BLINDGRADE_METRICS_TOKEN:
       BLINDGRADE_API_RATE:
       BLINDGRADE_OIDC_ISSUER:
       BLINDGRADE_OIDC_CLIENT_ID:
@@ -74,6 +75,10 @@ services:
   files-worker:
     <<: *worker
     command: blindgrade worker --lane files
+    environment:
+      <<: *environment
+      HF_TOKEN: # it downloads the sets that are imported from hf:// addresses
+      HF_ENDPOINT:
     healthcheck:
       <<: *checks
       test: [CMD, blindgrade, worker, --check, --lane, files]

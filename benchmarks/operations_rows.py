@@ -1,8 +1,10 @@
 """The rows that `benchmarks.operations` builds and measures. One seat in ten has a judgment."""
 
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from datetime import timedelta
+from multiprocessing import get_context
 
 from django.db import connection, transaction
 from django.test import Client
@@ -25,14 +27,16 @@ def run(seats: int, jobs: int, measured: Callable[[str], AbstractContextManager[
     migrate_if_needed()
     if Study.objects.exists() or Job.objects.exists():
         raise Refusal("This database holds data. Give the benchmark an empty one.")
-    with measured("Building"):
-        study = _study(seats // SEATS_EACH)
-        _jobs(jobs)
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("ANALYZE")  # as autovacuum would have by now
     client = Client(headers={"Host": "localhost"})
     client.force_login(person_for(email="a@example.org", role=Role.ADMINISTRATOR))
-    client.get("/jobs/?before=1")  # loads the routes and templates
+    client.get("/jobs/")  # loads the routes and templates
+    connection.close()
+    # In another process, so that its memory is not counted.
+    with measured("Building"), ProcessPoolExecutor(1, get_context("fork")) as builder:
+        study = builder.submit(_study, seats // SEATS_EACH).result()
+        builder.submit(_jobs, jobs).result()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")  # as autovacuum would have by now
     with measured(f"Metrics at {jobs:,} jobs, 1% not done"):
         exposition()
     for query in ("", "?state=failed", "?lane=models"):

@@ -81,7 +81,7 @@ def for_the_audit_log(selection: Selection) -> dict[str, Any]:
     handed_back = selection.rows(Assignment).filter(state=Assignment.State.HANDED_BACK)
     return {
         "spent": {
-            model: {"dollars": float(one.known_cost), "tokens": one.tokens}
+            model: {"known_dollars": float(one.known_cost), "tokens": one.tokens}
             | ({"calls_of_unknown_cost": one.unpriced + one.lost} if one.is_partial else {})
             for model, one in spends.items()
         },

@@ -12,7 +12,6 @@ from tasks.models import Job, PacketFile
 from tasks.sources.authoring.models import DraftFile, DraftScan
 from tasks.sources.models import Run, Scan, System, Upload
 from tasks.sources.reviewing.models import Screening
-from tasks.sources.reviewing.models import Screening
 
 
 class Purpose(NamedTuple):
@@ -33,7 +32,6 @@ LABELS = {
     "sort-critique": "Sort a critique",
     "screen-round": "Screen a task in review",
     "scan-draft": "Scan an author’s work for tells",
-    "screen-round": "Screen an author’s task",
     "filter-chats": "Sort chats into work and the rest",
     "test-connection": "Test a model’s connection",
     "remove-files": "Remove files after a deletion",
@@ -59,15 +57,15 @@ def _tasks(model: type[PacketFile | Scan], job: str, ids: Ids) -> Found:
             yield pk, Purpose(f"Task {task_id} of “{set_name}”", url)
 
 
-def _drafts(model: type[DraftFile | DraftScan | Screening], job: str, path: str, ids: Ids) -> Found:
-    """Not the draft's own page or title, since whoever sees those may never grade its task."""
+def _drafts(model: type[DraftFile | DraftScan], job: str, ids: Ids) -> Found:
+    """A draft that is being written is its author's alone, so this leads to its set."""
     rows = model.objects.filter(**{f"{job}__in": ids})
-    for pk, set_id, name in rows.values_list(job, f"{path}__task_set", f"{path}__task_set__name"):
+    for pk, set_id, name in rows.values_list(job, "draft__task_set", "draft__task_set__name"):
         yield pk, Purpose(f"A draft for “{name}”", reverse("task-set", args=[set_id]))
 
 
 def _preparations(ids: Ids) -> Found:
-    yield from _drafts(DraftFile, "preparation__job", "draft", ids)
+    yield from _drafts(DraftFile, "preparation__job", ids)
     yield from _tasks(PacketFile, "preparation__job", ids)
 
 
@@ -121,7 +119,6 @@ _FINDERS: dict[str, Callable[[Ids], Found]] = {
     "judge-comparison": _autograding,
     "sort-critique": _autograding,
     "screen-round": _screenings,
-    "scan-draft": partial(_drafts, DraftScan, "job", "draft"),
-    "screen-round": partial(_drafts, Screening, "job", "round__draft"),
+    "scan-draft": partial(_drafts, DraftScan, "job"),
     "test-connection": _connection_tests,
 }

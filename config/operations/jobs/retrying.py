@@ -184,7 +184,6 @@ RETRIES: dict[str, Callable[[list[int], Person | None], Groups] | None] = {
     "judge-comparison": _autograding,
     "sort-critique": _autograding,
     "remove-files": _plainly,
-    "screen-round": _plainly,
     "scan-draft": _plainly,
     "screen-round": _screenings,
     "filter-chats": None,

@@ -41,6 +41,16 @@ def test_each_service_gets_only_what_it_needs():
     assert those_with("healthcheck") == set(services) - {"bucket"}
 
 
+def test_every_documented_setting_can_reach_a_container():
+    manual = "".join(
+        (ROOT / "docs" / name).read_text() for name in ("configuration.md", "sign-in.md")
+    )
+    names = set(re.findall(r"`((?:BLINDGRADE|SMTP)_[A-Z0-9_]*[A-Z])`", manual)) | {"HF_TOKEN"}
+    services = yaml.safe_load(COMPOSE)["services"].values()
+    passed = {name for service in services for name in service["environment"]}
+    assert names - passed == {"BLINDGRADE_HOME"}  # which the image sets
+
+
 def test_no_secret_has_a_default():
     uses = re.findall(r"\$\{(\w*(?:KEY|PASSWORD))(..)", COMPOSE)
     assert set(uses) == {(name, ":?") for name in SECRETS}

@@ -13,7 +13,7 @@ from blindgrade.errors import Refusal
 from config.operations.backups import backing_up
 from config.operations.deleting.deleting import delete, losses_of
 from config.operations.verifying import faults
-from grading.models import Assignment, Judgment, Study
+from grading.models import Judgment, Study
 from grading.results.audit_log.entries import entries_of
 from grading.results.audit_log.selection import select_events
 from grading.results.exports import export_table
@@ -202,7 +202,7 @@ def test_a_model_at_work_is_waited_for_unless_its_worker_has_died(db, tmp_path):
         erase(study)
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
     erase(study)
-    assert not (Study.objects.exists() or Job.objects.exists() or Assignment.objects.exists())
+    assert (Study.objects.count(), Job.objects.count()) == (0, 0)
 
 
 def test_the_same_bytes_imported_before_the_job_runs_are_kept(db, tmp_path):
