@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 SET = {
     "007/prompt.txt": "Make a café budget.\r\n".encode("utf-16"),
-    "007/occupation.txt": "Accountants\n",
+    "007/occupation.txt": "Editors\n",
     "007/Expert hours.txt": "7,5",
     "007/rubric.txt": "[+2] Has a total.\n[-1] Is late.",
     "007/reference_files/tasks.csv": "task_id,prompt\nnot,ours\n",
@@ -36,7 +36,7 @@ def test_each_folder_is_a_task_whether_or_not_it_is_zipped(tmp_path):
 
     budget, memo = report.task_set.current_versions()
     assert (budget.task.external_id, budget.prompt) == ("007", "Make a café budget.")
-    assert (budget.occupation.title, budget.expert_hours) == ("Accountants", 7.5)
+    assert (budget.occupation.title, budget.expert_hours) == ("Editors", 7.5)
     assert list(budget.rubric_items.values_list("score", flat=True)) == [2, -1]
     assert [file.name for file in budget.reference_files.all()] == ["tasks.csv"]
     assert Origin.objects.get().file_names == ["Budget.xlsx"]

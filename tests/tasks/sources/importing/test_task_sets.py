@@ -20,7 +20,7 @@ ITEM = {"score": 2, "criterion": "Has a total.", "rubric_item_id": "r1", "tags":
 BUDGET = {
     "task_id": "007",
     "sector": "Finance",
-    "occupation": "Accountants and Auditors",
+    "occupation": "Accountants",
     "prompt": "Make a budget.\r\nKeep it short.",
     "expert_hours": 7.5,
     "expert_cost": 361,
@@ -51,10 +51,11 @@ def test_a_task_arrives_with_its_references_rubric_and_expert_deliverable(tmp_pa
         "Added 1 expert deliverable.",
         "The table has no expert deliverable for 1 task.",
     )
-    assert report.warnings == ()
+    (warning,) = report.warnings
+    assert warning.endswith("Did you mean “Accountants and Auditors”?")
     budget, memo = report.task_set.current_versions()
     assert (budget.task.external_id, budget.prompt) == ("007", "Make a budget.\nKeep it short.")
-    assert (budget.sector, budget.occupation.title) == ("Finance", "Accountants and Auditors")
+    assert (budget.sector, budget.occupation.title) == ("Finance", "Accountants")
     assert (budget.expert_hours, budget.expert_cost, memo.occupation) == (7.5, 361, None)
     assert budget.reference_files.get().name == "Costs  2025.csv"
     assert list(
@@ -224,7 +225,7 @@ def test_a_misnamed_column_is_pointed_out(tmp_path):
 
 
 def test_the_number_of_queries_does_not_grow_with_the_set(tmp_path, django_assert_max_num_queries):
-    with django_assert_max_num_queries(32):
+    with django_assert_max_num_queries(35):
         run(tmp_path, [BUDGET | {"task_id": str(number)} for number in range(60)])
 
 
