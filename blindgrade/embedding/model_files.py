@@ -32,9 +32,9 @@ class ModelFiles:
 def require_extra() -> None:
     if not (find_spec("onnxruntime") and find_spec("tokenizers")):
         raise Refusal(
-            "Mapping chats needs the optional extra “adoption”. Install it with "
-            "`pip install '.[adoption]'` in Blindgrade’s folder and environment, "
-            "or with `uv sync --extra adoption --inexact`."
+            "Mapping chats needs the optional extra “adoption”. In Blindgrade’s folder, run "
+            "`.tools/uv sync --frozen --inexact --no-dev --extra adoption` or, if you installed "
+            "it with pip, `pip install '.[adoption]'`."
         )
 
 

@@ -4,7 +4,10 @@ from blindgrade.tables.problems import counted
 from tasks.adoption.figures import CHATS_PER_MILLION, Adoption
 from tasks.adoption.models import ChatLog
 
-MODEL_LABELLED = "Adoption is model-labelled: no person checked the mapping of chats to tasks."
+MODEL_LABELLED = (
+    "Adoption is model-labelled and rough: no person checked it, and a chat is often mapped to "
+    "the wrong occupation."
+)
 
 
 def method_of(log: ChatLog) -> str:
@@ -35,13 +38,23 @@ def depth_warning(adoption: Adoption) -> str:
 
 
 def warnings_of(adoption: Adoption) -> list[str]:
-    log = adoption.log
-    warnings = {
-        "No chat counted as work, so there are no shares.": not log.work_chats,
+    return [*limits_on(adoption), *gaps_in(adoption.log)]
+
+
+def limits_on(adoption: Adoption) -> list[str]:
+    """Those that make a whole figure unusable."""
+    limits = {
+        "No chat counted as work, so there are no shares.": not adoption.log.work_chats,
         depth_warning(adoption): True,
         "Representation needs BLS’s wage workbook: add it with `blindgrade import occupations`.": (
             not adoption.employment
         ),
+    }
+    return [limit for limit, applies in limits.items() if limit and applies]
+
+
+def gaps_in(log: ChatLog) -> list[str]:
+    gaps = {
         f"Not in English, it seems: {counted(log.not_english, 'chat')}. Unless the embedding "
         "model reads other languages, their mapping is noise.": log.not_english,
         f"Left out: {counted(log.undecided, 'chat')} that {log.filter_system} would not judge.": (
@@ -49,4 +62,4 @@ def warnings_of(adoption: Adoption) -> list[str]:
         ),
         f"Left out: {counted(log.bad_lines, 'line')} with no readable chat.": log.bad_lines,
     }
-    return [warning for warning, applies in warnings.items() if warning and applies]
+    return [gap for gap, count in gaps.items() if count]

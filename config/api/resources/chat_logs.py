@@ -39,7 +39,7 @@ class ChatLog(Shape):
     embedding_model = Text()
     embedding_digest = Text()
     work_filter = Choice(models.ChatLog.Filter.values)
-    filter_system = Text(allow_blank=True)
+    filter_system = Text()
     created_at = DateTimeField()
 
 

@@ -14,7 +14,7 @@ from grading.results.charts.rows import Rows, Scale, axis, named_rows, upright_d
 from grading.results.formatting import percent
 from grading.results.loading import Results
 from tasks.adoption.figures import CHATS_PER_MILLION, Adoption, Use
-from tasks.adoption.wording import MODEL_LABELLED, method_of, warnings_of
+from tasks.adoption.wording import MODEL_LABELLED, gaps_in, limits_on, method_of
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
@@ -28,7 +28,8 @@ _ABOUT = (
 )
 _INTERVALS = (
     "Lines are 95% intervals. Those of representation allow for the number of chats, and not for "
-    "errors of mapping. A triangle is a value off the scale."
+    "errors of mapping, which inflate occupations with few jobs. A triangle is a value off the "
+    "scale, which is logarithmic."
 )
 
 
@@ -39,8 +40,8 @@ def groups_chart(adoption: Adoption) -> Chart[Use]:
         sorted(adoption.major_groups, key=lambda use: -(use.representation or 0)),
         _plot_groups,
         lambda use: f"{use.title}: {_use_in_words(use)}.",
-        notes=[_INTERVALS],
-        caveats=[MODEL_LABELLED, *warnings_of(adoption)],
+        notes=[_INTERVALS, *gaps_in(adoption.log)],
+        caveats=[MODEL_LABELLED, *limits_on(adoption)],
         source=method_of(adoption.log),
     )
 
@@ -56,12 +57,13 @@ def beside_chart(results: Results, adoption: Adoption, system: str = "") -> Char
     system = system or systems[0]
     rows = [row for row in rows if row.record.system == system]
     notes = [_INTERVALS, *limits_of([row.record for row in rows]), method_of(adoption.log)]
+    notes += gaps_in(adoption.log)
     if len(rows) > MOST_ROWS:
         notes.insert(0, f"Only the first {MOST_ROWS} of {len(rows):,} occupations are shown.")
     title = f"Adoption beside the win rate of {system} against {results.baseline}"
     chart = Chart(title, _ABOUT, rows[:MOST_ROWS], _plot_beside, _beside_in_words, notes)
     chart = captioned(chart, results)
-    return replace(chart, caveats=[*chart.caveats, MODEL_LABELLED, *warnings_of(adoption)])
+    return replace(chart, caveats=[*chart.caveats, MODEL_LABELLED, *limits_on(adoption)])
 
 
 def _use_in_words(use: Use) -> str:

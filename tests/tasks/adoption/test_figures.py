@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from blindgrade.errors import Refusal
 from tasks.adoption.figures import Adoption
@@ -22,8 +21,8 @@ def test_a_chat_weighs_one_split_equally_over_its_occupations():
     catalogue = Catalogue([1, 2, 3, 4, 5], ["a", "a", "a", "b", "c"], [""] * 5)
 
     assert catalogue.shares([0, 3, 1]) == {1: 1 / 4, 2: 1 / 4, 4: 1 / 2}
-    assert catalogue.shares([0, 3, 4]) == approx({1: 1 / 3, 4: 1 / 3, 5: 1 / 3})
-    assert catalogue.shares([0, 1, 2]) == approx({1: 1 / 3, 2: 1 / 3, 3: 1 / 3})
+    assert catalogue.shares([0, 3, 4]) == pytest.approx({1: 1 / 3, 4: 1 / 3, 5: 1 / 3})
+    assert catalogue.shares([0, 1, 2]) == pytest.approx({1: 1 / 3, 2: 1 / 3, 3: 1 / 3})
 
 
 def test_an_occupation_gathers_its_specialties_and_joint_codes(adoption):
@@ -53,7 +52,7 @@ def test_the_interval_is_wilsons_on_the_share(adoption):
     nurses, everyone = adoption.occupations["29-1141"], adoption.overall
     bounds = nurses.representation_low, nurses.representation_high
 
-    assert bounds == approx((0.4038 / 0.125, 0.5962 / 0.125), abs=0.001)  # of 50 in 100
+    assert bounds == pytest.approx((0.4038 / 0.125, 0.5962 / 0.125), abs=0.001)  # of 50 in 100
     assert (everyone.representation_low, everyone.representation_high) == (1, 1)
 
 

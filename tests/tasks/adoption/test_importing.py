@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db.models import Sum
 
 from blindgrade.errors import Refusal
+from config.management.base import DataCommand
 from tasks.adoption import importing, model_filter
 from tasks.adoption.jobs import FILTER_CHATS
 from tasks.adoption.models import ChatLog
@@ -22,7 +24,7 @@ from tests.model_server import ModelServer, answer, error, say
 MARKER = "zq7marker"
 NURSING = f"Document my patient's blood pressure and the drugs I gave on this shift. {MARKER}"
 BOOKS = f"Our general ledger is off against the bank at month end. {MARKER}"
-CODE = f"The deploy crashes with a null pointer in our backend, please debug it. {MARKER}"
+CODE = f"Our backend hits a null pointer in the SQL layer. Debug it and add a unit test. {MARKER}"
 PLAY = f"Tell me a bedtime story about a unicorn. {MARKER}"
 with_threads = pytest.mark.django_db(transaction=True)
 
@@ -34,6 +36,7 @@ def run(db, tmp_path, monkeypatch, settings, capfd, caplog):
     monkeypatch.setattr(importing, "Encoder", lambda *_, **__: encoder())
     monkeypatch.setattr(importing, "CHATS_A_STEP", 4)
     monkeypatch.setattr(model_filter, "CHATS_A_REQUEST", 2)
+    monkeypatch.setattr(DataCommand, "migrates", False)
     settings.BLINDGRADE_HOME = tmp_path / "home"
     settings.BLINDGRADE_HOME.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(settings.BLINDGRADE_HOME))
@@ -48,7 +51,7 @@ def run(db, tmp_path, monkeypatch, settings, capfd, caplog):
         rows = [list(m._base_manager.values_list()) for m in apps.get_models(True)]
         files = [one for one in Path(settings.BLINDGRADE_HOME).rglob("*") if one.is_file()]
         assert MARKER not in f"{rows} {run.said} {caplog.text} {[f.read_bytes() for f in files]}"
-        assert {one.parent.name for one in files} <= {"vectors"}
+        assert {one.parent.name for one in files if one.stat().st_size} <= {"vectors"}
         for vector in encoder().encode(sorted(set(texts))):
             assert not any(vector.tobytes()[:16] in one.read_bytes() for one in files)
         if failure:
@@ -58,11 +61,9 @@ def run(db, tmp_path, monkeypatch, settings, capfd, caplog):
     return run
 
 
-def weights_of(log):
-    weights = {}
-    for code, weight in log.uses.values_list("onet_task__occupation__code", "weight"):
-        weights[code[:7]] = round(weights.get(code[:7], 0) + weight, 6)
-    return weights
+def totals_of(log):
+    uses = log.uses.values_list("onet_task__number", "chats", "weight")
+    return {number: (chats, round(weight, 9)) for number, chats, weight in uses}
 
 
 def by_the_unicorn(request):
@@ -80,9 +81,14 @@ def test_work_is_mapped_to_its_three_nearest_tasks_and_the_rest_is_only_counted(
     log = run([NURSING, PLAY, BOOKS, CODE, BOOKS])
 
     assert (log.chats, log.work_chats, log.recipe) == (5, 4, "")
-    assert weights_of(log) == {"29-1141": 1, "13-2011": 2, "15-1252": 1}
-    assert sum(log.uses.values_list("chats", flat=True)) == 12
-    assert log.uses.get(onet_task__statement__startswith="Reconcile").chats == 2
+    chats = dict(log.uses.values_list("onet_task__statement", "chats"))
+    assert chats["Give medicines to patients and watch for side effects."] == 1
+    assert chats["Reconcile ledgers with bank statements."] == 2
+    assert chats["Find and fix bugs in source code."] == 1
+    assert "Buy grain from farms." not in chats
+    assert log.uses.aggregate(n=Sum("chats"), all=Sum("weight")) == pytest.approx(
+        {"n": 12, "all": 4}
+    )
     assert "model-labelled" in run.said
     assert "too small for depth" in run.said
     with pytest.raises(Refusal, match="already a chat log named"):
@@ -116,7 +122,8 @@ def test_an_outage_is_never_not_work_and_the_import_goes_on_after_it(run):
         log = run(chats, *options)
 
     assert (log.is_finished, log.work_chats, log.undecided) == (True, 4, 0)
-    assert weights_of(log) == {"29-1141": 1, "13-2011": 2, "15-1252": 1}
+    in_one_go = run([NURSING, BOOKS, BOOKS, CODE], "--all-work", "--name", "At once")
+    assert (in_one_go.name, totals_of(in_one_go)) == ("At once", totals_of(log))
     assert len(server.requests) == 4, "the first four chats are paid for once"
     calls = sorted(log.batch.calls.values_list("state", "input_tokens"))
     assert calls == [*[("answered", 100)] * 3, ("turned-away", 0)]
