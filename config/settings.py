@@ -100,7 +100,7 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "libraries": {"rates": "grading.results.formatting"},
+            "libraries": {"assets": "config.assets", "rates": "grading.results.formatting"},
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "accounts.access.signed_in",
@@ -159,7 +159,7 @@ if _bucket := os.environ.get("BLINDGRADE_S3_BUCKET"):
     }
 STORAGES = {
     "default": _files,
-    "staticfiles": {"BACKEND": "config.static_files.Storage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # The system's temporary folder is often in memory, and task sets run to gigabytes.
 FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"

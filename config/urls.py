@@ -3,6 +3,7 @@ from django.urls import include, path
 handler500 = "config.error_pages.server_error"
 
 urlpatterns = [
+    path("grade/", include("grading.workspace.urls")),  # first, since it is asked for most
     path("", include("config.health")),
     path("", include("accounts.urls")),
     path("", include("grading.studies.roster.urls")),
@@ -17,5 +18,4 @@ urlpatterns = [
     path("audit/", include("grading.results.audit_log.urls")),
     path("jobs/", include("config.operations.jobs.views")),
     path("", include("config.operations.deleting.views")),
-    path("grade/", include("grading.workspace.urls")),
 ]

@@ -4,6 +4,7 @@ Django takes far longer to turn a queryset into SQL than the database takes to a
 PostgreSQL takes longer to plan it. Here each is done once.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import wraps
@@ -22,7 +23,9 @@ from django.db.models.query import (  # type: ignore[attr-defined]
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Instance = TypeVar("Instance", bound=models.Model)
 
+_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:")  # SQLite has made it text by now
 _FIELDS: dict[type, "models.Field[Any, Any]"] = {
     int: models.BigIntegerField(),
     str: models.TextField(),
@@ -66,28 +69,48 @@ def found(rows: QuerySet[Any]) -> Q:
     return Q(IsNull(Subquery(rows.order_by().values_list(Value(1))[:1]), False))
 
 
-def update_row(model: type[models.Model], pk: int, **values: object) -> None:
+def update_row(model: type[models.Model], pk: object, **values: object) -> int:
     """As `filter(pk=pk).update(...)` with plain values, at a fraction of the cost."""
     connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
     fields: list[Any] = [meta.get_field(name) for name in values]
-    quote = connection.ops.quote_name
-    changes = ", ".join(f"{quote(field.column)} = %s" for field in fields)
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     given = [field.get_db_prep_save(values[field.name], connection) for field in fields]
+    sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
     with transaction.mark_for_rollback_on_error(), _cursor(connection) as cursor:
-        cursor.execute(f"UPDATE {quote(meta.db_table)} SET {changes} WHERE id = %s", [*given, pk])
+        cursor.execute(sql, [*given, pk])
+        return int(cursor.rowcount)
 
 
 def save_fields(row: models.Model, names: Sequence[str]) -> None:
     update_row(type(row), row.pk, **{name: getattr(row, name) for name in names})
 
 
+def inserted(row: Instance) -> Instance:
+    """As `objects.create`, but the model's own `save` does not run."""
+    connection, meta = connections[DEFAULT_DB_ALIAS], row._meta
+    fields = [field for field in meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    given = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
+    sql = f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({", ".join(["%s"] * len(given))})'
+    is_sqlite = connection.vendor == "sqlite"  # which has RETURNING only from 3.35
+    with transaction.mark_for_rollback_on_error(), _cursor(connection) as cursor:
+        cursor.execute(sql if is_sqlite else f"{sql} RETURNING id", given)
+        row.pk = cursor.lastrowid if is_sqlite else cursor.fetchone()[0]
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
 def keep_plans(*, connection: Any, **_: object) -> None:
     """Receives `connection_created`. Django's statements hold their values, and keep none."""
-    if connection.vendor == "postgresql":
-        connection.connection.prepare_threshold = 0
-        # Compiling a plan to machine code takes 300 ms, for a search that ends at its first row.
-        with connection.wrap_database_errors, connection.connection.cursor() as cursor:
-            cursor.execute("SET plan_cache_mode = force_generic_plan; SET jit = off")
+    if connection.vendor != "postgresql":
+        return
+    session = connection.connection
+    with connection.wrap_database_errors:
+        # A pooler announces a process id of its own. Behind one, a plan could go with its session.
+        if session.execute("SELECT pg_backend_pid()").fetchone()[0] == session.info.backend_pid:
+            # JIT would spend 300 ms compiling a search that ends at its first row.
+            session.execute("SET plan_cache_mode = force_generic_plan; SET jit = off")
+            session.prepare_threshold = 0
 
 
 class _Blank(Expression):
@@ -108,7 +131,7 @@ class _Statement:
             raise TypeError("A prepared query gives instances or a values_list.")
         compiler = queryset.query.get_compiler(connection=connection)
         sql, parameters = compiler.as_sql()
-        if any(isinstance(one, datetime) for one in parameters):
+        if any(_TIME.match(str(one)) for one in parameters):
             raise TypeError("A time would stand still in a prepared query. Make it an argument.")
         # Constants are written out, so that one plan can suit every call.
         quote = connection.schema_editor().quote_value  # type: ignore[attr-defined]

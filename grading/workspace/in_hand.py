@@ -1,5 +1,7 @@
 """Fetching a grader's own assignments."""
 
+from typing import Any
+
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 
@@ -18,16 +20,22 @@ def own_assignment(person: Person, token: str) -> Assignment:
 
 
 def assignment_in_hand(person: Person) -> Assignment | None:
-    """The one last worked on, since a pair that lapsed or was withdrawn can come back."""
-    return max(_in_hand(person.pk), key=lambda one: one.last_active_at, default=None)
+    return holdings_of(person)[0]
+
+
+def holdings_of(person: Person) -> tuple[Assignment | None, list[int]]:
+    """The pair in hand, and the seats of any that they hold but may not finish.
+
+    It is the one last worked on, since a pair that lapsed or was withdrawn can come back.
+    """
+    active = _active(person.pk)
+    usable = (one for one in active if one.is_wanted and not one.is_abandoned)
+    in_hand = max(usable, key=lambda one: one.last_active_at, default=None)
+    return in_hand, [one.seat_id for one in active if one.is_abandoned]
 
 
 def last_pair_was_withdrawn(person: Person) -> bool:
     return bool(_last_if_withdrawn(person.pk))
-
-
-def own_abandoned_seats(person: Person) -> list[int]:
-    return _abandoned(person.pk)
 
 
 def assignments_by(person: int) -> QuerySet[Assignment]:
@@ -51,11 +59,12 @@ def _by_token(person: int, token: str) -> QuerySet[Assignment]:
 
 
 @prepared
-def _in_hand(person: int) -> QuerySet[Assignment]:
+def _active(person: int) -> QuerySet[Any]:
     wanted = Seat.objects.filter(
         pk=OuterRef("seat"), study__state=Study.State.OPEN, is_withdrawn=False
     )
-    return assignments_by(person).filter(found(wanted), ~is_barred(), state=Assignment.State.ACTIVE)
+    active = assignments_by(person).filter(state=Assignment.State.ACTIVE)
+    return active.annotate(is_wanted=found(wanted), is_abandoned=is_barred())
 
 
 @prepared
@@ -64,9 +73,3 @@ def _last_if_withdrawn(person: int) -> QuerySet[Assignment, int]:
     later = Assignment.objects.filter(grader=OuterRef("grader"), pk__gt=OuterRef("pk"))
     active = assignments_by(person).filter(state=Assignment.State.ACTIVE)
     return active.filter(found(withdrawn), ~found(later)).values_list("pk", flat=True)
-
-
-@prepared
-def _abandoned(person: int) -> QuerySet[Assignment, int]:
-    active = assignments_by(person).filter(state=Assignment.State.ACTIVE)
-    return active.filter(is_barred()).values_list("seat", flat=True)

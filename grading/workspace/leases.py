@@ -20,7 +20,7 @@ from grading.workspace.eligibility import open_enrollments as open_enrollments
 from grading.workspace.eligibility import overdue_assignments as overdue_assignments
 from grading.workspace.eligibility import why_barred as why_barred
 from grading.workspace.in_hand import assignment_in_hand as assignment_in_hand
-from grading.workspace.in_hand import held_on_task, own_abandoned_seats
+from grading.workspace.in_hand import held_on_task, holdings_of
 from grading.workspace.in_hand import last_pair_was_withdrawn as last_pair_was_withdrawn
 from grading.workspace.in_hand import own_assignment as own_assignment
 from grading.workspace.locks import lock_open_studies_of as lock_open_studies_of
@@ -30,7 +30,7 @@ from grading.workspace.prospects import Prospects as Prospects
 from grading.workspace.prospects import prospects_of as prospects_of
 from grading.workspace.queues import Queues
 from tasks.models import Conflict
-from tasks.prepared import update_row
+from tasks.prepared import inserted, update_row
 
 LEASE = timedelta(hours=24)  # the default; `lease_end` knows a study's own
 LONGEST_EXIT_DETAILS = 2_000
@@ -46,7 +46,8 @@ def claim_next(*, person: Person) -> Assignment | None:
     """The pair in hand, or else a new one: unseen tasks first, then by the seats' priority."""
     # A double click waits here too, and then finds the first click's pair.
     study_ids = lock_open_studies_of(person)
-    if in_hand := assignment_in_hand(person):
+    in_hand, own_abandoned = holdings_of(person)
+    if in_hand:
         return in_hand
     enrollments = [
         one
@@ -58,7 +59,7 @@ def claim_next(*, person: Person) -> Assignment | None:
     queues = list(map(Queues, enrollments))
     for thorough in (False, True):
         seats = [pk for own in queues for pk in own.abandoned_seats(thorough=thorough)]
-        if abandoned := seats + own_abandoned_seats(person):
+        if abandoned := seats + own_abandoned:
             holders = eligibility.abandoned_assignments().filter(seat__in=abandoned)
             take_back(holders.filter(seat__study__in=study_ids))
         if (abandoned or not thorough) and (assignment := _take_new_pair(queues, overdue=False)):
@@ -194,7 +195,7 @@ def _assign(seat_id: int, comparison_id: int, task: str, enrollment: Enrollment)
         # A withdrawn pair on this task can come back, and would then be no first look.
         for held in held_on_task(enrollment.grader_id, task):
             update_row(Assignment, held.pk, exposure=held.exposure + 1)
-    return Assignment.objects.create(
+    assignment = Assignment(
         seat_id=seat_id,
         comparison_id=comparison_id,
         grader_id=enrollment.grader_id,
@@ -202,6 +203,7 @@ def _assign(seat_id: int, comparison_id: int, task: str, enrollment: Enrollment)
         exposure=seen + 1,
         lease_expires_at=lease_end(enrollment.study),
     )
+    return inserted(assignment)
 
 
 def _bring_back(assignment: Assignment, enrollment: Enrollment) -> bool:

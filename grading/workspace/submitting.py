@@ -12,7 +12,7 @@ from grading.workspace.drafts import Draft
 from grading.workspace.locks import lock_with_study
 from grading.workspace.notes import notes_in, read_notes
 from grading.workspace.stages import WITHDRAWN, why_closed, why_stop
-from tasks.prepared import update_row
+from tasks.prepared import inserted, update_row
 
 __all__ = ["LONGEST_CRITIQUE", "WITHDRAWN", "submit_judgment", "why_closed", "why_stop"]
 
@@ -45,7 +45,7 @@ def read_judgment(assignment: Assignment, draft: Draft) -> dict[str, Any]:
 def new_judgment(
     assignment: Assignment, fields: dict[str, Any], *, supersedes: Judgment | None = None
 ) -> Judgment:
-    return Judgment.objects.create(
+    judgment = Judgment(
         comparison_id=assignment.comparison_id,
         grader_id=assignment.grader_id,
         assignment=assignment,
@@ -53,6 +53,7 @@ def new_judgment(
         display_order=assignment.seat.display_order,
         **fields,
     )
+    return inserted(judgment)
 
 
 def says_the_same(judgment: Judgment, assignment: Assignment, draft: Draft) -> bool:

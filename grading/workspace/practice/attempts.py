@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from accounts.models import Person
 from grading.models import Assignment, Enrollment, Grader, PracticeAttempt, PracticePair, Study
+from grading.workspace.in_hand import assignment_in_hand
 from tasks.models import Conflict
 from tasks.prepared import prepared
 
@@ -35,8 +36,10 @@ def practice_of(person: Person) -> Practice:
 
 
 def next_practice_url(*, person: Person) -> str:
-    """The practice pair in hand, or else a new one. Empty when none is left."""
-    return _take_a_pair(person) if _an_unfinished_pair(person.pk) else ""
+    """The practice pair in hand, or a new one. Empty with none left or a real one in hand."""
+    if not _an_unfinished_pair(person.pk) or assignment_in_hand(person):
+        return ""
+    return _take_a_pair(person)
 
 
 @transaction.atomic

@@ -22,9 +22,7 @@ def next_pair(request: SignedInRequest) -> HttpResponse:
     # A GET comes from signing in again on the way here, and takes no seat.
     if request.method != "POST":
         return redirect("grade")
-    if not leases.assignment_in_hand(request.user) and (
-        practice := next_practice_url(person=request.user)
-    ):
+    if practice := next_practice_url(person=request.user):
         return redirect(practice)
     # They may have pressed "Continue grading" on a page from before the withdrawal.
     was_withdrawn = leases.last_pair_was_withdrawn(request.user)
