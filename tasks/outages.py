@@ -62,7 +62,7 @@ def pass_on_outage(error: BaseException) -> None:
 
 
 def outwait(
-    step: Callable[[], T], *, only: Collection[Outage] = Outage, seconds: float = float("inf")
+    step: Callable[[], T], *, only: Collection[Outage] = (*Outage,), seconds: float = float("inf")
 ) -> T:
     """Take a step again and again while an outage stops it. It must be safe to take twice."""
     deadline = time.monotonic() + seconds

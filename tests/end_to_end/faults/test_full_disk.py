@@ -4,14 +4,15 @@ The disk is a small tmpfs. Only processes in its mount namespace see it, so the 
 again in there.
 """
 
-import errno
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -47,49 +48,54 @@ def run_again_on_a_small_disk(request, folder):
     assert (done.returncode, "1 passed" in done.stdout) == (0, True), done.stdout + done.stderr
 
 
-@contextmanager
-def leaving(free_bytes, disk):
-    """It keeps taking whatever else comes free, as when SQLite removes its log."""
-    assert disk.is_mount()
-    assert shutil.disk_usage(disk).total == DISK_BYTES, "never fill a disk of the machine's"
-    filler, is_over = disk / f"filler-{free_bytes}", threading.Event()
+class Filler:
+    """It keeps the free room at `leaves` bytes, whatever others write or remove."""
 
-    def top_up():
-        with filler.open("ab", buffering=0) as file:
-            try:
-                while (room := shutil.disk_usage(disk).free - free_bytes) > 0:
-                    file.write(bytes(min(room, 1 << 20)))
-            except OSError as error:
-                if error.errno != errno.ENOSPC:
-                    raise
+    def __init__(self, disk, *, leaves):
+        assert disk.is_mount()
+        assert shutil.disk_usage(disk).total == DISK_BYTES, "never fill a disk of the machine's"
+        self._disk, self.leaves, self._is_over = disk, leaves, threading.Event()
+        self._thread = threading.Thread(target=self._keep_up)
 
-    def keep_full():
-        while not is_over.wait(0.02):
-            top_up()
+    def __enter__(self):
+        self._file = tempfile.TemporaryFile(dir=self._disk, buffering=0)
+        self._adjust()
+        self._thread.start()
+        return self
 
-    top_up()
-    (filling := threading.Thread(target=keep_full)).start()
-    try:
-        yield
-    finally:
-        is_over.set()
-        filling.join()
-        filler.unlink()
+    def __exit__(self, *raised):
+        self._is_over.set()
+        self._thread.join()
+        self._file.close()
+
+    def _keep_up(self):
+        while not self._is_over.wait(0.05):
+            self._adjust()
+
+    def _adjust(self):
+        size, spare = self._file.seek(0, os.SEEK_END), shutil.disk_usage(self._disk).free
+        if spare < self.leaves:
+            self._file.truncate(size + spare - self.leaves)
+        elif spare > self.leaves:
+            with suppress(OSError):  # another took some meanwhile
+                self._file.write(bytes(spare - self.leaves))
 
 
 def fill_up(work, disk, *, seconds):
     task = cast.task("more", reference_files={"Large.txt": "Words. " * (1 << 20)})
     tasks = write_task_set(work.folder / "more", [task], table="tasks.jsonl")
-    with work.round(troubles=[FULL]) as queue_files, leaving(3 << 20, disk):
+    with work.round(troubles=[FULL]) as queue_files, Filler(disk, leaves=3 << 20) as filler:
         # The database could still store a failure, and must not: it is not the file's.
         queue_files()
         work.await_jobs_held_by(FULL, lane="files")
-        with leaving(0, disk):
-            work.model.may_answer.set()  # so that responses arrive with nowhere to go
-            work.graders.await_trouble(FULL, describe=work.logs)
-            work.graders.ask_for_a_verdict()
-            done = work.site.attempt("import", "tasks", tasks, "--set", "more")
-            time.sleep(seconds)
+        filler.leaves = 0
+        with suppress(sqlite3.Error):  # or its log would have room for many more drafts
+            work.site.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        work.graders.await_trouble(FULL, describe=work.logs)
+        work.model.may_answer.set()  # so that responses arrive with nowhere to go
+        work.graders.ask_for_a_verdict()
+        done = work.site.attempt("import", "tasks", tasks, "--set", "more")
+        time.sleep(seconds)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
     assert FULL in done.stderr or "No space left on device" in done.stderr
 

@@ -113,8 +113,11 @@ def restart_the_database(team, page, *, stay_down):
 
 
 def lose_the_bucket(team, page, *, document, stay_down, restarts):
-    work, reader = team.work, page.context.new_page()
-    reader.route("**/parts/*/", lambda route: route.continue_())  # which turns the cache off
+    work, reader, held = team.work, page.context.new_page(), []
+    # A document is open, and its first page is asked for just as the bucket goes.
+    reader.route("**/parts/*/", lambda route: route.continue_() if held else held.append(route))
+    reader.goto(document, wait_until="domcontentloaded")
+    work.until(lambda: reader.wait_for_timeout(1) or held)
     with work.round(troubles=[NO_BUCKET]) as queue_files:
         team.cable_to_bucket.is_cut = True
         if restarts:
@@ -126,7 +129,7 @@ def lose_the_bucket(team, page, *, document, stay_down, restarts):
         for lane in ("files", "models"):
             work.await_jobs_held_by(NO_BUCKET, lane=lane)
         assert work.request("GET", f"sets/{work.task_set}/export.zip").status_code == 503
-        reader.goto(document)
+        held[0].continue_()
         expect(reader.get_by_role("alert")).to_contain_text("not a fault in the work")
         stay_down()
         if restarts:
@@ -160,6 +163,7 @@ def walk_through_faults(folder, page, *, times=1, seconds_down=0, **options):
     with team_in(folder, **options) as team:
         team.work.open_a_study()
         judged, document = grade_in_a_browser(team, page)
+        team.work.with_office = bool(seconds_down)
         with team.work.hire_graders():
             for _ in range(times):
                 kill_a_web_process(team)
@@ -169,6 +173,7 @@ def walk_through_faults(folder, page, *, times=1, seconds_down=0, **options):
                 lose_the_bucket(
                     team, page, document=document, stay_down=stay_down, restarts=restarts
                 )
+            team.work.with_office = True
             kill_a_worker(team)
         team.work.check_the_books(also_judged=judged)
         assert all("Traceback" not in web.output() for web in team.webs), team.work.logs()

@@ -55,7 +55,7 @@ class Workload:
             ("administrator", "a@example.org"), ("token", "create", "t", "--full")
         )
         self._token = made.stdout.split()[-1]
-        self._with_office = with_office
+        self.with_office = with_office
         self.rounds = self.runs = self.runs_killed = 0
         self.killed_jobs = set()
 
@@ -94,7 +94,7 @@ class Workload:
     def work_by(self, maker):
         """One file for LibreOffice, and the rest quick to prepare."""
         files = {task: {"work.md": text_by(maker, task)} for task in TASKS}
-        if self._with_office:
+        if self.with_office:
             document = self.folder / f"{maker}.docx"
             marked_files.marked_docx(document, text=f"Work by {maker}", marker="Zqmarker")
             files[TASKS[0]] = {"work.docx": document}
