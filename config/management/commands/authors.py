@@ -83,7 +83,7 @@ def _add(task_set: TaskSet, options: dict[str, Any], *, with_link: bool) -> None
 
 
 def _list(task_set: TaskSet) -> None:
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (
             *(row.person.email, row.may_write, "; ".join(map(str, row.occupations.all()))),
             *(getattr(row, count) for count in _COLUMNS[3:]),

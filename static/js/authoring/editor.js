@@ -49,6 +49,8 @@
     picker.addEventListener("htmx:configRequest", ({ detail }) => {
       Object.assign(detail.parameters, { prompt: request.value, occupation: occupation.value, csrfmiddlewaretoken: drafts.csrfToken() });
     });
+    // Signed out, a search would reload the page under the author's hands. The status line tells them.
+    picker.addEventListener("htmx:beforeOnLoad", (event) => event.detail.xhr.status === 401 && event.preventDefault());
     form.addEventListener("change", ({ target }) => {
       if ([request, occupation].includes(target)) picker.elements.onet_words.dispatchEvent(new Event("onet-refresh"));
     });

@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from tasks.sources.authoring.views import contributors, editor, files, pages, viewing
 
-_of_a_draft = [
+_of_a_draft: list[URLPattern | URLResolver] = [
     path("", pages.draft_page, name="draft"),
     # These two are the addresses that static/js/drafts-saving.js posts to.
     path("draft/", editor.save, name="save-draft-task"),

@@ -36,7 +36,7 @@ def hold_to_approvals(
     if not ids:
         return
     rows = Draft.objects.values_list("external_id", "task__identity", "author")
-    originals = {task_id: _Original(*rest) for task_id, *rest in rows if task_id in ids}
+    originals = {row[0]: _Original(row[1], row[2]) for row in rows if row[0] in ids}
     if not originals:
         return
     elsewhere = _published().exclude(task_set=task_set).values("task")

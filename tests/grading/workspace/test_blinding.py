@@ -166,7 +166,7 @@ def test_grader_templates_get_no_rows(tmp_path):
 
 
 def test_no_blind_row_has_an_accessor_to_an_unblinded_one():
-    unblinded = ("sources", "studies")
+    unblinded = ("sources", "studies", "authoring", "reviewing")
     blind = [
         model for model in System._meta.apps.get_models() if model._meta.app_label not in unblinded
     ]
