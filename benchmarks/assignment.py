@@ -1,7 +1,7 @@
 """The time and the queries that a grader's step takes, in a study of GDPval's size.
 
 Run it as `python -m benchmarks.assignment`, with DATABASE_URL naming an empty database to measure
-PostgreSQL. It prints the table in docs/running.md.
+PostgreSQL. It prints the table in docs/performance.md.
 """
 
 import argparse

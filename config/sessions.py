@@ -10,7 +10,6 @@ from django.contrib import auth
 from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends import db
-from django.contrib.sessions.backends.base import UpdateError
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -19,18 +18,11 @@ from django.utils.crypto import constant_time_compare
 from django.utils.functional import SimpleLazyObject
 
 from accounts.models import Person
-from tasks.prepared import only, prepared, update_row
+from tasks.prepared import only, prepared
 
 
 class SessionStore(db.SessionStore):
     """The class's name is part of what signs a session, so it must stay Django's."""
-
-    def save(self, must_create: bool = False) -> None:
-        if must_create or self.session_key is None:
-            return super().save(must_create)
-        data, end = self.encode(dict(self.items())), self.get_expiry_date()
-        if not update_row(Session, self.session_key, session_data=data, expire_date=end):
-            raise UpdateError  # it was ended meanwhile, and stays so
 
     def _get_session_from_db(self) -> Session | None:
         session = only(_unexpired(self.session_key or "", timezone.now()))

@@ -69,16 +69,15 @@ def found(rows: QuerySet[Any]) -> Q:
     return Q(IsNull(Subquery(rows.order_by().values_list(Value(1))[:1]), False))
 
 
-def update_row(model: type[models.Model], pk: object, **values: object) -> int:
+def update_row(model: type[models.Model], pk: int, **values: object) -> None:
     """As `filter(pk=pk).update(...)` with plain values, at a fraction of the cost."""
     connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
     fields: list[Any] = [meta.get_field(name) for name in values]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     given = [field.get_db_prep_save(values[field.name], connection) for field in fields]
-    sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
-    with transaction.mark_for_rollback_on_error(), _cursor(connection) as cursor:
-        cursor.execute(sql, [*given, pk])
-        return int(cursor.rowcount)
+    sql = f'UPDATE "{meta.db_table}" SET {changes} WHERE id = %s'
+    with transaction.mark_for_rollback_on_error():
+        _run(connection, sql, [*given, pk])
 
 
 def save_fields(row: models.Model, names: Sequence[str]) -> None:
@@ -93,8 +92,8 @@ def inserted(row: Instance) -> Instance:
     given = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
     sql = f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({", ".join(["%s"] * len(given))})'
     is_sqlite = connection.vendor == "sqlite"  # which has RETURNING only from 3.35
-    with transaction.mark_for_rollback_on_error(), _cursor(connection) as cursor:
-        cursor.execute(sql if is_sqlite else f"{sql} RETURNING id", given)
+    with transaction.mark_for_rollback_on_error():
+        cursor = _run(connection, sql if is_sqlite else f"{sql} RETURNING id", given)
         row.pk = cursor.lastrowid if is_sqlite else cursor.fetchone()[0]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
@@ -104,7 +103,7 @@ def keep_plans(*, connection: Any, **_: object) -> None:
     """Receives `connection_created`. Django's statements hold their values, and keep none."""
     if connection.vendor != "postgresql":
         return
-    session = connection.connection
+    session, connection.prepared_cursors = connection.connection, {}
     with connection.wrap_database_errors:
         # A pooler announces a process id of its own. Behind one, a plan could go with its session.
         if session.execute("SELECT pg_backend_pid()").fetchone()[0] == session.info.backend_pid:
@@ -161,9 +160,7 @@ class _Statement:
             blank.output_field.get_db_prep_value(values[blank.place], connection)
             for blank in self._blanks
         ]
-        with _cursor(connection) as cursor:
-            cursor.execute(self._sql, given)
-            rows = list(map(list, cursor.fetchall()))
+        rows = list(map(list, _run(connection, self._sql, given).fetchall()))
         for at, column in self._to_convert if rows else ():
             converters = connection.ops.get_db_converters(column)
             for convert in converters + column.get_db_converters(connection):
@@ -182,13 +179,23 @@ class _Statement:
         return instance
 
 
-def _cursor(connection: Any) -> Any:
-    """Django's, around one of psycopg's that sends the values apart from the statement."""
+def _run(connection: Any, sql: str, values: list[Any]) -> Any:
+    """Gives the cursor, which is Django's, so errors and query counts are as for any query."""
     if connection.vendor != "postgresql":
-        return connection.cursor()
+        cursor = connection.cursor()
+        cursor.execute(sql, values)
+        return cursor
     connection.close_if_health_check_failed()
     connection.ensure_connection()
-    return connection._prepare_cursor(connection.Database.Cursor(connection.connection))
+    # Unlike Django's, these send the values apart. Each remembers how to read its columns.
+    kept = connection.prepared_cursors
+    if sql not in kept:
+        kept[sql] = connection.Database.Cursor(connection.connection)
+    cursor = connection._prepare_cursor(kept[sql])
+    cursor.execute(sql, values)
+    if connection.queries_logged:  # psycopg does not tell Django what a kept plan was for
+        connection.queries_log[-1]["sql"] = connection.ops.compose_sql(sql, values)
+    return cursor
 
 
 def _is_fixed(value: object) -> bool:

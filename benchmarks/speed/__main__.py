@@ -17,7 +17,7 @@ from benchmarks.speed.sites import Bench
 from blindgrade.errors import Refusal
 
 TARGETS = {
-    "peer": f"at least {peer.AT_LEAST} times as fast as Label Studio",
+    "peer": f"at least {peer.AT_LEAST} times as fast as Label Studio, on both kinds of connection",
     "scale": f"at most {scale.AT_MOST} times the time at a thousand seats, in every case",
     "crowd": f"drafts and pages with no error, and p95 under {crowd.UNDER_MS} ms",
     "export": f"the judgments within {exports.MOST_MEGABYTES} MB",
@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--data", type=Path, required=True, help="a folder of its own, kept for the next run")
     add("--database", choices=["postgresql", "sqlite"], default="postgresql")
     add("--label-studio", type=Path, metavar="VENV", help="peer: where it is installed")
-    add("--steps", type=int, default=100, help="peer: for each product")
+    add("--steps", type=int, default=60, help="peer: for each product and kind of connection")
     add("--rounds", type=int, default=6, help=f"scale: of {scale.STEPS_A_ROUND} steps a case")
     add("--document", default="", help="crowd: a Word file or a PDF, for the first run")
     add("--graders", type=int, default=SHAPES["crowd"].graders, help="crowd: fewer than all")

@@ -1,10 +1,10 @@
-"""One signed-in person's requests, each on a new connection."""
+"""One signed-in person's requests, one at a time."""
 
 import http.client
 import json
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from http.cookies import SimpleCookie
 from typing import Any
@@ -31,6 +31,9 @@ class Answer:
 
 class Client:
     def __init__(self, port: int, session: str = "") -> None:
+        self.keeps_alive = False
+        """Otherwise each request has a new connection."""
+        self._line = http.client.HTTPConnection("127.0.0.1", port, timeout=900)
         self.port, self.cookies = port, {"csrftoken": CSRF_TOKEN, "sessionid": session}
 
     def get(self, path: str) -> Answer:
@@ -58,7 +61,7 @@ class Client:
             "X-CSRFToken": self.cookies["csrftoken"],
             **({"Content-Type": kind} if kind else {}),
         }
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=900)) as line:
+        with nullcontext(self._line) if self.keeps_alive else closing(self._line) as line:
             line.request(method, path, body.encode() or None, headers)
             response = line.getresponse()
             if response.status != expect:

@@ -40,42 +40,43 @@ QUIET = {
 
 
 def run(bench: Bench, *, environment: Path, steps: int) -> bool:
-    site = Site(bench, "peer")
-    ours: list[float] = []
-    homes: list[float] = []
+    site, ratios = Site(bench, "peer"), []
+    with site.serving() as own, label_studio(bench, environment) as peer, _project(peer) as made:
+        grader, (annotator, project) = Client(own.port, site.graders["0"]), made
+        _take_turns(grader, annotator, project, WARM_UP)
+        print("| Connections | Step | Median, ms | 95th percentile, ms | Times as fast |")
+        print("|---|---|---|---|---|")
+        for connections, keep in {"New each time": False, "Kept open": True}.items():
+            grader.keeps_alive = annotator.keeps_alive = keep
+            rows = _take_turns(grader, annotator, project, steps)
+            medians = [statistics.median(times) for times in rows.values()]
+            for (name, times), median in zip(rows.items(), medians, strict=True):
+                slow = statistics.quantiles(times, n=20)[-1]
+                cells = f"{median:.1f} | {slow:.1f} | {medians[0] / median:.1f}"
+                print(f"| {connections} | {name} | {cells} |", flush=True)
+            ratios.append(medians[0] / medians[1])
+    return min(ratios) >= AT_LEAST
+
+
+def _take_turns(
+    grader: Client, annotator: Client, project: int, steps: int
+) -> dict[str, list[float]]:
     theirs: list[float] = []
-    with site.serving() as own, label_studio(bench, environment) as peer, _project(peer) as project:
-        grader = Client(own.port, site.graders["0"])
-        for step in range(WARM_UP + steps):
-            if step == WARM_UP:
-                busy = [servers.cpu_seconds(one.pid) for one in (own, peer)]
+    ours: list[float] = []
+    with_home: list[float] = []
+    for _ in range(steps):
+        with timed(with_home):
             with timed(ours):
                 if not grade_a_pair(grader):
                     raise WrongAnswer("No pair is left. Ask for fewer steps.")
-            with timed(homes):
-                grader.get(HOME)
-            with timed(theirs):
-                _annotate(*project)
-        own_cpu, peer_cpu = (
-            (servers.cpu_seconds(one.pid) - before) * 1000 / steps
-            for one, before in zip((own, peer), busy, strict=True)
-        )
-    with_home = [step + home for step, home in zip(ours, homes, strict=True)]
-    rows = {
-        "Label Studio: next task and submit": theirs[WARM_UP:],
-        "Blindgrade: next pair, its page and submit": ours[WARM_UP:],
-        "Blindgrade: the same, and then the home page": with_home[WARM_UP:],
+            grader.get(HOME)
+        with timed(theirs):
+            _annotate(annotator, project)
+    return {
+        "Label Studio: next task and submit": theirs,
+        "Blindgrade: next pair, its page and submit": ours,
+        "Blindgrade: the same, and then the home page": with_home,
     }
-    print("| Step | Median, ms | 95th percentile, ms | Times as fast |\n|---|---|---|---|")
-    medians = [statistics.median(times) for times in rows.values()]
-    for (name, times), median in zip(rows.items(), medians, strict=True):
-        slow = statistics.quantiles(times, n=20)[-1]
-        print(f"| {name} | {median:.1f} | {slow:.1f} | {medians[0] / median:.1f} |")
-    print(
-        f"\nServer CPU a step: Label Studio {peer_cpu:.0f} ms, Blindgrade {own_cpu:.0f} ms", end=""
-    )
-    print(" with the home page.")
-    return medians[0] / medians[1] >= AT_LEAST
 
 
 @contextmanager

@@ -72,7 +72,9 @@ class Judgment(Evidence):
 
         They are people's or, if asked, automated judges'. The two are never pooled.
         """
-        return cls.objects.filter(correction=None, grader__is_automated=automated)
+        # For `correction=None` PostgreSQL expects one row, and a million can then take hours.
+        corrected = models.Exists(cls.objects.filter(supersedes=models.OuterRef("pk")))
+        return cls.objects.filter(~corrected, grader__is_automated=automated)
 
 
 class Guess(Evidence):

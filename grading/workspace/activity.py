@@ -1,5 +1,6 @@
 """Active time, by which graders are paid, and the renewal of their hold on a pair."""
 
+from datetime import timedelta
 from typing import Any, TypeVar, cast
 
 from django.db import transaction
@@ -14,6 +15,7 @@ from grading.workspace.stages import takes_work
 from tasks.prepared import prepared, save_fields
 
 LONGEST_ACTIVE_GAP_SECONDS = 120
+_A_MOMENT = timedelta(seconds=1)
 
 AnyWorksheet = TypeVar("AnyWorksheet", bound=Worksheet)
 
@@ -31,6 +33,13 @@ def note_activity(*, assignment: AnyWorksheet) -> AnyWorksheet:
     (current,) = _with_last_signs(assignment.pk, isinstance(assignment, Assignment))
     _count_time(current)
     return cast(AnyWorksheet, current)
+
+
+def was_just_noted(assignment: Assignment) -> bool:
+    """As when its page follows the claim. The next sign will count the moment in between."""
+    since = timezone.now() - assignment.last_active_at
+    to_renew = lease_end(assignment.seat.study) - assignment.lease_expires_at
+    return max(abs(since), abs(to_renew)) < _A_MOMENT
 
 
 @prepared

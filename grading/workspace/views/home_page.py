@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -9,12 +10,27 @@ from grading.workspace.home import home_of
 from grading.workspace.nouns import said_of
 from grading.workspace.practice.attempts import next_practice_url
 
+_RECORDED = "recorded"
+
 
 @graders_only
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
+    if was_recorded := request.COOKIES.get(_RECORDED):
+        messages.success(request, "Thank you. Your verdict is recorded.")
     context = {"home": home_of(request.user, page=request.GET.get("page", ""))}
-    return render(request, "workspace/home.html", context)
+    response = render(request, "workspace/home.html", context)
+    if was_recorded:
+        response.delete_cookie(_RECORDED, samesite="Lax")
+    return response
+
+
+def home_with_thanks() -> HttpResponse:
+    """By a cookie, since a message in the session would cost each verdict two more commits."""
+    response = redirect("grade")
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(_RECORDED, "1", secure=secure, httponly=True, samesite="Lax")
+    return response
 
 
 @graders_only

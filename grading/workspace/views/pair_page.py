@@ -8,7 +8,7 @@ from accounts.access import SignedInRequest, graders_only
 from blindgrade.errors import Refusal
 from grading.models import Assignment
 from grading.workspace import leases
-from grading.workspace.activity import note_activity
+from grading.workspace.activity import note_activity, was_just_noted
 from grading.workspace.corrections import correct_judgment
 from grading.workspace.desk import Desk
 from grading.workspace.nouns import said_of
@@ -16,6 +16,7 @@ from grading.workspace.sheet import Sheet
 from grading.workspace.stages import owes_guess, why_stop
 from grading.workspace.submitting import says_the_same, submit_judgment
 from grading.workspace.views import saving
+from grading.workspace.views.home_page import home_with_thanks
 from grading.workspace.views.unsent import keeps_unsent, save_unsent, too_large
 
 
@@ -28,7 +29,8 @@ def pair(request: SignedInRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         return _submit(request, assignment)
     save_unsent(request, assignment)
-    note_activity(assignment=assignment)
+    if not was_just_noted(assignment):
+        note_activity(assignment=assignment)
     return _page(request, assignment)
 
 
@@ -58,7 +60,7 @@ def hand_back(request: SignedInRequest, token: str) -> HttpResponse:
     try:
         leases.hand_back(assignment=assignment, person=request.user, reason=reason, details=details)
     except Refusal as refusal:
-        return _page(request, assignment, error=str(refusal))
+        return _page(request, assignment, error=str(refusal), details=details)
     thanks = "Thank you for saying so. The pair goes to someone else."
     messages.success(request, said_of(assignment, thanks))
     return redirect("grade")
@@ -88,7 +90,8 @@ def _submit(request: SignedInRequest, assignment: Assignment) -> HttpResponse:
         judgment = record(assignment=assignment, draft=draft)
     except Refusal as refusal:
         return _page(request, leases.own_assignment(request.user, assignment.token), str(refusal))
-    if not says_the_same(judgment, assignment, draft):
+    is_new = judgment.assignment is assignment  # an earlier one has a row fetched for it
+    if not is_new and not says_the_same(judgment, assignment, draft):
         which = "latest" if judgment.supersedes_id else "first"
         stands = f"You had already submitted this pair. Your {which} verdict stands."
         messages.warning(request, said_of(assignment, stands))
@@ -97,8 +100,7 @@ def _submit(request: SignedInRequest, assignment: Assignment) -> HttpResponse:
         leases.own_assignment(request.user, assignment.token)
     ):
         return redirect("pair", assignment.token)
-    messages.success(request, "Thank you. Your verdict is recorded.")
-    return redirect("grade")
+    return home_with_thanks()
 
 
 def _at_work_on(request: SignedInRequest, token: str) -> Assignment:
@@ -111,7 +113,9 @@ def _desk(assignment: Assignment) -> Desk:
     return Desk.of(assignment, url=reverse("pair", args=[assignment.token]))
 
 
-def _page(request: SignedInRequest, assignment: Assignment, error: str = "") -> HttpResponse:
+def _page(
+    request: SignedInRequest, assignment: Assignment, error: str = "", *, details: str = ""
+) -> HttpResponse:
     desk = _desk(assignment)
     context = {"pair": desk.pair(), "sheet": Sheet.of(assignment, error=error, desk=desk)}
-    return render(request, "workspace/pair.html", context)
+    return render(request, "workspace/pair.html", context | {"refused_details": details})

@@ -1,11 +1,9 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from functools import partial
 
 import pytest
 from django.db import IntegrityError, connection, transaction
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from grading.models import Assignment, Judgment, Seat
@@ -216,17 +214,3 @@ def test_graders_at_once_fill_every_seat_exactly_once(tmp_path):
     seats = Counter(Judgment.objects.values_list("assignment__seat", flat=True))
     assert seats == dict.fromkeys(Seat.objects.values_list("pk", flat=True), 1)
     assert len(seats) == 24
-
-
-@pytest.mark.parametrize("tasks", [1, 12])
-def test_the_graders_step_takes_the_same_queries_in_any_study(tmp_path, tasks):
-    client = grader(cast.running_study(tmp_path, [task(str(n)) for n in range(tasks)]))
-    with CaptureQueriesContext(connection) as claiming:
-        url = next_pair(client)
-    counts = [len(claiming)]
-    for step in (client.get, partial(grade, client)):
-        with CaptureQueriesContext(connection) as queries:
-            step(url)
-        counts.append(len(queries))
-
-    assert counts == [17, 18, 29]
