@@ -52,7 +52,8 @@ def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> No
     if not 0 <= options["threads"] <= 1024:
         raise Refusal("--threads is from 1 to 1,024.")
     unfinished = check_name(options["name"])
-    judge = _judge(options["system"], caps_in(options, unfinished=unfinished and unfinished.batch))
+    caps = caps_in(options, unfinished=unfinished.batch if unfinished else None)
+    judge = _judge(options["system"], caps)
     if not dry_run:
         require_extra()
         Catalogue.current()  # or its refusal, before a long file is read

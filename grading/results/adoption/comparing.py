@@ -28,7 +28,7 @@ def beside(results: Results, adoption: Adoption) -> list[Beside]:
 
     def order(row: Beside) -> tuple[int, bool, float, float, int]:
         use = row.use
-        figures = (-(use.representation or 0), -use.weight) if use else (0, 0)
-        return places[row.record.system], use is None, *figures, row.record.group_number
+        times, weight = (use.representation or 0, use.weight) if use else (0, 0)
+        return places[row.record.system], use is None, -times, -weight, row.record.group_number
 
     return sorted((Beside(row, uses[row.group]) for row in records), key=order)
