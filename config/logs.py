@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from urllib.parse import unquote
 
+from blindgrade.terminal import visible
+
 HIDDEN = "[hidden]"
 _SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)(_?\d+)?$", re.IGNORECASE)
 _SHORTEST_SECRET = 8  # to hide "1" or "none" wherever they stand would garble every line
@@ -28,7 +30,9 @@ class Plain(logging.Formatter):
         self._secrets = _secrets_in(os.environ)
 
     def format(self, record: logging.LogRecord) -> str:
-        return self.without_secrets(super().format(record))
+        text = visible(self.without_secrets(super().format(record)))
+        # Only an entry starts at the margin, so that a user's text cannot pass for one.
+        return "\n  ".join(text.splitlines())
 
     def without_secrets(self, text: str) -> str:
         for secret in self._secrets:

@@ -101,7 +101,7 @@ def broker() -> Finding:
 
 
 def files() -> Finding:
-    options: Any = settings.STORAGES["default"]["OPTIONS"]  # type: ignore[index]
+    options: Any = settings.STORAGES["default"]["OPTIONS"]
     if "bucket_name" not in options:
         try:
             _try_out(default_storage)

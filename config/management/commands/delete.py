@@ -46,7 +46,5 @@ def _remove_files(job: Job) -> None:
     if job.state == Job.State.FAILED:
         raise Refusal(f"Its files were not removed: {job.error} Retry that on the jobs page.")
     if job.state != Job.State.DONE:
-        say(
-            f"A backup, a check or an import needs {counted(files_to_remove().count(), 'file')} "
-            "for now. A worker removes what is unused afterwards."
-        )
+        cause = job.error or "A backup, a check or an import needs them for now."
+        say(f"{counted(files_to_remove().count(), 'file')} left for a worker to remove. {cause}")

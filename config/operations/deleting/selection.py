@@ -88,7 +88,8 @@ class Selection:
 
     def _table_for(self, model: Model) -> str:
         if model not in self._tables:
-            table, kind = f"going_{len(self._tables)}", model._meta.pk.rel_db_type(connection)
+            key: Any = model._meta.pk
+            table, kind = f"going_{len(self._tables)}", key.rel_db_type(connection)
             _run(f"CREATE TEMPORARY TABLE {table} (id {kind} PRIMARY KEY)")
             self._tables[model] = table
         return self._tables[model]

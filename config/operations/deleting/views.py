@@ -6,6 +6,7 @@ from django.urls import path
 
 from accounts.access import SignedInRequest, administrators_only
 from accounts.refusals import shown_in
+from blindgrade.limits import LONGEST_LINE
 from config.operations.deleting.deleting import delete, losses_of, noun_for
 from config.operations.deleting.losses import Subject
 from grading.models import Study
@@ -14,7 +15,9 @@ from tasks.models import TaskSet
 
 class ConfirmationForm(forms.Form):
     name = forms.CharField(
-        label="Type its name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+        label="Type its name to confirm",
+        max_length=LONGEST_LINE,
+        widget=forms.TextInput({"autocomplete": "off"}),
     )
 
 

@@ -63,7 +63,7 @@ def jobs_page(request: SignedInRequest) -> HttpResponse:
     return render(request, "operations/jobs.html", context)
 
 
-def _lane(lane: Lane, counts: dict[tuple[str, str]]) -> dict[str, Any]:
+def _lane(lane: Lane, counts: dict[tuple[str, str], int]) -> dict[str, Any]:
     up = set(workers_up(lane).values_list("pk", flat=True))
     workers = Worker.objects.filter(lane=lane).order_by("name")
     return {
