@@ -133,7 +133,7 @@ class _Statement:
         if any(_TIME.match(str(one)) for one in parameters):
             raise TypeError("A time would stand still in a prepared query. Make it an argument.")
         # Constants are written out, so that one plan can suit every call.
-        quote = connection.schema_editor().quote_value  # type: ignore[attr-defined]
+        quote = connection.schema_editor().quote_value
         self._sql = sql.replace("%%", "%%%%") % tuple(
             "%s" if isinstance(one, _Blank) else quote(one).replace("%", "%%") for one in parameters
         )

@@ -1,10 +1,12 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 WANTED = models.Q(("is_spare", False), ("is_withdrawn", False))
 
 
-def copy_from_the_tasks(apps, schema_editor):
+def copy_from_the_tasks(apps: Any, schema_editor: Any) -> None:
     comparison = apps.get_model("grading", "Comparison").objects.filter(
         pk=models.OuterRef("comparison")
     )

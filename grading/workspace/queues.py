@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import BooleanField, Case, F, OuterRef, QuerySet, When
+from django.db.models import BooleanField, Case, F, OuterRef, QuerySet, Subquery, When
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
@@ -95,7 +95,7 @@ def _offers(
 ) -> QuerySet[Seat, tuple[float, int, int, str]]:
     allowed = eligibility.seats_open_to(taker, unseen=unseen, ready=ready).filter(pk=OuterRef("pk"))
     task = Comparison.objects.filter(pk=OuterRef("comparison")).values("version__task__identity")
-    return seats.filter(found(allowed)).values_list("priority", "pk", "comparison", task)
+    return seats.filter(found(allowed)).values_list("priority", "pk", "comparison", Subquery(task))
 
 
 @prepared
