@@ -70,7 +70,9 @@ def _list(task_set: TaskSet) -> None:
     rows = (
         [task.task_id, task.occupation, task.part, task.placed, exported_at]
         for task in placed_tasks(task_set.current_versions())
-        for exported_at in [task.exported_at and task.exported_at.isoformat(timespec="seconds")]
+        for exported_at in [
+            task.exported_at.isoformat(timespec="seconds") if task.exported_at else ""
+        ]
     )
     lines = write_csv(["task_id", "occupation", "part", "placed", "exported_at"], rows)
     sys.stdout.buffer.write("".join(lines).encode())

@@ -1,6 +1,7 @@
 """A set's Parts page."""
 
 from collections import Counter
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -56,7 +57,12 @@ def parts_page(request: SignedInRequest, set_id: int) -> HttpResponse:
             messages.success(request, "The parts are drawn.")
             return redirect("set-parts", set_id)
     split = Split.objects.filter(task_set=task_set).first()
-    context = {"task_set": task_set, "split": split, "form": form, "here": request.GET}
+    context: dict[str, Any] = {
+        "task_set": task_set,
+        "split": split,
+        "form": form,
+        "here": request.GET,
+    }
     if split:
         find = FindForm(request.GET)
         asked = find.cleaned_data if find.is_valid() else {}

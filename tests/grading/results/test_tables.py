@@ -235,6 +235,7 @@ def test_no_table_needs_more_queries_for_more_rows(study, meeting):
         seat(comparisons_of(study, "b")[0], name, state="handed-back")
 
     study.ask_guess = study.ask_severity = True
+    draw_parts(task_set=study.task_set, count=1, actor=None)
     add_work("first")
     few = queries()
     add_work("second")
