@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
 
@@ -13,6 +13,7 @@ from accounts.passwords import person_with_password
 from accounts.people import MOST_YEARS
 from accounts.visitors import visitor_of
 from blindgrade.errors import Refusal
+from blindgrade.limits import LONGEST_LINE
 
 
 class SignInForm(AuthenticationForm):
@@ -22,6 +23,12 @@ class SignInForm(AuthenticationForm):
         "is a mistake.",
     }
     limit: TooManyAttempts | None = None
+    username = UsernameField(max_length=254, widget=forms.TextInput({"autofocus": True}))
+    password = forms.CharField(
+        strip=False,
+        max_length=LONGEST_LINE,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -60,6 +67,7 @@ class PasswordForm(forms.Form):
 class ChangePasswordForm(PasswordForm):
     current = forms.CharField(
         label="Your current password",
+        max_length=LONGEST_LINE,
         strip=False,
         widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
     )

@@ -1,4 +1,5 @@
 from blindgrade.errors import Refusal
+from blindgrade.printable import is_printable
 
 NAME_LENGTH = 100
 
@@ -10,6 +11,6 @@ def clean_name(name: str, *, of: str) -> str:
         raise Refusal(f"Give the {of} a name.")
     if len(name) > NAME_LENGTH:
         raise Refusal(f"The name of a {of} can have at most {NAME_LENGTH} characters.")
-    if not name.isprintable():
+    if not is_printable(name):
         raise Refusal(f"The name of a {of} cannot hold control characters.")
     return name

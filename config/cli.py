@@ -7,6 +7,7 @@ from importlib.metadata import version
 from django.core.management import execute_from_command_line
 
 from blindgrade.errors import Refusal
+from blindgrade.terminal import guarded, visible
 from config import environment, interpreter
 from tasks.outages import described, outage_behind
 
@@ -48,6 +49,7 @@ def main() -> None:
     elif word == "--version":
         print(version("blindgrade"))
     elif word in COMMANDS or word == "help":
+        sys.stdout = guarded(sys.stdout)
         manage()
     else:
         sys.exit(f"There is no command “{word}”.\n\n{_usage()}")
@@ -61,7 +63,7 @@ def manage() -> None:
     try:
         execute_from_command_line()
     except Refusal as refusal:
-        sys.exit(str(refusal))
+        sys.exit(visible(str(refusal)))
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:

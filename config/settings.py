@@ -8,6 +8,7 @@ import dj_database_url
 
 from accounts.sign_in.options import read_options
 from blindgrade.errors import Refusal
+from blindgrade.limits import FORM_BYTES
 from config import environment, logs
 
 BLINDGRADE_HOME = environment.data_folder()
@@ -81,6 +82,7 @@ MIDDLEWARE = [
     "config.middleware.only_page_methods",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "config.request_limits.RequestLimits",
     "django.middleware.csrf.CsrfViewMiddleware",
     "config.sessions.QuickAuthentication",
     "accounts.sign_in.entrance.end_sessions_without_a_code",
@@ -163,6 +165,7 @@ STORAGES = {
 }
 # The system's temporary folder is often in memory, and task sets run to gigabytes.
 FILE_UPLOAD_TEMP_DIR = BLINDGRADE_HOME / "tmp"
+DATA_UPLOAD_MAX_MEMORY_SIZE = FORM_BYTES  # config.request_limits allows strangers less
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a scored rubric has one for each item and deliverable
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
 
@@ -208,15 +211,17 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 _proxies = os.environ.get("BLINDGRADE_PROXIES") or "0"
-if not _proxies.isdecimal():
+if not _proxies.isdecimal() or len(_proxies) > 2:
     raise Refusal(
-        f"BLINDGRADE_PROXIES is {_proxies!r}. Give the number of proxies in front, such as 1."
+        f"BLINDGRADE_PROXIES is {_proxies!r}. Give the number of proxies in front, such as 1, "
+        "from 0 to 99."
     )
 BLINDGRADE_PROXIES = int(_proxies)
 _api_rate = os.environ.get("BLINDGRADE_API_RATE") or "600"
-if not _api_rate.isdecimal() or not 1 <= int(_api_rate[:10]) < 10**9:
+if not _api_rate.isdecimal() or len(_api_rate) > 9 or not int(_api_rate):
     raise Refusal(
-        f"BLINDGRADE_API_RATE is {_api_rate!r}. Give a token's requests a minute, such as 600."
+        f"BLINDGRADE_API_RATE is {_api_rate!r}. Give a token's requests a minute, such as 600, "
+        "from 1 to 999,999,999."
     )
 BLINDGRADE_API_RATE = int(_api_rate)
 BLINDGRADE_METRICS_TOKEN = os.environ.get("BLINDGRADE_METRICS_TOKEN", "").strip()
@@ -230,8 +235,8 @@ LOGOUT_REDIRECT_URL = "sign-in"
 
 EMAIL_HOST = os.environ.get("SMTP_HOST", "")
 _smtp_port = os.environ.get("SMTP_PORT") or "587"
-if not _smtp_port.isdecimal():
-    raise Refusal(f"SMTP_PORT is {_smtp_port!r}. Give a number, such as 587.")
+if not _smtp_port.isdecimal() or len(_smtp_port) > 5 or int(_smtp_port) > 65535:
+    raise Refusal(f"SMTP_PORT is {_smtp_port!r}. Give a number, such as 587, up to 65535.")
 EMAIL_PORT = int(_smtp_port)
 EMAIL_HOST_USER = os.environ.get("SMTP_USER", "")
 EMAIL_HOST_PASSWORD = os.environ.get("SMTP_PASSWORD", "")

@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Any, TypeVar, cast
 
+from django.core.exceptions import RequestDataTooBig
 from django.db.models import Model, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from rest_framework.exceptions import ParseError, UnsupportedMediaType
@@ -18,6 +19,7 @@ from rest_framework.response import Response
 
 from accounts.models import ApiToken, Person
 from blindgrade.errors import Refusal
+from blindgrade.limits import SMALL_BODY_BYTES
 from config.api.errors import LengthRequired, error
 from config.api.fields import Shape, read
 from config.api.lookups import rows_in_path
@@ -137,8 +139,11 @@ class Endpoint:
         kind = request.content_type.partition(";")[0].strip().lower()
         if kind not in bodies:
             raise UnsupportedMediaType(kind, f"Send the body as {' or '.join(bodies)}.")
+        size = int(request.headers["Content-Length"])
         if kind == FORM:
-            check_limits(size=int(request.headers["Content-Length"]))  # before it fills the disk
+            check_limits(size=size)  # before it fills the disk
+        elif size > SMALL_BODY_BYTES:
+            raise RequestDataTooBig
         try:
             return read(bodies[kind], request.data)
         except RecursionError:

@@ -30,6 +30,10 @@ CODES = {
     503: "busy",
 }
 _WHOLE_BODY = "non_field_errors"
+_TOO_LARGE = (
+    "The request is too large. JSON can have 2.5 MB, and a form 20,000 fields, 100 files and "
+    "64 MB of text. Upload this much as one file, or a zip."
+)
 
 
 class LengthRequired(exceptions.APIException):
@@ -66,7 +70,7 @@ def response_to(problem: Exception) -> JsonResponse | None:
         case Http404():
             return error(404, str(problem) or "There is nothing at this address.")
         case RequestDataTooBig() | TooManyFieldsSent() | TooManyFilesSent():
-            return error(413, "The request is too large. Upload this much as one file, or a zip.")
+            return error(413, _TOO_LARGE)
     return None
 
 

@@ -14,20 +14,31 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import DateTimeField as Moment
 
 from blindgrade.errors import Refusal
+from blindgrade.limits import LARGEST_ID, LARGEST_NUMBER, LONGEST_LINE, LONGEST_TEXT, MOST_ENTRIES
 
-__all__ = ["Moment"]
+__all__ = ["LARGEST_ID", "Moment"]
 
-LARGEST_ID = 2**63 - 1
 _DEEPEST = 20
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class Text(serializers.CharField):
+    longest = LONGEST_LINE
+    """In a request, unless it is given a `max_length`."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_blank=True, trim_whitespace=False, **options)
 
     def to_internal_value(self, data: Any) -> str:
-        return data if isinstance(data, str) else self.fail("invalid")
+        if not isinstance(data, str):
+            self.fail("invalid")
+        if self.max_length is None and len(data) > self.longest:
+            raise Refusal(f"{_name_of(self)} can have at most {self.longest:,} characters.")
+        return data
+
+
+class LongText(Text):
+    longest = LONGEST_TEXT
 
 
 class Name(Text):
@@ -43,6 +54,8 @@ class Name(Text):
 class Whole(serializers.IntegerField):
     def to_internal_value(self, data: Any) -> int:
         if type(data) is int or (type(data) is float and data.is_integer()):
+            if self.max_value is None and abs(data) > LARGEST_ID:
+                raise Refusal(f"{_name_of(self)} can be at most {LARGEST_ID:,}.")
             return int(data)
         self.fail("invalid")
 
@@ -55,6 +68,8 @@ class Id(Whole):
 class Number(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         if type(data) in (int, float) and math.isfinite(number := super().to_internal_value(data)):
+            if self.max_value is None and abs(number) > LARGEST_NUMBER:
+                raise Refusal(f"{_name_of(self)} can be at most {LARGEST_NUMBER:,}.")
             return number
         self.fail("invalid")
 
@@ -140,8 +155,14 @@ def _check_storable(value: Any, path: tuple[str, ...]) -> None:
     if isinstance(value, float) and not math.isfinite(value):
         raise Refusal(f"{where or 'The body'} is not a number that can be stored.")
     if isinstance(value, dict | list):
+        if len(value) > MOST_ENTRIES:
+            raise Refusal(f"{where or 'The body'} can have at most {MOST_ENTRIES:,} entries.")
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             _check_storable(inner, (*path, str(key)))
+
+
+def _name_of(field: Any) -> str:
+    return str(field.field_name or _name_of(field.parent))
 
 
 def _typed(name: str, field: Any, values: list[Any]) -> Any:

@@ -1,10 +1,15 @@
+import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from blindgrade.errors import Refusal
+from blindgrade.limits import LARGEST_ID, LONGEST_TEXT
+from blindgrade.tables.cells import storable
+from blindgrade.terminal import visible
 from config.operations.database import migrate_if_needed
 from grading.models import Study
 
@@ -25,6 +30,7 @@ class DataCommand(BaseCommand):
     }
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        check_arguments(options)
         say(f"Data folder: {settings.BLINDGRADE_HOME}")
         if self.migrates:
             migrate_if_needed()
@@ -32,7 +38,26 @@ class DataCommand(BaseCommand):
 
 
 def say(message: str = "") -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(visible(message), file=sys.stderr, flush=True)
+
+
+def check_arguments(options: Mapping[str, Any]) -> None:
+    """Refuse what no database can hold. Each command has closer limits of its own."""
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if fault := _fault_in(value):
+                raise Refusal(f"The argument “{name.replace('_', '-')}” {fault}.")
+
+
+def _fault_in(value: object) -> str:
+    if isinstance(value, int) and abs(value) > LARGEST_ID:
+        return f"can have at most {len(str(LARGEST_ID)) - 1} digits"
+    if isinstance(value, str) and len(value) > LONGEST_TEXT:
+        return f"can have at most {LONGEST_TEXT:,} characters"
+    # A file's name may be in any encoding. `Path.exists` would fail on a long text.
+    if isinstance(value, str) and storable(value) != value and not os.path.lexists(value):
+        return "holds a NUL character, or bytes that are not UTF-8 text"
+    return ""
 
 
 def study_named(name: str) -> Study:

@@ -94,6 +94,7 @@ class StudyForm(forms.Form):
     )
     own_reasons = forms.CharField(
         label="My own list of reasons",
+        max_length=LONGEST_INSTRUCTIONS,
         required=False,
         widget=forms.Textarea(attrs={"rows": 4}),
         help_text=f"One on each line, up to {MOST_REASONS}. Graders tick any that apply.",

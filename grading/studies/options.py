@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from blindgrade.errors import Refusal
+from blindgrade.printable import is_printable
 from grading.models import Study
 from grading.studies.controls.quotas import LARGEST_QUOTA
 from grading.studies.wording import counted
@@ -70,7 +71,7 @@ def clean_reasons(typed: Sequence[str]) -> list[str]:
     for number, reason in enumerate(reasons, start=1):
         if len(reason) > LONGEST_REASON:
             raise Refusal(f"Reason {number} is too long: it can have {LONGEST_REASON} characters.")
-        if not reason.isprintable():
+        if not is_printable(reason):
             raise Refusal(f"Reason {number} cannot hold control characters.")
         if reason.casefold() in seen:
             raise Refusal(f"The reason “{reason}” is listed twice.")

@@ -39,7 +39,10 @@ def stream_blob(
         response.status_code = 206
         response["Content-Range"] = f"bytes {span.start}-{span.stop - 1}/{blob.size}"
     if download_as:
-        printable = "".join(letter if letter.isprintable() else " " for letter in download_as)
+        # Joiners stay, since some scripts spell with them. No mark may reorder the name's ending.
+        printable = "".join(
+            c if c.isprintable() or c in "\u200c\u200d" else " " for c in download_as
+        )
         response["Content-Disposition"] = content_disposition_header(True, printable) or ""
     return response
 

@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponseBase
 from rest_framework.serializers import DictField
 
 from config.api.endpoints import ANY_FILE, Call, Routes
-from config.api.fields import File, Flag, Id, List, Moment, Shape, Text, Whole
+from config.api.fields import File, Flag, Id, List, LongText, Moment, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from config.api.resources.tasks import StoredFile, stored
@@ -56,7 +56,7 @@ class NewDeliverable(Shape):
     task = Id()
     system_name = Text(help_text="The system is made if there is none.")
     sample = Whole(min_value=1, max_value=MOST_SAMPLES, default=1)
-    text = Text(default="")
+    text = LongText(default="")
     metadata = DictField(required=False, help_text="JSON in a form.")
     replace = Flag(default=False, help_text="Supersede this sample, text and files, if it differs.")
 

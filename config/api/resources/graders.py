@@ -6,7 +6,7 @@ from django.db.models import Count, QuerySet
 from accounts.people import MOST_YEARS
 from accounts.states import State
 from config.api.endpoints import Call, Routes
-from config.api.fields import Choice, File, Flag, Id, List, Shape, Text, Whole
+from config.api.fields import Choice, File, Flag, Id, List, LongText, Shape, Text, Whole
 from config.api.paging import Page, Paging, page_of
 from config.api.resources.people import (
     Email,
@@ -63,7 +63,7 @@ class Invitation(Occupations, LinkOptions):
 class TypedList(Occupations, LinkOptions):
     """The occupations are for those whom the list gives none."""
 
-    text = Text(help_text="Addresses, or a table, as the Graders tab takes them.")
+    text = LongText(help_text="Addresses, or a table, as the Graders tab takes them.")
 
 
 class UploadedList(Occupations, LinkOptions):

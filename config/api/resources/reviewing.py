@@ -3,7 +3,7 @@ from typing import Any
 from django.http import Http404, HttpResponseBase
 
 from config.api.endpoints import CSV, Call, Routes
-from config.api.fields import Choice, Flag, Id, List, Moment, Shape, Text, Whole
+from config.api.fields import Choice, Flag, Id, List, LongText, Moment, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from config.api.resources.spending import CapChanges, Caps, Spend, changed_caps
@@ -84,7 +84,7 @@ class BoardFilters(Paging):
 
 
 class Recall(Shape):
-    comment = Text(help_text="The author reads it.")
+    comment = LongText(help_text="The author reads it.")
 
 
 class ReviewTarget(Shape):

@@ -5,7 +5,7 @@ from django.http import Http404
 from blindgrade.agent import configuration as agent
 from blindgrade.agent import scaffold
 from config.api.endpoints import Call, Routes
-from config.api.fields import Choice, Day, Flag, Id, Moment, Number, Shape, Text, Whole
+from config.api.fields import Choice, Day, Flag, Id, LongText, Moment, Number, Shape, Text, Whole
 from config.api.lookups import reread, row_in_field
 from config.api.paging import Page, Paging, page_of
 from tasks.inference import pricing, providers
@@ -34,9 +34,9 @@ class Configuration(Shape):
 
 
 class Scaffold(Shape):
-    system_prompt = Text(required=False)
+    system_prompt = LongText(required=False)
     tools = Flag(required=False, help_text="Off, it answers once in text, with no sandbox.")
-    self_check_prompt = Text(required=False)
+    self_check_prompt = LongText(required=False)
     max_turns = Whole(required=False)
     max_seconds = Number(required=False)
     max_command_seconds = Number(required=False)

@@ -8,7 +8,7 @@ from rest_framework.serializers import DictField
 
 from accounts.occupations import occupation_key
 from config.api.endpoints import ANY_FILE, Call, Routes
-from config.api.fields import File, Flag, Id, List, Moment, Number, Shape, Text, Whole
+from config.api.fields import File, Flag, Id, List, LongText, Moment, Number, Shape, Text, Whole
 from config.api.lookups import row_in_field
 from config.api.paging import Page, Paging, page_of
 from tasks import models, storage
@@ -28,7 +28,7 @@ class StoredFile(Shape):
 
 class RubricItem(Shape):
     score = Number()
-    criterion = Text()
+    criterion = LongText()
     rubric_item_id = Text(source="external_id", required=False)
     details = DictField(required=False, help_text="Its other keys in `rubric_json`, such as tags.")
 
@@ -71,8 +71,8 @@ class TaskFilters(Paging):
 
 
 class TaskFields(Shape):
-    prompt = Text(required=False)
-    short_prompt = Text(required=False)
+    prompt = LongText(required=False)
+    short_prompt = LongText(required=False)
     sector = Text(required=False)
     occupation = Text(required=False)
     expert_hours = Number(allow_null=True, required=False)
@@ -84,7 +84,7 @@ class TaskFields(Shape):
 class NewTask(TaskFields):
     task_set = Id()
     task_id = Text()
-    prompt = Text()
+    prompt = LongText()
 
 
 class Editing(Shape):

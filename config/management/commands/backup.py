@@ -7,6 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from blindgrade.tables.problems import counted
+from blindgrade.terminal import visible
 from config.management.base import DataCommand, say
 from config.management.stage_progress import stage_progress
 from config.operations.backups.backing_up import back_up, whereabouts
@@ -32,7 +33,7 @@ class Command(DataCommand):
         def tell(fault: str) -> None:
             nonlocal skipped
             skipped += 1
-            tqdm.write(f"{fault} It is left out.", file=sys.stderr)
+            tqdm.write(visible(f"{fault} It is left out."), file=sys.stderr)
 
         say(f"Backing up {whereabouts()}.")
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up

@@ -8,6 +8,8 @@ from config.operations.worker_health import require_worker_here
 from tasks.jobs.workers import DEFAULT_THREADS, default_processes
 from tasks.models import Lane
 
+MOST_AT_ONCE = 10_000
+
 
 class Command(DataCommand):
     help = "Start a worker, which scrubs and renders files, and calls models."
@@ -37,4 +39,6 @@ class Command(DataCommand):
             raise Refusal("A worker needs at least one process.")
         if threads < 1:
             raise Refusal("A worker needs at least one thread.")
+        if max(processes, threads) > MOST_AT_ONCE:
+            raise Refusal(f"A worker can have at most {MOST_AT_ONCE:,} processes or threads.")
         run_worker(processes=processes, threads=threads, lane=Lane(lane) if lane else None)

@@ -5,6 +5,7 @@ from django import forms
 
 from accounts.forms import LinkForm
 from accounts.models import Occupation
+from blindgrade.limits import LONGEST_TEXT
 from blindgrade.tables import ACCEPT, FORMATS
 from grading.studies.roster.lists import MOST_BYTES
 
@@ -37,6 +38,7 @@ class InviteManyForm(OccupationsForm, LinkForm):
     email = forms.CharField(
         label="E-mail addresses",
         required=False,
+        max_length=LONGEST_TEXT,
         strip=False,  # so that line numbers are the ones on the screen
         widget=forms.Textarea(
             attrs={"rows": 5, "spellcheck": "false", "wrap": "off", "placeholder": _EXAMPLE}

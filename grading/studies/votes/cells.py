@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from accounts.names import NAME_LENGTH
 from blindgrade.errors import Refusal
+from blindgrade.printable import is_printable
 from blindgrade.tables.cells import as_number, as_text, is_nothing
 from blindgrade.tables.problems import quoted
 from blindgrade.tables.table import letters_of
@@ -57,7 +58,7 @@ def _name_in(text: str, longest: int) -> str:
         raise Refusal("It is empty.")
     if len(name) > longest:
         raise Refusal(f"{quoted(name)} has {len(name):,} characters. The most is {longest}.")
-    if not name.isprintable():
+    if not is_printable(name):
         raise Refusal(f"{quoted(name)} holds a control character.")
     return name
 

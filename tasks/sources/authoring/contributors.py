@@ -12,6 +12,7 @@ from accounts.models import Occupation, Person, Role
 from accounts.occupations import occupation_key, occupation_titled
 from accounts.people import locked, person_for, require_active
 from blindgrade.errors import Refusal
+from blindgrade.printable import is_printable
 from blindgrade.tables.problems import quoted
 from tasks.models import TaskSet
 from tasks.occupations import gdpval
@@ -117,6 +118,6 @@ def _occupations_titled(titles: Sequence[str]) -> list[Occupation]:
         raise Refusal(f"An author can have at most {MOST_OCCUPATIONS} occupations.")
     longest = limits.CHARACTERS["occupation"]
     for title in wanted:
-        if len(title) > longest or not title.isprintable():
+        if len(title) > longest or not is_printable(title):
             raise Refusal(f"{quoted(title)} must be a title of at most {longest} characters.")
     return list(dict.fromkeys(map(occupation_titled, wanted)))

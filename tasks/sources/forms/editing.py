@@ -7,6 +7,7 @@ from typing import Any, cast
 from django import forms
 
 from blindgrade.errors import Refusal
+from blindgrade.limits import LARGEST_NUMBER, LONGEST_LINE, LONGEST_TEXT
 from tasks import storage
 from tasks.sources.forms.files import FilesField
 from tasks.sources.forms.uploads import SystemForm
@@ -18,7 +19,12 @@ from tasks.sources.importing.metadata import spelled
 def _text(label: str, *, rows: int, required: bool = False, help_text: str = "") -> forms.CharField:
     widget = forms.Textarea({"rows": rows, "dir": "auto"})
     return forms.CharField(
-        label=label, required=required, strip=False, widget=widget, help_text=help_text
+        label=label,
+        required=required,
+        strip=False,
+        max_length=LONGEST_TEXT,
+        widget=widget,
+        help_text=help_text,
     )
 
 
@@ -32,14 +38,14 @@ def _as_typed(value: object) -> str:
 
 
 class EditForm(forms.Form):
-    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+    seen = forms.CharField(widget=forms.HiddenInput, required=False, max_length=LONGEST_TEXT)
     """What was stored when the form was opened."""
-    began = forms.CharField(widget=forms.HiddenInput, required=False)
+    began = forms.CharField(widget=forms.HiddenInput, required=False, max_length=LONGEST_TEXT)
     """The same for each field, which tells who changed which."""
     remove = forms.Field(label="Files to remove", required=False)
     added = FilesField(label="Add files", help_text="A file replaces one of the same name.")
     new_key = forms.CharField(label="Name of a new entry", required=False, max_length=200)
-    new_value = forms.CharField(label="Its value", required=False)
+    new_value = forms.CharField(label="Its value", required=False, max_length=LONGEST_TEXT)
 
     def __init__(
         self,
@@ -135,19 +141,24 @@ class TaskForm(EditForm):
     task_id = forms.CharField(label="Id", max_length=255, help_text="Any text, unique in the set.")
     prompt = _text("Prompt", rows=14, required=True)
     occupation = forms.CharField(
+        max_length=LONGEST_LINE,
         required=False,
         widget=forms.TextInput({"list": "known-names", "autocomplete": "off"}),
         help_text="Graders are matched by it.",
     )
-    sector = forms.CharField(required=False)
+    sector = forms.CharField(required=False, max_length=LONGEST_LINE)
     rubric_pretty = _text(
         "Rubric",
         rows=8,
         help_text="Start each item on a new line with its score: [+2] Has a total.",
     )
     short_prompt = _text("Short prompt", rows=4, help_text="For a system given less context.")
-    expert_hours = forms.FloatField(label="Expert’s hours", required=False, min_value=0)
-    expert_cost = forms.FloatField(label="Expert’s cost", required=False, min_value=0)
+    expert_hours = forms.FloatField(
+        label="Expert’s hours", required=False, min_value=0, max_value=LARGEST_NUMBER
+    )
+    expert_cost = forms.FloatField(
+        label="Expert’s cost", required=False, min_value=0, max_value=LARGEST_NUMBER
+    )
 
 
 class DeliverableForm(EditForm, SystemForm):

@@ -4,12 +4,13 @@ from typing import Any
 from django import forms
 
 from accounts.names import NAME_LENGTH
+from blindgrade.limits import LARGEST_ID
 from tasks.sources.forms.files import FilesField
 from tasks.sources.importing.submissions import MOST_SAMPLES
 
 
 class SourceForm(forms.Form):
-    again = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    again = forms.IntegerField(widget=forms.HiddenInput, required=False, max_value=LARGEST_ID)
     """The id of the import that this one replaces."""
     file = FilesField(
         label="A zip, or a table with any files that it lists",

@@ -12,6 +12,7 @@ from accounts.names import NAME_LENGTH
 from blindgrade.agent.configuration import PROVIDERS, REASONING_EFFORTS, ModelConfiguration
 from blindgrade.agent.scaffold import SELF_CHECK_PROMPT, Scaffold
 from blindgrade.errors import Refusal
+from blindgrade.limits import LONGEST_TEXT
 from tasks.inference.configurations import check_key_variable, refuse_keys_in
 from tasks.sources.generating.systems import MOST_TAKES, Recipe
 from tasks.sources.models import System
@@ -99,6 +100,7 @@ class SystemForm(forms.Form):
     max_output_tokens = _whole("Output tokens a response", "With this, a cap holds exactly.")
     context_tokens = _whole("Context size, in tokens", "Give it for a server of your own.")
     system_prompt = forms.CharField(
+        max_length=LONGEST_TEXT,
         required=False,
         widget=forms.Textarea({"rows": 4}),
         help_text="It comes before the description of the work folder and the tools.",

@@ -6,6 +6,7 @@ from accounts import audit
 from accounts.models import Person
 from accounts.occupations import occupation_titled
 from blindgrade.errors import Refusal
+from blindgrade.printable import is_printable
 from tasks.sources.reviewing.models import Procedure, Stage, Target
 
 MOST_HOLD_HOURS = 24 * 90
@@ -65,7 +66,7 @@ def set_target(*, set_id: int, occupation: str, tasks: int | None, actor: Person
     """None puts the occupation back on the set's own target."""
     _check_target(tasks)
     title = " ".join(occupation.split())
-    if not 0 < len(title) <= LONGEST_TITLE or not title.isprintable():
+    if not 0 < len(title) <= LONGEST_TITLE or not is_printable(title):
         raise Refusal(f"Name the occupation, in at most {LONGEST_TITLE} characters.")
     locked(set_id)
     row = occupation_titled(title)
