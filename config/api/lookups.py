@@ -15,7 +15,6 @@ from tasks.adoption.models import ChatLog
 from tasks.models import Job, Task, TaskSet
 from tasks.sources.authoring.models import Draft
 from tasks.sources.models import Generation, Origin, Run, System, Upload
-from tasks.sources.reviewing.models import Stage
 
 Found = Mapping[str, Any]
 
@@ -30,7 +29,6 @@ _ROWS: dict[str, Callable[[Found], QuerySet[Any]]] = {
     "batch": lambda _: Generation.objects.select_related("batch", "system"),
     "run": lambda _: Run.objects.all(),
     "chat_log": lambda _: ChatLog.objects.all(),
-    "stage": lambda found: Stage.objects.filter(task_set=found["task_set"], is_removed=False),
     "draft": lambda found: Draft.objects.filter(task_set=found["task_set"]),
     "job": lambda _: Job.objects.all(),
     "study": lambda _: Study.objects.select_related("task_set"),

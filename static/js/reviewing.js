@@ -58,7 +58,7 @@ document.addEventListener("DOMContentLoaded", async () => {
       if (edits === confirmed) attempt(() => localStorage.removeItem(own));
       tell(edits === confirmed ? `Saved. ${text}`.trim() : "Saving…", text);
     } else if (status === 413) {
-      return tell(text, true);
+      return tell("Not saved: this is too long for one review. Shorten it.", true);
     } else {
       const mend = status === 403 ? "Sign in again in another tab." : "Trying again.";
       tell(`Not saved yet. ${mend} Keep this page open.`, true);

@@ -17,7 +17,9 @@ from tasks.models import (
     Preparation,
     ReferenceFile,
 )
+from tasks.sources.authoring.models import Draft
 from tasks.sources.models import Origin, Run
+from tasks.sources.reviewing.models import Place, Review
 
 _WRONG_COUNTS = "The study's progress is wrong"
 _WRONG_RESULTS = "The study's results can be wrong"
@@ -40,7 +42,7 @@ class _Rule(NamedTuple):
 
 
 def rule_faults() -> Iterator[str]:
-    for rows, fault, effect in (*_seats(), *_judgments(), *_comparisons(), *_work()):
+    for rows, fault, effect in (*_seats(), *_judgments(), *_comparisons(), *_work(), *_reviews()):
         path = _STUDY_OF.get(rows.model)
         wanted = ["pk", f"{path}__name"] if path else ["pk"]
         for pk, *study in rows.order_by("pk").values_list(*wanted).iterator():
@@ -203,4 +205,18 @@ def _work() -> Iterator[_Rule]:
         outside_rounds.exclude(batch=F("conversation__item__batch")),
         "is charged to another batch than its own",
         "Costs and caps are wrong",
+    )
+
+
+def _reviews() -> Iterator[_Rule]:
+    in_a_stage = Place.objects.filter(draft=OuterRef("pk"), stage__is_removed=False)
+    yield _Rule(
+        Draft.objects.filter(~Exists(in_a_stage), state=Draft.State.IN_REVIEW),
+        "is in review, but in none of its set's stages",
+        "No reviewer is offered it",
+    )
+    yield _Rule(
+        Review.objects.filter(reviewer=F("round__draft__author")),
+        "is by the task's own author",
+        "The task may have been approved unchecked",
     )
