@@ -39,11 +39,12 @@ def main() -> None:
             is_met = _measure(bench, options)
     except (Refusal, WrongAnswer) as error:
         sys.exit(str(error))
-    print(f"\n{'PASS' if is_met else 'MISS'}: {TARGETS[options.measure]}\n")
-    sys.exit(not is_met)
+    if is_met is not None:
+        print(f"\n{'PASS' if is_met else 'MISS'}: {TARGETS[options.measure]}\n")
+        sys.exit(not is_met)
 
 
-def _measure(bench: Bench, options: argparse.Namespace) -> bool:
+def _measure(bench: Bench, options: argparse.Namespace) -> bool | None:
     match options.measure:
         case "peer":
             if not options.label_studio:

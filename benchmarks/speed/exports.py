@@ -26,7 +26,8 @@ class Export:
     megabytes: float
 
 
-def run(bench: Bench, *, tables: list[str]) -> bool:
+def run(bench: Bench, *, tables: list[str]) -> bool | None:
+    """None if `judgments`, the only table with a target, is not among them."""
     site = Site(bench, "large")
     ((judgments,),) = site.query("SELECT COUNT(*) FROM grading_judgment")
     print(f"{judgments:,} judgments. The two ways run at once, and must give the same bytes.\n")
@@ -43,7 +44,7 @@ def run(bench: Bench, *, tables: list[str]) -> bool:
             cells = f"{one.size / 1e6:,.1f} | {one.seconds:.0f} | {one.megabytes:.0f}"
             print(f"| `{table}` | {name} | {cells} |", flush=True)
             peaks += [one.megabytes] if table == "judgments" else []
-    return max(peaks, default=0) <= MOST_MEGABYTES
+    return max(peaks) <= MOST_MEGABYTES if peaks else None
 
 
 def _by_command(site: Site, table: str) -> Export:
