@@ -1,14 +1,14 @@
 """Refusing a request for its size, before a byte of its body is read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from blindgrade.errors import Refusal
-from blindgrade.limits import FORM_BYTES, LONGEST_QUERY, SMALL_BODY_BYTES
+from blindgrade.limits import FORM_BYTES, LARGEST_ID, LONGEST_QUERY, SMALL_BODY_BYTES
 from config.api.routing import is_for_the_api
 from tasks.sources.uploads import check_limits
 
@@ -17,11 +17,13 @@ class RequestLimits(MiddlewareMixin):
     """It goes before the CSRF check, which would store anybody's upload in order to read it."""
 
     def process_view(
-        self, request: HttpRequest, view: Callable[..., Any], *route: Any
+        self, request: HttpRequest, view: Callable[..., Any], _: object, route: Mapping[str, Any]
     ) -> HttpResponse | None:
+        if is_for_the_api(request):
+            return None  # its fields have limits, and its errors a shape, of their own
+        if any(isinstance(one, int) and one > LARGEST_ID for one in route.values()):
+            raise Http404  # SQLite would fail on looking for it
         if len(request.META.get("QUERY_STRING", "")) > LONGEST_QUERY:
-            if is_for_the_api(request):
-                return None  # each parameter has a limit there
             cause = f"An address can have at most {LONGEST_QUERY:,} characters after its “?”."
             return _refusal(request, f"{cause} Search for fewer words.", status=414)
         # Views that are exempt check the sender and the size themselves, before they read.

@@ -159,7 +159,7 @@ def test_the_command_makes_lists_and_revokes(owner, capsys):
     [
         (["create", "x"], "Give --owner, as one of: administrator@example.org, owner@example.org."),
         (["create", "x", "--owner", "owner@example.org", "--days", "0"], "1 to 3,650 days"),
-        (["revoke", 10**30], "There is no token"),
+        (["revoke", 10**18], "There is no token"),
     ],
 )
 def test_the_command_says_what_is_wrong(owner, words, message):

@@ -13,8 +13,16 @@ from tasks.sources.pages.forms import CapsForm
 _MODELS = System.objects.filter(kind=System.Kind.MODEL)
 
 
+class _SystemsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:  # SQLite's answer to an id beyond 64 bits
+            raise forms.ValidationError("Choose from the systems that are listed.") from None
+
+
 class JudgesForm(forms.Form):
-    system = forms.ModelMultipleChoiceField(
+    system = _SystemsField(
         _MODELS,
         label="Judges",
         widget=forms.CheckboxSelectMultiple,

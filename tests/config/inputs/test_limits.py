@@ -18,6 +18,7 @@ from blindgrade import limits
 from blindgrade.errors import Refusal
 from config.api.fields import Day, read
 from config.api.urls import ENDPOINTS
+from grading.studies.autograding.forms import JudgesForm
 from grading.workspace.drafts import MOST_CHARACTERS
 from tests import cast, judging
 from tests.config.api.world import api_of
@@ -183,3 +184,8 @@ def test_a_variable_with_too_large_a_number_is_refused(monkeypatch, name):
     monkeypatch.setenv(name, "0" * 9 + "9" * 5000)
     with pytest.raises(Refusal, match=f"{name} is .* to [\\d,]+\\.$"):
         runpy.run_path(str(ROOT / "config" / "settings.py"))
+
+
+def test_an_id_beyond_64_bits_stands_for_nothing(db):
+    assert cast.administrator().get(f"/sets/{2**63}/tasks/1/").status_code == 404
+    assert "system" in JudgesForm({"system": [str(2**63)]}).errors

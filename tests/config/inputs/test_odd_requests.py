@@ -1,6 +1,7 @@
 """No value of any parameter or field that a page reads makes it fail."""
 
 import re
+from itertools import product
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,7 +14,11 @@ from tests.config.api.world import rolled_back
 from tests.config.inputs.awkward import CONTROLS, CORE, addresses
 from tests.config.inputs.test_text import text_of
 
-ODD = (f"{CORE}{CONTROLS}\0\r\n", "9" * 20, "9" * 5000, "-1", "nan", "²")
+ODD = {
+    "text": [f"{CORE}{CONTROLS}\0\r\n"],
+    "large": ["9" * 20],
+    "numbers": ["9" * 5000, "-1", "nan", "²"],
+}
 
 pytestmark = pytest.mark.exhaustive
 
@@ -65,15 +70,16 @@ def forms_in(response, address):
         yield urlsplit(form.get("action", "")).path or address, values
 
 
-def test_no_value_of_any_parameter_or_field_fails(world, asked):
+@pytest.mark.parametrize("odd_values", ODD.values(), ids=ODD)
+def test_no_value_of_any_parameter_or_field_fails(world, asked, odd_values):
     faults, seen = {}, set()
 
     def vary(client, method, address, values):
         asked.clear()
         response = send(client, method, address, values)
         for name in sorted((asked | values.keys()) - {"csrfmiddlewaretoken"}):
-            kind = (method, *(re.sub(r"\d+", "N", one) for one in (route_of(address), name)))
-            for odd in () if kind in seen else ODD:
+            kind = (method, *(re.sub(r"\d+", "N", one) for one in (resolve(address).route, name)))
+            for odd in () if kind in seen else odd_values:
                 try:
                     send(client, method, address, values | {name: odd})
                 except Exception as error:
@@ -92,5 +98,16 @@ def test_no_value_of_any_parameter_or_field_fails(world, asked):
     assert len(seen) > 300
 
 
-def route_of(address):
-    return resolve(address).route
+def test_no_part_of_an_address_fails(world):
+    faults = []
+    for route, (address, client) in {r: rest for r, *rest in [*addresses(world)][::-1]}.items():
+        parts = address.split("/")
+        for at in (at for at, part in enumerate(route.split("/")) if "<" in part):
+            for odd, method in product((str(2**64), "a%00%0A%1B%3Cx-y"), ("get", "post")):
+                changed = re.sub(r"^[^.]+", odd, parts[at])
+                asked = "/".join([*parts[:at], changed, *parts[at + 1 :]])
+                try:
+                    send(client, method, asked, {})
+                except Exception as error:
+                    faults.append(f"{method} {asked}: {error!r}")
+    assert not faults, "\n".join(faults)

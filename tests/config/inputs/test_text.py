@@ -32,7 +32,8 @@ STEERING = re.compile("[\0\x07\x1b\x9b\u202e]")
 SPELLINGS = (
     CORE,
     IN_JSON := json.dumps(CORE, ensure_ascii=False)[1:-1],
-    json.dumps(CORE)[1:-1],
+    IN_ASCII := json.dumps(CORE)[1:-1],
+    json.dumps(IN_ASCII)[1:-1],  # a model's reply in a transcript
     json.dumps(IN_JSON)[1:-1],  # the details of an audit event
     quote(CORE),
     quote_plus(CORE),
@@ -122,10 +123,12 @@ def crawl(requests):
 
 
 def is_costly(world, address):
-    """All that draws, apart from each of the first study's charts as SVG."""
+    """The other forms of a picture, and the other studies' downloads."""
+    if address.endswith((".png", "picture.svg")):
+        return True
     is_first = address.startswith(f"/studies/{world.study.pk}/")
-    draws = "/charts/" in address or address.endswith((".svg", "report.html"))
-    return draws and (not is_first or address.endswith((".png", "picture.svg")))
+    is_download = "/results/" in address and not address.endswith("/")
+    return is_download and not is_first and not address.endswith("judgments.csv")
 
 
 def test_every_page_and_download_shows_it_as_text(world):
@@ -136,7 +139,7 @@ def test_every_page_and_download_shows_it_as_text(world):
 
 
 @pytest.mark.exhaustive
-def test_every_other_picture_shows_it_as_text(world):
+def test_every_other_picture_and_download_shows_it_as_text(world):
     assert CORE in crawl(one for one in addresses(world) if is_costly(world, one[1]))
 
 
