@@ -63,17 +63,20 @@ def mapped_log(uses=None, *, name="Chats", chats=1000, **fields):
     uses = uses or {}
     log = ChatLog.objects.create(
         name=name,
+        method=1,
+        onet_release="O*NET 30.1 Database",
         embedding_model="an-embedder",
         embedding_digest="0" * 64,
-        work_filter="examples",
         task_counts={code: len(statements) for (code, _), statements in TASKS.items()},
         chats=chats,
-        work_chats=round(sum(weight for _, weight in uses.values())),
-        **{"chats_done": chats, "not_english": 0, "bad_lines": 0} | fields,
+        work_chats=round(sum(weight for _, weight in uses.values())) + fields.get("unmapped", 0),
+        **{"chats_done": chats, "not_english": 0, "bad_lines": 0, "work_filter": "examples"}
+        | fields,
     )
     for number, (count, weight) in uses.items():
         task = OnetTask.objects.get(number=number)
-        TaskUse.objects.create(log=log, onet_task=task, chats=count, weight=weight)
+        code = task.occupation.code
+        TaskUse.objects.create(log=log, onet_task=task, onet_code=code, chats=count, weight=weight)
     return log
 
 

@@ -81,6 +81,7 @@ def import_chats(
     rule = WorkFilter(encoder, cache=vectors_folder()) if kind == ChatLog.Filter.EXAMPLES else None
     log = unfinished or ChatLog(
         name=clean_name(name, of="chat log"),
+        method=1,
         embedding_model=encoder.name,
         embedding_digest=encoder.digest,
         work_filter=kind,

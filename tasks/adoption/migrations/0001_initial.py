@@ -25,6 +25,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100, unique=True)),
+                ("method", models.PositiveSmallIntegerField()),
+                ("onet_release", models.TextField()),
                 ("embedding_model", models.TextField()),
                 ("embedding_digest", models.CharField(max_length=64)),
                 (
@@ -38,9 +40,12 @@ class Migration(migrations.Migration):
                 ("task_counts", models.JSONField()),
                 ("chats", models.PositiveIntegerField()),
                 ("not_english", models.PositiveIntegerField()),
+                ("any_language", models.BooleanField(default=False)),
+                ("repeats", models.PositiveIntegerField(default=0)),
                 ("bad_lines", models.PositiveIntegerField()),
                 ("chats_done", models.PositiveIntegerField(default=0)),
                 ("work_chats", models.PositiveIntegerField(default=0)),
+                ("unmapped", models.PositiveIntegerField(default=0)),
                 ("undecided", models.PositiveIntegerField(default=0)),
                 ("last_line", models.PositiveIntegerField(default=0)),
                 ("recipe", models.CharField(blank=True, max_length=64)),
@@ -68,6 +73,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("onet_code", models.CharField(max_length=30)),
                 ("chats", models.PositiveIntegerField()),
                 ("weight", models.FloatField()),
                 (
@@ -99,6 +105,7 @@ class Migration(migrations.Migration):
                         ),
                     ),
                     ("chats_done__lte", models.F("chats")),
+                    ("unmapped__lte", models.F("work_chats")),
                 ),
                 name="chat_counts_add_up",
             ),
