@@ -27,7 +27,12 @@ class TaskSet(models.Model):
         return cls.objects.exclude(name__startswith=PLACEHOLDER_MARK)
 
     def current_versions(self) -> models.QuerySet["TaskVersion"]:
-        """The newest version of each task, in the order that the tasks were added."""
+        """The newest version of each task that is not withdrawn. All new work starts from it."""
+        withdrawn = Withdrawal.objects.filter(version=models.OuterRef("pk"))
+        return self.newest_versions().filter(~models.Exists(withdrawn))
+
+    def newest_versions(self) -> models.QuerySet["TaskVersion"]:
+        """Of each task, withdrawn or not, in the order that the tasks were added."""
         versions = TaskVersion.objects
         newer = versions.filter(task=models.OuterRef("task"), number__gt=models.OuterRef("number"))
         return versions.filter(~models.Exists(newer), task__task_set=self).order_by("task_id")
@@ -61,6 +66,12 @@ class TaskVersion(Evidence):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "number"], name="version_once")]
+
+
+class Withdrawal(Evidence):
+    """The version is out of its set for good. Its task comes back only with a newer one."""
+
+    version = models.OneToOneField(TaskVersion, models.PROTECT, primary_key=True, related_name="+")
 
 
 class ReferenceFile(Evidence):

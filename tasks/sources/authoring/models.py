@@ -68,6 +68,8 @@ class Draft(Writing):
     """The id that its task has, or will have, in this set and in any copy of it."""
     task = models.OneToOneField(Task, models.PROTECT, null=True, related_name="+")
     """Set by the first approval. It stays while a later revision is written or reviewed."""
+    is_withdrawn = models.BooleanField(default=False)
+    """Its task is out of the set, until another revision is approved."""
     occupation = models.TextField(blank=True)
     hours = models.TextField(blank=True)
     difficulty = models.TextField(blank=True)
@@ -75,6 +77,8 @@ class Draft(Writing):
     """By a key that the page gave the item: its `place`, `score` and `criterion`, all as typed."""
     pasted = models.TextField(blank=True)
     """Lines that are not yet items of the rubric."""
+    reply = models.TextField(blank=True)
+    """To the reviewers, until it is handed in."""
     saves = models.PositiveIntegerField(default=1)
     """Tells a page that another has saved since."""
     set_aside = models.JSONField(default=list)
@@ -89,12 +93,22 @@ class Draft(Writing):
                     state__in=["writing", "in-review", "returned", "approved", "rejected"]
                 ),
                 name="draft_state",
-            )
+            ),
+            models.CheckConstraint(
+                condition=~models.Q(state="approved")
+                | models.Q(task__isnull=False, is_withdrawn=False),
+                name="approved_draft_is_in_its_set",
+            ),
         ]
 
     def get_absolute_url(self) -> str:
         """Its author's page."""
         return reverse("draft", args=[self.pk])
+
+    @property
+    def is_in_set(self) -> bool:
+        """An approved version stands, whatever is being written or reviewed."""
+        return self.task_id is not None and not self.is_withdrawn
 
     @property
     def is_editable(self) -> bool:

@@ -65,7 +65,7 @@ class Stage(models.Model):
 
 
 class Round(Evidence):
-    """One handing in."""
+    """One handing in. `verify` checks that its draft, number and occupation are its revision's."""
 
     draft = models.ForeignKey(Draft, models.PROTECT, related_name="+")
     revision = models.OneToOneField(Revision, models.PROTECT, related_name="+")
@@ -117,6 +117,12 @@ class Hold(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["round", "stage", "person"], name="hold_once"),
             models.UniqueConstraint(fields=["round"], condition=Q(ending=""), name="one_holder"),
+            models.CheckConstraint(
+                condition=Q(
+                    ending__in=["", "reviewed", "handed-back", "released", "taken-over", "moved"]
+                ),
+                name="hold_ending",
+            ),
         ]
 
 
@@ -162,7 +168,7 @@ class Review(Evidence):
 
 
 class Recall(Evidence):
-    """An administrator gave the task back to its author."""
+    """An administrator gave the task back to its author. For a published round, a withdrawal."""
 
     round = models.OneToOneField(Round, models.PROTECT, related_name="+")
     comment = models.TextField()

@@ -53,11 +53,13 @@ class Migration(migrations.Migration):
                         unique=True,
                     ),
                 ),
+                ("is_withdrawn", models.BooleanField(default=False)),
                 ("occupation", models.TextField(blank=True)),
                 ("hours", models.TextField(blank=True)),
                 ("difficulty", models.TextField(blank=True)),
                 ("rubric", models.JSONField(default=dict)),
                 ("pasted", models.TextField(blank=True)),
+                ("reply", models.TextField(blank=True)),
                 ("saves", models.PositiveIntegerField(default=1)),
                 ("set_aside", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -353,6 +355,14 @@ class Migration(migrations.Migration):
                     ("state__in", ["writing", "in-review", "returned", "approved", "rejected"])
                 ),
                 name="draft_state",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="draft",
+            constraint=models.CheckConstraint(
+                condition=~models.Q(state="approved")
+                | models.Q(task__isnull=False, is_withdrawn=False),
+                name="approved_draft_is_in_its_set",
             ),
         ),
         migrations.AddConstraint(

@@ -417,6 +417,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="hold",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ending__in=["", "reviewed", "handed-back", "released", "taken-over", "moved"]
+                ),
+                name="hold_ending",
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="target",
             constraint=models.UniqueConstraint(
                 fields=("task_set", "occupation"), name="review_target_once"
