@@ -3,6 +3,7 @@ import sys
 from tests.installation import Installation
 
 SLOW_TO_IMPORT = {"matplotlib", "numpy", "openpyxl", "PIL", "pikepdf", "pyarrow", "scipy"}
+SLOW_TO_IMPORT |= {"authlib", "joserfc", "pyotp", "segno"}
 LOAD_COMMANDS = """
 import sys, django
 from django.core.management import load_command_class
