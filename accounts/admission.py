@@ -11,13 +11,13 @@ from accounts.invitations import LIFETIME, SentLink, deliver, end_links, make_li
 from accounts.models import Invitation, Person
 from accounts.people import (
     ERASED_DOMAIN,
+    forget_identity,
     locked,
     locked_to_shut_out,
     require_active,
     require_not_erased,
 )
 from accounts.sessions import end_sessions
-from accounts.sign_in.identities import forget_identity
 from accounts.sign_in.second_step import forget_totp
 from accounts.tokens import revoke_tokens_of
 from blindgrade.errors import Refusal
@@ -98,10 +98,10 @@ def reactivate(*, person: Person, actor: Person | None) -> None:
 
 
 @transaction.atomic
-def unlock(*, person: Person, actor: Person | None) -> None:
+def unlock(*, person: Person, actor: Person | None, keep_codes: bool = False) -> None:
     """Forget the wrong passwords and codes that were tried for this account."""
     require_active(locked(person))
-    if attempts.forget(person):
+    if attempts.forget(person, keep_codes=keep_codes):
         audit.record("person.unlocked", actor=actor, person=person.pk)
 
 

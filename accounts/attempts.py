@@ -28,6 +28,8 @@ class Limits:
     network: int
     """Past this, each account has one try from there. A proxy or a hospital is many people."""
     refusal: str
+    known_browsers: int | None = None
+    """All of an account's together, since each sign-in makes another."""
 
 
 LIMITS: dict[str, Limits] = {
@@ -55,6 +57,7 @@ LIMITS: dict[str, Limits] = {
         account_from_network=5,
         account=5,
         network=30,
+        known_browsers=15,
         refusal="Too many wrong codes were tried. Try again in {}, or ask another administrator "
         "to let you in now.",
     ),
@@ -107,6 +110,16 @@ def note_success(attempt: Attempt) -> None:
     (own if attempt.browser else own.filter(network=attempt.network)).delete()
 
 
+def was_the_last(attempt: Attempt) -> bool:
+    """Whether another like it would now be refused."""
+    like = {name: getattr(attempt, name) for name in ("kind", "account", "network", "browser")}
+    try:
+        _refuse_if_over(Attempt(**like))
+    except TooManyAttempts:
+        return True
+    return False
+
+
 def forget(person: Person, *, keep_codes: bool = False) -> int:
     own = Attempt.objects.filter(account=account_key(person.email))
     return (own.exclude(kind=Attempt.Kind.CODE) if keep_codes else own).delete()[0]
@@ -130,7 +143,12 @@ def _accounts_over(limits: Limits, rows: list[tuple[str, str, str]]) -> set[str]
     strangers = [(account, network) for account, network, browser in rows if not browser]
     accounts = Counter(account for account, _ in strangers)
     networks = Counter(network for _, network in strangers)
-    return {key for (key, _), tries in browsers.items() if tries >= limits.known_browser} | {
+    known = Counter(account for account, _, browser in rows if browser)
+    return {
+        account
+        for (account, _), tries in browsers.items()
+        if tries >= limits.known_browser or known[account] >= (limits.known_browsers or math.inf)
+    } | {
         account
         for (account, network), tries in Counter(strangers).items()
         if tries >= limits.account_from_network
@@ -145,6 +163,9 @@ def _refuse_if_over(attempt: Attempt) -> None:
     account = others.filter(account=attempt.account)
     if attempt.browser:
         ends = [_full_since(account, limits.known_browser)]
+        if limits.known_browsers:
+            known = _recent(attempt.kind).filter(account=attempt.account).exclude(browser="")
+            ends.append(_full_since(known.exclude(pk=attempt.pk), limits.known_browsers))
     else:
         from_here = account.filter(network=attempt.network)
         crowded = _full_since(others.filter(network=attempt.network), limits.network)

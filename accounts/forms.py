@@ -64,13 +64,16 @@ class PasswordForm(forms.Form):
     )
 
 
-class ChangePasswordForm(PasswordForm):
+class CurrentPasswordForm(forms.Form):
     current = forms.CharField(
         label="Your current password",
         max_length=LONGEST_LINE,
         strip=False,
         widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
     )
+
+
+class ChangePasswordForm(PasswordForm, CurrentPasswordForm):
     field_order = ["current", "password"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

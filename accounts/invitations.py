@@ -18,7 +18,14 @@ from accounts.access import ways_in
 from accounts.addresses import LOOPBACK_ADVICE, is_loopback, public_url
 from accounts.mailing import send_each
 from accounts.models import Invitation, Person, Role
-from accounts.people import all_locked, has_administrator, locked, person_for, require_active
+from accounts.people import (
+    all_locked,
+    forget_identity,
+    has_administrator,
+    locked,
+    person_for,
+    require_active,
+)
 from blindgrade.errors import Refusal
 from blindgrade.tables import write_csv
 
@@ -194,10 +201,20 @@ def accept_invitation(*, invitation: Invitation, password: str | None, email: st
     person = person or person_for(email=email, role=Role.ADMINISTRATOR)
     person.set_password(password)
     person.save(update_fields=["password"])
+    if person.oidc_subject:  # whoever used an earlier link may have connected their own
+        forget_identity(person)
+        audit.record("person.disconnected", actor=person, person=person.pk)
     siblings.filter(used_at=None, revocation="").update(used_at=timezone.now())
     attempts.forget(person, keep_codes=True)  # or a mailbox would buy more guesses at a code
     audit.record("person.set-password" if password else "person.accepted-link", actor=person)
     return person
+
+
+@transaction.atomic
+def invite_first_administrator(*, invitation: Invitation, email: str) -> str:
+    """With passwords off. Gives the link at which they connect their account at the provider."""
+    person = accept_invitation(invitation=invitation, password=None, email=email)
+    return issue_link(purpose=Invitation.Purpose.SET_PASSWORD, person=person)
 
 
 def message_for(link: NewLink) -> EmailMessage:

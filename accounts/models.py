@@ -107,6 +107,12 @@ class Person(AbstractBaseUser):
         return bool(self.totp_secret)
 
     @property
+    def is_connected(self) -> bool:
+        """To an account at the provider that is now set."""
+        provider = settings.SIGN_IN.provider
+        return bool(provider and self.oidc_subject and self.oidc_issuer == provider.issuer)
+
+    @property
     def can_use_password(self) -> bool:
         return bool(settings.SIGN_IN.passwords) and self.has_usable_password()
 

@@ -38,11 +38,15 @@ def person_with_password(*, visitor: Visitor, password: str) -> Person | None:
     return person
 
 
+def require_own_password(*, visitor: Visitor, password: str) -> Person:
+    if person := person_with_password(visitor=visitor, password=password):
+        return person
+    raise Refusal("That is not your current password.")
+
+
 def change_password(*, visitor: Visitor, current: str, password: str) -> Person:
     """Their links stop working, and so do their sessions, which are signed with the password."""
-    checked = person_with_password(visitor=visitor, password=current)
-    if checked is None:
-        raise Refusal("That is not your current password.")
+    checked = require_own_password(visitor=visitor, password=current)
     with transaction.atomic():
         person = locked(checked)
         if person.password != checked.password or not person.is_active:

@@ -100,6 +100,12 @@ def require_not_erased(person: Person) -> None:
         raise Refusal("This person was erased, and that cannot be undone.")
 
 
+def forget_identity(person: Person) -> None:
+    """Their account at the provider. The caller holds their lock."""
+    person.oidc_issuer = person.oidc_subject = ""
+    person.save(update_fields=["oidc_issuer", "oidc_subject"])
+
+
 def locked(person: Person) -> Person:
     """The row as it now is, held until the transaction ends. Take it before their links."""
     return Person.objects.select_for_update(no_key=True).get(pk=person.pk)

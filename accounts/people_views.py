@@ -89,7 +89,7 @@ def reactivate(request: SignedInRequest, person_id: int) -> HttpResponse:
 @administrators_only
 @require_POST
 def unlock(request: SignedInRequest, person_id: int) -> HttpResponse:
-    return act_on(request, person_id, admission.unlock, "They can try their password again now.")
+    return act_on(request, person_id, admission.unlock, "They can try to sign in again now.")
 
 
 def act_on(

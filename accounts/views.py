@@ -1,7 +1,5 @@
 """Signing in, and one's own password."""
 
-from typing import Any
-
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -85,7 +83,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         form = EmailForm(posted)
     if form and form.is_valid():
         with refusals.shown_in(form):
-            chosen: dict[str, Any] = {"password": None} | form.cleaned_data
+            chosen = form.cleaned_data
+            if "password" not in chosen:
+                return redirect(invitations.invite_first_administrator(invitation=found, **chosen))
             return enter(request, invitations.accept_invitation(invitation=found, **chosen))
     is_invitation = found.purpose == Invitation.Purpose.SET_PASSWORD
     context = {
@@ -93,6 +93,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         "email": found.person.email if found.person else "",
         "role": found.person.role if found.person else Role.ADMINISTRATOR,
         "has_password": bool(found.person and found.person.can_use_password),
+        "is_connected": bool(found.person and found.person.is_connected),
+        "is_own": is_own,
         "is_invitation": is_invitation,
         # At the public address, since the provider comes back there for the session's cookie.
         "provider_url": public_url() + reverse("invitation-provider", args=[token]),
@@ -129,5 +131,6 @@ def change_password(request: SignedInRequest) -> HttpResponse:
             messages.success(request, "Your password is changed. Other browsers are signed out.")
             return redirect("home")
     context = {"form": form, "has_password": request.user.can_use_password}
-    context |= {"has_totp": request.user.has_totp}
+    context |= {"has_totp": request.user.has_totp, "is_connected": request.user.is_connected}
+    context |= {"address": public_url()}
     return render(request, "accounts/change_password.html", context)

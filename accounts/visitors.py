@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from accounts.attempts import Visitor, account_key
 from accounts.models import Person
@@ -21,12 +22,19 @@ def visitor_of(request: HttpRequest, email: str) -> Visitor:
     return Visitor(email, network_of(request), browser or "")
 
 
+def visitor_with_code(request: HttpRequest, person: Person) -> Visitor:
+    """A browser is known only if it has passed this app's code: a password can buy any number."""
+    visitor = visitor_of(request, person.email)
+    has_passed = visitor.browser.endswith(_mark_of_app(person))
+    return visitor if has_passed else Visitor(visitor.email, visitor.network)
+
+
 def remember_browser(response: HttpResponse, person: Person) -> HttpResponse:
     """The cookie signs nobody in. It only gives this browser a count of its own."""
     name, salt = _cookie_for(person.email)
     response.set_signed_cookie(
         name,
-        secrets.token_urlsafe(12),
+        secrets.token_urlsafe(12) + _mark_of_app(person),
         salt=salt,
         max_age=_REMEMBERED_FOR,
         path=reverse("sign-in"),
@@ -51,6 +59,10 @@ def network_of(request: HttpRequest) -> str:
         # One subscriber has a whole /64.
         return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
     return str(address)
+
+
+def _mark_of_app(person: Person) -> str:
+    return "." + salted_hmac("known app", person.totp_secret, algorithm="sha256").hexdigest()[:16]
 
 
 def _cookie_for(email: str) -> tuple[str, str]:

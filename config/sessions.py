@@ -18,11 +18,19 @@ from django.utils.crypto import constant_time_compare
 from django.utils.functional import SimpleLazyObject
 
 from accounts.models import Person
+from accounts.sessions import STRANGERS_SECONDS, clear_expired, is_a_strangers
 from tasks.prepared import only, prepared
 
 
 class SessionStore(db.SessionStore):
     """The class's name is part of what signs a session, so it must stay Django's."""
+
+    def create(self) -> None:
+        clear_expired()
+        super().create()
+
+    def get_session_cookie_age(self) -> int:
+        return STRANGERS_SECONDS if is_a_strangers(self.keys()) else settings.SESSION_COOKIE_AGE
 
     def _get_session_from_db(self) -> Session | None:
         session = only(_unexpired(self.session_key or "", timezone.now()))

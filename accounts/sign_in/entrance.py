@@ -21,6 +21,7 @@ from accounts.visitors import remember_browser
 
 SECONDS_TO_WAIT = 15 * 60
 _PASSED = "passed_totp"
+_PROVEN = "may_set_up_totp"
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
@@ -40,6 +41,8 @@ def enter(request: HttpRequest, person: Person, destination: str = "") -> HttpRe
     if not owes_a_code(person):
         request.session.pop(WAITING, None)
         login(request, person)
+        if person.is_administrator:
+            allow_set_up(request, person)
         return remember_browser(redirect(destination), person)
     if request.user.is_authenticated:
         logout(request)
@@ -66,11 +69,22 @@ def waiting_in(request: HttpRequest) -> Waiting | None:
 def enter_with_code(request: HttpRequest, person: Person) -> None:
     """Call once their code has been checked. The pass holds for that app's secret only."""
     request.session.pop(WAITING, None)
+    request.session.pop(_PROVEN, None)
     if request.user == person:
         request.session.cycle_key()
     else:
         login(request, person)
     request.session[_PASSED] = person.totp_secret
+
+
+def allow_set_up(request: HttpRequest, person: Person) -> None:
+    """Call when they have just shown who they are. A browser left open must not add an app."""
+    request.session[_PROVEN] = (person.totp_secret, time.time() + SECONDS_TO_WAIT)
+
+
+def may_set_up(request: HttpRequest, person: Person) -> bool:
+    secret, until = request.session.get(_PROVEN, (None, 0))
+    return bool(secret == person.totp_secret and time.time() < until)
 
 
 def end_sessions_without_a_code(get_response: Handler) -> Handler:

@@ -8,12 +8,15 @@ from django.utils import timezone
 from accounts import audit
 from accounts.invitations import why_unusable
 from accounts.models import Invitation, Person
-from accounts.people import clean_email, locked, locked_to_shut_out
+from accounts.people import clean_email, forget_identity, locked, locked_to_shut_out
 from accounts.sessions import end_sessions
 from accounts.states import State, account_of
 from blindgrade.errors import Refusal
 
 _ASK = "Ask the person who invited you for a new link."
+_ASK_AS_ADMINISTRATOR = (
+    "Ask another administrator for a new link, or have `blindgrade administrator` run for you."
+)
 _DEACTIVATED = (
     "This account has been deactivated. Ask the person who invited you if that is a mistake."
 )
@@ -30,8 +33,11 @@ class Identity:
 
 
 @transaction.atomic
-def person_known_as(identity: Identity) -> Person:
-    """By issuer and subject, or the first time by a verified address."""
+def person_known_as(identity: Identity, *, signed_in: int | None = None) -> Person:
+    """By issuer and subject, or the first time by a verified address.
+
+    `signed_in` is the id of whoever is signed in to that browser already.
+    """
     known = Person.objects.filter(oidc_issuer=identity.issuer, oidc_subject=identity.subject)
     if person := known.first():
         if not person.is_active:
@@ -48,16 +54,24 @@ def person_known_as(identity: Identity) -> Person:
         raise Refusal(f"{email} has not been invited. Use the address that your invitation names.")
     if not person.is_active:
         raise Refusal(_DEACTIVATED)
+    ask = _ASK_AS_ADMINISTRATOR if person.is_administrator else _ASK
     # An address can pass to a new colleague, who must not inherit the account.
     if person.oidc_issuer == identity.issuer and person.oidc_subject != identity.subject:
-        raise Refusal(f"{email} is connected to another account at your provider. {_ASK}")
+        raise Refusal(f"{email} is connected to another account at your provider. {ask}")
     if account_of(person).state not in (State.ACTIVE, State.INVITED):
-        raise Refusal(f"{email} has no invitation that still works. {_ASK}")
+        raise Refusal(f"{email} has no invitation that still works. {ask}")
+    if person.is_administrator and person.can_use_password and signed_in != person.pk:
+        raise Refusal(
+            "An administrator’s account is not connected by its address alone. Sign in with your "
+            "password this once, then open Account and connect it there."
+        )
     return _connect(person, identity)
 
 
 @transaction.atomic
-def accept_invitation_as(identity: Identity, *, invitation_id: int) -> Person:
+def accept_invitation_as(
+    identity: Identity, *, invitation_id: int, signed_in: int | None = None
+) -> Person:
     """The link vouches for the address, so the provider need only name the same one."""
     links = Invitation.objects.filter(pk=invitation_id, purpose=Invitation.Purpose.SET_PASSWORD)
     invited = Person.objects.filter(invitations__in=links).first()
@@ -72,6 +86,11 @@ def accept_invitation_as(identity: Identity, *, invitation_id: int) -> Person:
             f"The invitation is for {person.email}, and you signed in as {email}. Change accounts "
             "at your provider and open the link again, or ask to be invited at that address."
         )
+    if not is_known and person.has_usable_password() and signed_in != person.pk:
+        # Whoever used an earlier link may have chosen it.
+        person.set_unusable_password()
+        person.save(update_fields=["password"])
+        audit.record("person.password-ended", actor=person, person=person.pk)
     return _connect(person, identity)
 
 
@@ -85,12 +104,6 @@ def disconnect(*, person: Person, actor: Person | None) -> None:
     forget_identity(person)
     end_sessions(person)
     audit.record("person.disconnected", actor=actor, person=person.pk)
-
-
-def forget_identity(person: Person) -> None:
-    """The caller holds their lock."""
-    person.oidc_issuer = person.oidc_subject = ""
-    person.save(update_fields=["oidc_issuer", "oidc_subject"])
 
 
 def _connect(person: Person, identity: Identity) -> Person:

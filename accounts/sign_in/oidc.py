@@ -1,6 +1,6 @@
 """The exchange with an OpenID Connect provider, through Authlib, which is slow to import.
 
-Nothing is cached, so new keys count at once, and nobody is sent to a provider that is down.
+Keys are never cached, so new ones count at once. Discovery is, since any stranger can ask for it.
 """
 
 import logging
@@ -24,9 +24,11 @@ from blindgrade.errors import Refusal
 
 SECONDS_TO_ANSWER = 5
 SECONDS_OF_REST = 15
+SECONDS_TO_KEEP_DISCOVERY = 60
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
 _silent_at: dict[str, float] = {}
-"""When an issuer last kept a thread waiting. Graders' pages need those threads."""
+"""When an issuer last failed to answer. Graders' pages need the threads that would wait for it."""
+_discoveries: dict[str, tuple[float, dict[str, Any]]] = {}
 logger = logging.getLogger(__name__)
 
 
@@ -88,10 +90,13 @@ def _talking_to(provider: Provider) -> Iterator[Any]:
     down = Refusal(f"Signing in with {provider.name} is not answering. Try again in a few minutes.")
     if time.monotonic() < _silent_at.get(provider.issuer, float("-inf")) + SECONDS_OF_REST:
         raise down
+    client = None
     try:
-        yield _discovered(provider)
+        client = _discovered(provider)
+        yield client
     except requests.RequestException as error:
-        if isinstance(error, requests.Timeout):
+        _discoveries.pop(provider.issuer, None)
+        if client is None or isinstance(error, requests.Timeout):
             _silent_at[provider.issuer] = time.monotonic()
         _log(error)
         raise down from None
@@ -106,7 +111,12 @@ def _talking_to(provider: Provider) -> Iterator[Any]:
 
 def _discovered(provider: Provider) -> Any:
     client = _client(provider)
-    found = client.load_server_metadata()
+    kept_until, found = _discoveries.get(provider.issuer, (float("-inf"), {}))
+    if time.monotonic() < kept_until:
+        client.server_metadata.update(found)
+    else:
+        found = dict(client.load_server_metadata())  # a copy: the client adds the keys to its own
+        _discoveries[provider.issuer] = time.monotonic() + SECONDS_TO_KEEP_DISCOVERY, found
     addresses = [found[name] for name in _ENDPOINTS]
     if not all(map(is_safe_address, [*addresses, found.get("userinfo_endpoint", addresses[0])])):
         raise AuthlibBaseError("endpoint_without_https")

@@ -27,9 +27,8 @@ def begin(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
     is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
     errand = {"destination": wanted if is_here else ""}
-    return _leave(
-        request, errand, back=reverse("sign-in", query={"next": wanted} if is_here else {})
-    )
+    back = reverse("sign-in", query={"next": wanted} if is_here else {})
+    return _leave(request, errand, back=reverse("change-password") if request.user.pk else back)
 
 
 @require_safe
@@ -51,16 +50,24 @@ def callback(request: HttpRequest) -> HttpResponse:
     provider = _provider()
     from accounts.sign_in import oidc  # noqa: PLC0415 (slow to import)
 
+    signed_in = request.user.pk
     try:
         identity, errand = oidc.finish(request, provider)
         if "invitation" in errand:
-            person = identities.accept_invitation_as(identity, invitation_id=errand["invitation"])
+            person = identities.accept_invitation_as(
+                identity, invitation_id=errand["invitation"], signed_in=signed_in
+            )
         else:
-            person = identities.person_known_as(identity)
+            person = identities.person_known_as(identity, signed_in=signed_in)
     except Refusal as refusal:
         messages.error(request, str(refusal))
-        return redirect("sign-in")
-    return entrance.enter(request, person, errand.get("destination", ""))
+        return redirect("change-password" if signed_in else "sign-in")
+    destination = errand.get("destination") or "/"
+    if signed_in == person.pk:
+        request.session.cycle_key()  # stores it again, if a change of account ended their sessions
+        messages.success(request, f"You can sign in with {provider.name} from now on.")
+        return redirect(destination)
+    return entrance.enter(request, person, destination)
 
 
 @administrators_only
@@ -77,7 +84,11 @@ def _leave(request: HttpRequest, errand: dict[str, Any], *, back: str) -> HttpRe
     try:
         return HttpResponseRedirect(oidc.begin(request, provider, errand=errand))
     except Refusal as refusal:
-        instead = " You can use a password instead." if settings.SIGN_IN.passwords else ""
+        instead = " If it lasts, tell an administrator."
+        if settings.SIGN_IN.passwords:
+            instead = " If you have a password here, you can use it instead."
+            if "invitation" in errand:
+                instead = " You can choose a password instead."
         messages.error(request, f"{refusal}{instead}")
         return HttpResponseRedirect(back)
 

@@ -22,26 +22,32 @@ _WRONG = (
 
 
 def enrol(*, person: Person, sealed_secret: str, code: str) -> list[str]:
-    """The code shows that the app has the secret. Returns recovery codes, which are not kept."""
+    """The code shows that the app has the secret. Returns recovery codes, which are not kept.
+
+    It replaces the app that `person` had when read, if any. All their sessions end.
+    """
     from accounts.sign_in import authenticators  # noqa: PLC0415 (slow to import)
 
     secret = authenticators.unsealed(sealed_secret)
     if not secret or (step := authenticators.step_of(_tidy(code), secret=secret)) is None:
         raise Refusal(_WRONG)
+    replaced = person.totp_secret
     with transaction.atomic():
         person = locked(person)
         require_active(person)
         if not person.is_administrator:
             raise Refusal("Two-step sign-in is for administrators.")
-        if person.has_totp:
-            raise Refusal("Two-step sign-in was set up a moment ago, in another window.")
+        if person.totp_secret != replaced:
+            raise Refusal("Two-step sign-in was changed a moment ago, in another window.")
         person.totp_secret, person.totp_last_step = sealed_secret, step
         person.save(update_fields=["totp_secret", "totp_last_step"])
-        audit.record("person.totp-enrolled", actor=person, person=person.pk)
+        end_sessions(person)
+        action = "person.totp-replaced" if replaced else "person.totp-enrolled"
+        audit.record(action, actor=person, person=person.pk)
         return _new_recovery_codes(person)
 
 
-def spend_code(*, person: Person, code: str, visitor: Visitor) -> bool:
+def spend_code(*, person: Person, code: str, visitor: Visitor, actor: Person | None) -> bool:
     """Refuses unless it is right and unused. Returns whether it was a recovery code.
 
     Call outside a transaction, so that a wrong one counts to the limits.
@@ -49,7 +55,14 @@ def spend_code(*, person: Person, code: str, visitor: Visitor) -> bool:
     attempt = attempts.count_attempt(kind=Attempt.Kind.CODE, visitor=visitor)
     code = _tidy(code)
     is_recovery = len(code) == _RECOVERY_LENGTH
-    (_spend_recovery_code if is_recovery else _spend_app_code)(person, code)
+    try:
+        (_spend_recovery_code if is_recovery else _spend_app_code)(person, code)
+    except Refusal:
+        # Each one, since whoever gave it had passed the first step, and may stay under the limit.
+        is_last = attempts.was_the_last(attempt)
+        action = "person.code-limit-reached" if is_last else "person.code-refused"
+        audit.record(action, actor=actor, person=person.pk)
+        raise
     attempts.note_success(attempt)
     return is_recovery
 
@@ -64,15 +77,15 @@ def replace_recovery_codes(*, person: Person) -> list[str]:
 
 @transaction.atomic
 def remove_totp(*, person: Person, actor: Person | None) -> None:
-    """By its owner, or from the command line for one who lost it. Then their sessions end too."""
+    """By its owner, or from the command line for one who lost it. All their sessions end."""
     person = locked(person)
     require_not_erased(person)
     _require_totp(person)
     forget_totp(person)
+    end_sessions(person)
     if actor == person:
         audit.record("person.totp-removed", actor=actor, person=person.pk)
     else:
-        end_sessions(person)
         attempts.forget(person)
         audit.record("person.totp-reset", actor=actor, person=person.pk)
 

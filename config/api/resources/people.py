@@ -155,14 +155,22 @@ def reactivate_person(call: Call, person: models.Person) -> Account:
 
 @route("POST people/<int:person>/unlock/", gives=Person)
 def unlock_person(call: Call, person: models.Person) -> Account:
-    """Lift the limit on wrong passwords."""
-    admission.unlock(person=person, actor=call.actor)
+    """Lift the limit on wrong passwords.
+
+    The limit on an administrator's wrong codes stays.
+    """
+    admission.unlock(person=person, actor=call.actor, keep_codes=True)
     return account_of(person)
 
 
 @route("POST people/<int:person>/disconnect/", gives=Person)
 def disconnect_person(call: Call, person: models.Person) -> Account:
-    """Forget their account at the OpenID Connect provider, and sign them out."""
+    """Forget a grader's or a viewer's account at the OpenID Connect provider, and sign them out."""
+    if person.is_administrator:  # another account with their address could then take its place
+        raise Refusal(
+            "A token cannot disconnect an administrator. Use the People page, "
+            "or `blindgrade people disconnect EMAIL`."
+        )
     identities.disconnect(person=person, actor=call.actor)
     return account_of(person)
 

@@ -29,7 +29,11 @@ _SWITCHES: dict[str, tuple[Callable[..., None], str, str]] = {
     "revoke": (admission.revoke_links, "end a person's links", "The links of {} no longer work."),
     "deactivate": (deactivate, "sign a person out and keep them out", "Deactivated {}."),
     "reactivate": (admission.reactivate, "let their password work again", "Reactivated {}."),
-    "unlock": (admission.unlock, "lift the limit on wrong passwords", "{} can try again now."),
+    "unlock": (
+        admission.unlock,
+        "lift the limit on wrong passwords and codes",
+        "{} can try again now.",
+    ),
     "disconnect": (
         identities.disconnect,
         "forget their account at the OpenID Connect provider",
@@ -109,6 +113,11 @@ def _act_on(person: Person, action: str, options: dict[str, Any]) -> None:
     else:
         chosen = link_options(options) | {"end_password": options.get("end_password", False)}
         print_link(admission.reset_password(person=person, actor=None, **chosen))
+        if chosen["end_password"] and person.has_totp:
+            say(
+                "Their authenticator app and recovery codes still work. If someone else may have "
+                f"set those up, run: blindgrade people reset-totp {shlex.quote(person.email)}"
+            )
 
 
 def _list(study_name: str | None) -> None:

@@ -11,7 +11,11 @@ _PUBLISHED = "exported “{download}” of “{study}”"
 _REVIEWED = "round {round} of draft {draft} of the set “{task_set}”, in the stage “{stage}”"
 _PASSED_ON = "passed on {files:held file} in “{study}”"
 
-BY_STRANGERS = {"person.asked-for-password-link"}
+BY_STRANGERS = {
+    "person.asked-for-password-link",
+    "person.code-refused",
+    "person.code-limit-reached",
+}
 """Any other event with no actor came from the command line."""
 
 WORDINGS = {
@@ -28,6 +32,7 @@ WORDINGS = {
     "origins.failures-viewed": "read why {jobs:job} failed, which can name a deliverable’s files",
     "origins.import-viewed": "read the report on an import of {system} into the set “{task_set}”",
     "set.split": "drew {public:public task} and {private:private task} in the set “{task_set}”",
+    "export.taken-back": "said that the export “{name}” of {exported_at} was never published",
     "task.moved": "made the task {task} of the set “{task_set}” {part}",
     "set.created": "created the set “{task_set}”",
     "table.exported": _EXPORTED,
@@ -151,6 +156,9 @@ WORDINGS = {
     "person.sign-in-link-made": "made a link that signs {person} in once",
     "person.sign-in-link-used": "used a sign-in link from the command line",
     "person.totp-enrolled": "set up two-step sign-in",
+    "person.totp-replaced": "moved their two-step sign-in to another phone",
+    "person.code-refused": "gave a wrong code for {person}",
+    "person.code-limit-reached": "reached the limit on wrong codes for {person}",
     "person.totp-removed": "removed their authenticator app",
     "person.totp-reset": "reset the two-step sign-in of {person}",
     "person.recovery-code-used": "used a recovery code",

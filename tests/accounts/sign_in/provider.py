@@ -33,7 +33,7 @@ class ProviderServer(ThreadingHTTPServer):
     def reset(self):
         """Set these to change what it sends. A claim of None is left out."""
         self.claims, self.metadata, self.header, self.key = {}, {}, {}, self.own_key
-        self.secrets = []
+        self.secrets, self.discoveries = [], 0
 
     def add_user(self, subject, email, verified=True):
         self.users[subject] = {"sub": subject, "email": email, "email_verified": verified}
@@ -43,6 +43,7 @@ class ProviderServer(ThreadingHTTPServer):
         return requests.post(url, form, allow_redirects=False, timeout=30).headers["Location"]
 
     def discovery(self):
+        self.discoveries += 1
         return {
             "issuer": self.issuer,
             "jwks_uri": f"{self.issuer}/keys",

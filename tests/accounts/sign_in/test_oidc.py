@@ -2,9 +2,11 @@ import logging
 import socket
 import time
 from dataclasses import replace
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
@@ -14,6 +16,7 @@ from accounts import admission
 from accounts.invitations import issue_link
 from accounts.models import AuditEvent, Invitation, Person, Role
 from accounts.people import person_for
+from accounts.sign_in import oidc
 from accounts.sign_in.options import read_options
 from accounts.states import account_of
 from blindgrade.errors import Refusal
@@ -141,6 +144,7 @@ def test_a_wrong_secret_issuer_or_endpoint_is_refused(provider, nurse, settings,
         provider.metadata, client = metadata, Client()
         assert client.get("/sign-in/oidc/").url == "/sign-in/"
         assert "could not be accepted" in told(client)
+        oidc._discoveries.clear()
     provider.reset()
     configure(provider=replace(settings.SIGN_IN.provider, client_secret="mistyped"))
     assert who(by_provider(provider, "n-1")) is None
@@ -159,6 +163,51 @@ def test_a_link_vouches_for_an_unverified_address_but_not_for_another(provider, 
     slow.get(late)
     assert "has been used" in told(slow)
     assert (who(wrong), who(slow)) == (None, None)
+
+
+def test_a_new_link_shuts_out_whoever_used_the_last(provider, nurse):
+    provider.add_user("other", nurse.email, verified=False)
+    other = by_provider(provider, "other", f"{nurse.link}oidc/")
+    assert "Connected." in cast.words(other.get("/password/"))
+    Client().post(link_for(nurse), {"password": PASSWORD})
+    assert (who(other), who(by_provider(provider, "other"))) == (None, None)
+
+    other = by_password(nurse)
+    assert who(other) == nurse.pk
+    assert who(by_provider(provider, "n-1", f"{link_for(nurse)}oidc/")) == nurse.pk
+    assert (who(other), who(by_password(nurse))) == (None, None)
+
+
+def test_whoever_is_signed_in_keeps_their_password_on_connecting_by_a_link(provider):
+    person = with_password("nurse", Role.GRADER)
+    client = by_password(person)
+    for subject in ("n-1", "n-2"):
+        provider.add_user(subject, person.email, verified=False)
+        by_provider(provider, subject, f"{link_for(person)}oidc/", client)
+        assert Person.objects.get().oidc_subject == subject
+        assert (who(client), who(by_password(person))) == (person.pk, person.pk)
+
+
+def test_an_administrator_with_a_password_is_not_matched_by_address_alone(provider):
+    provider.add_user("a-1", with_password().email)
+    assert "Sign in with your password this once" in told(by_provider(provider, "a-1"))
+    assert Person.objects.get().oidc_subject == ""
+
+
+def test_strangers_leave_little_behind(provider, nurse):
+    Client().get("/sign-in/code/")
+    assert not Session.objects.exists()
+    Client().get("/sign-in/oidc/")
+    assert Session.objects.get().expire_date <= timezone.now() + timedelta(hours=1)
+    Session.objects.update(expire_date=timezone.now())
+    client = by_provider(provider, "n-1")
+    assert Session.objects.get().expire_date > timezone.now() + timedelta(days=29)
+    assert provider.discoveries == 1
+
+    client.logout()
+    session = client.session
+    session["unsent token"] = [{"critique": "An hour's work"}]
+    assert session.get_expiry_age() == timedelta(days=30).total_seconds()
 
 
 def test_the_first_administrators_link_does_not_lead_to_the_provider(provider):
@@ -201,7 +250,7 @@ def test_passwords_work_while_the_provider_is_down(
         configure(provider=replace(settings.SIGN_IN.provider, issuer=issuer))
         shown = cast.words(Client().get("/sign-in/oidc/", follow=True))
     assert "Hospital ID is not answering" in shown
-    assert "You can use a password instead" in shown
+    assert "If you have a password here, you can use it" in shown
     person = with_password()
     assert who(by_password(person)) == person.pk
 
@@ -226,10 +275,14 @@ def test_with_passwords_off_the_command_line_gives_a_way_in(provider, configure,
     configure(passwords=False)
     first = Client()
     link = urlsplit(issue_link(purpose=Invitation.Purpose.FIRST_ADMINISTRATOR)).path
-    first.post(link, {"email": "admin@example.org"})
-    person = Person.objects.get(pk=who(first), role=Role.ADMINISTRATOR)
-    provider.add_user("a-1", person.email)
-    assert who(by_provider(provider, "a-1")) == person.pk
+    own_link = urlsplit(first.post(link, {"email": "admin@example.org"}).url).path
+    person = Person.objects.get(role=Role.ADMINISTRATOR)
+    assert (who(first), account_of(person).state) == (None, "invited")
+    provider.add_user("a-1", person.email, verified=False)
+    configure(requires_totp=True)
+    assert by_provider(provider, "a-1", f"{own_link}oidc/").last.url == "/sign-in/code/"
+    assert by_provider(provider, "a-1").last.url == "/sign-in/code/"  # having left the QR code
+    configure(requires_totp=False)
 
     call_command("people", "sign-in-link", person.email)
     link, client = urlsplit(capsys.readouterr().out.strip()).path, Client()
