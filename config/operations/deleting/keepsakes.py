@@ -4,9 +4,10 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, Value
 
-from accounts.models import AuditEvent
+from accounts.models import EXPERTS, AuditEvent, Role
 from config.operations.deleting.selection import Selection, copy_into
 from grading.models import Assignment, PastExposure, PracticeAttempt
+from grading.studies.controls.conflicts import bind_for_good
 from tasks.inference.models import Call
 from tasks.inference.spend import spend_by
 from tasks.models import Conflict, Task, TaskSet, TaskVersion
@@ -24,26 +25,20 @@ def keep_exposures(selection: Selection) -> None:
 
 
 def keep_conflicts(selection: Selection) -> None:
-    """A conflict whose ground goes is written afresh. Only one that an administrator declared can
-    be lifted, and a new row is not that one."""
-    exits = selection.rows(Assignment).filter(state=Assignment.State.HANDED_BACK)
-    exits = exits.exclude(exit_reason=Assignment.Exit.WONT_OPEN)
-    for grounds, person, task, is_binding in (
-        (selection.rows(Origin).exclude(author=None), "author", "version__task", True),
-        (exits, "grader__person", "comparison__version__task", True),
-        (selection.rows(PracticeAttempt), "grader__person", "pair__version__task", False),
-    ):
-        for person_id, task_id in grounds.values_list(person, task).distinct().iterator():
-            which = {"person_id": person_id, "task_id": task_id}
-            if Conflict.objects.filter(**which).delete()[0] or is_binding:
-                Conflict.objects.create(**which)
+    # They never grade, and an export gives them a conflict with every task.
+    Conflict.objects.filter(task__in=selection.rows(Task), person__role=Role.ADMINISTRATOR).delete()
+    bind_for_good()
+    # An author has a conflict only once a study of the set has opened.
+    authored = selection.rows(Origin).filter(author__role__in=EXPERTS)
+    copy_into(Conflict, ["person_id", "task_id"], authored.values_list("author", "version__task"))
 
 
 def keep_later_wordings(selection: Selection, *, set_id: int) -> None:
     """An identity comes from a task's first prompt, and an export holds its last. Imported again,
     a task that was edited has another identity, so that one gets the same history."""
+    experts = Conflict.objects.filter(person__role__in=EXPERTS)
     versions = selection.rows(TaskVersion).filter(
-        Exists(Conflict.objects.filter(task__identity=OuterRef("task__identity")))
+        Exists(experts.filter(task__identity=OuterRef("task__identity")))
         | Q(task__identity__in=PastExposure.objects.values("identity"))
     )
     fields = ("task__external_id", "task__identity", "number", "prompt")
@@ -53,7 +48,7 @@ def keep_later_wordings(selection: Selection, *, set_id: int) -> None:
         known = PastExposure.objects.filter(identity=later).values("grader")
         seen = PastExposure.objects.filter(identity=first).exclude(grader__in=known)
         copy_into(PastExposure, ["grader_id", "identity"], seen.values_list("grader", Value(later)))
-        if people := set(Conflict.objects.filter(task__identity=first).values_list("person")):
+        if people := set(experts.filter(task__identity=first).values_list("person")):
             shelf, _ = TaskSet.objects.get_or_create(name=f"{_shelf(set_id)}, version {number}")
             task = Task.objects.create(task_set=shelf, external_id=task_id, identity=later)
             Conflict.objects.bulk_create(Conflict(person_id=pk, task=task) for (pk,) in people)

@@ -86,6 +86,19 @@ def record_author_conflicts(*, study: Study) -> None:
     )
 
 
+def bind_for_good() -> None:
+    """Before a deletion, which can take the ground that keeps a declared conflict from being
+    lifted. Such a conflict is written afresh, and the new row is not the one that was declared."""
+    events = AuditEvent.objects.filter(action=_DECLARED)
+    declared = {details["conflict"] for details in events.values_list("details", flat=True)}
+    holders = Conflict.objects.filter(pk__in=declared).values("person")
+    for person in Person.objects.filter(pk__in=holders):
+        conflicts = list(_conflicts_of(person).filter(pk__in=declared))
+        if bound := set(conflicts) - set(_liftable(person, conflicts)):
+            Conflict.objects.filter(pk__in=[one.pk for one in bound]).delete()
+            Conflict.objects.bulk_create(Conflict(person=person, task=one.task) for one in bound)
+
+
 def _conflicts_of(person: Person) -> QuerySet[Conflict]:
     return Conflict.objects.filter(person=person).select_related("task")
 

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from accounts.models import AuditEvent
+from accounts.models import AuditEvent, Person
 from blindgrade.errors import Refusal
 from config.operations.backups import backing_up
 from config.operations.deleting.deleting import delete, losses_of
@@ -29,9 +29,11 @@ from tasks.models import Blob, Discard, Job, Packet, TaskSet
 from tasks.sources.authoring.attaching import attach, detach
 from tasks.sources.authoring.contributors import add_contributor
 from tasks.sources.authoring.drafting import start_draft
+from tasks.sources.authoring.sightings import record_sighting
 from tasks.sources.importing import save_deliverable
 from tasks.sources.models import Origin, System, Upload
-from tests import cast, judging
+from tasks.sources.origins import record_look_at
+from tests import cast, judging, reviewing
 from tests.config.api.world import KEY, KEY_VARIABLE, build, file, rolled_back
 
 OUTLIVING = {
@@ -190,6 +192,28 @@ def test_what_people_saw_or_wrote_binds_them_in_a_copy_of_the_set(db, tmp_path, 
     handed_back = "leaver@example.org handed back a comparison in “study (deleted)”."
     assert handed_back in sentences(study_id=study.pk)
     assert list(faults()) == []
+
+
+def test_a_declared_conflict_of_one_who_then_saw_the_work_can_never_be_lifted(db, tmp_path):
+    team = reviewing.Team()
+    draft, study = team.approved(), Study(pk=0)
+    saw, mistaken = team.add("saw"), team.add("mistaken")
+    for person in (saw, mistaken):
+        declare_conflict(study=study, person=person, task=draft.task)
+    record_sighting(person=saw, draft=draft)
+    erase(team.task_set)
+    copy = text_set(tmp_path, "copy", draft.external_id, prompt=reviewing.PROMPT).tasks.get()
+    lift_conflict(study=study, person=mistaken, task=copy)
+    with pytest.raises(Refusal, match="cannot be lifted"):
+        lift_conflict(study=study, person=saw, task=copy)
+
+
+def test_no_task_is_kept_for_an_administrator_who_looked_at_it(db, tmp_path):
+    task_set = text_set(tmp_path, "set", "t1")
+    cast.administrator()
+    record_look_at(task=task_set.tasks.get(), actor=Person.objects.get())
+    erase(task_set)
+    assert TaskSet.objects.count() == 0
 
 
 def test_a_model_at_work_is_waited_for_unless_its_worker_has_died(db, tmp_path):
