@@ -30,7 +30,7 @@ class TaskRow:
     @property
     def value(self) -> float | None:
         """In dollars."""
-        return self.hours * self.median_hourly if self.hours and self.median_hourly else None
+        return self.facts.value_of(self.hours) if self.facts else None
 
     @property
     def why_unknown(self) -> str:
@@ -42,7 +42,9 @@ class TaskRow:
             return "occupation not matched" if self.occupation else "no occupation"
         if self.facts.median_is_top_coded:
             return "median wage above the highest that BLS publishes"
-        return "" if self.median_hourly else "no median hourly wage"
+        if self.median_hourly:
+            return ""
+        return "only an annual wage" if self.facts.median_annual else "no median hourly wage"
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,12 @@ class TitleRow:
 
 @dataclass(frozen=True)
 class OccupationRow:
+    """A BLS occupation, with its specialties."""
+
     facts: Facts
     tally: Tally
+    specialties: list[tuple[str, int]]
+    """The title of each that the set has, and its number of tasks."""
     onet_tasks: int | None
     """None until O*NET's tasks are imported."""
     onet_tasks_covered: int | None
@@ -101,6 +107,8 @@ class OnetTaskRow:
     statement: str
     is_core: bool
     is_current: bool
+    is_own: bool
+    """It is a current task of one of the set's occupations. Any other is here for a tie."""
     tasks: int
 
 
@@ -153,9 +161,12 @@ class Coverage:
     def occupations(self) -> list[OccupationRow]:
         """GDPval's 44, with tasks or not, and the set's others. By sector, and those last."""
         tasks: dict[Facts, list[TaskRow]] = defaultdict(list)
+        specialties: dict[Facts, Counter[str]] = defaultdict(Counter)
         for task in self.tasks:
             if task.facts:
-                tasks[task.facts].append(task)
+                tasks[whole := self._wholes[task.facts]].append(task)
+                if whole != task.facts:
+                    specialties[whole][task.facts.title] += 1
         built_in = filter(None, map(self.directory.facts_of, gdpval.OCCUPATIONS))
         listed = sorted(
             {*built_in, *tasks}, key=lambda one: (not one.sector, one.sector, one.title)
@@ -168,7 +179,13 @@ class Coverage:
             return sum(counter[code] for code in facts.onet_codes) if known else None
 
         return [
-            OccupationRow(one, Tally.of(tasks[one]), count(known, one), count(covered, one))
+            OccupationRow(
+                one,
+                Tally.of(tasks[one]),
+                specialties[one].most_common(),
+                count(known, one),
+                count(covered, one),
+            )
             for one in listed
         ]
 
@@ -186,14 +203,14 @@ class Coverage:
     @cached_property
     def onet_tasks(self) -> list[OnetTaskRow]:
         """Those of the set's occupations, and any other that one of its tasks is tied to."""
-        codes = {code for one in self.titles if one.facts for code in one.facts.onet_codes}
+        codes = {code for one in self._wholes.values() for code in one.onet_codes}
         found = OnetTask.objects.filter(occupation__code__in=codes, is_current=True)
         found |= OnetTask.objects.filter(pk__in=self._tied_ids)
         counts = Counter(number for _, number in self._ties)
         rows = found.order_by("occupation__code", "-is_core", "number").values_list(
             "number", "occupation__code", "occupation__title", "statement", "is_core", "is_current"
         )
-        return [OnetTaskRow(*row, counts[row[0]]) for row in rows]
+        return [OnetTaskRow(*row, row[1] in codes and row[5], counts[row[0]]) for row in rows]
 
     @cached_property
     def activities(self) -> list[ActivityRow]:
@@ -218,6 +235,10 @@ class Coverage:
                     above[one.parent_code] |= below[one.code]
             rows, below = here + rows, above
         return rows
+
+    @cached_property
+    def _wholes(self) -> dict[Facts, Facts]:
+        return {one.facts: self.directory.whole_of(one.facts) for one in self.titles if one.facts}
 
     @cached_property
     def _ties(self) -> list[tuple[int, int]]:

@@ -52,14 +52,16 @@ TABLES = {
         attrgetter("occupations"),
         {"occupation": "facts.title"}
         | _own("code", "soc_code", "sector", "employment", "mean_annual", of="facts")
-        | _own("median_hourly", "total_wages", "wage_source", of="facts")
+        | _own("median_hourly", "median_annual", "total_wages", "wage_source", of="facts")
         | _TALLY
+        | {"tasks_in_specialties": lambda row: sum(count for _, count in row.specialties)}
         | _own("onet_tasks", "onet_tasks_covered"),
     ),
     "onet-tasks": CoverageTable(
         "O*NET tasks",
         attrgetter("onet_tasks"),
-        _own("number", "code", "occupation", "statement", "is_core", "is_current", "tasks"),
+        _own("number", "code", "occupation", "statement", "is_core", "is_current")
+        | _own("is_own", "tasks"),
     ),
     "activities": CoverageTable(
         "Work activities",

@@ -1,5 +1,6 @@
 """What a task's occupation, which is free text, stands for."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,20 +23,33 @@ class Facts:
     """O*NET's, if that is narrower than BLS's, and else `soc_code`."""
     soc_code: str
     onet_codes: tuple[str, ...]
+    """For a whole BLS occupation, its specialties' too."""
     sector: str
     """Empty outside GDPval's 44."""
     employment: int | None = None
     mean_annual: float | None = None
     median_hourly: float | None = None
+    median_annual: float | None = None
     median_is_top_coded: bool = False
     wage_source: str = ""
     """Such as "BLS, May 2024". Empty if BLS's figures for it are neither built in nor imported."""
+    part_of: str = ""
+    """The title of the BLS occupation whose figures it has, if it is narrower than that."""
+
+    @property
+    def id(self) -> int:
+        """13-2011.01 is 13201101, and 13-2011 is 13201100."""
+        return int(self.code.replace("-", "").replace(".", "").ljust(8, "0"))
 
     @property
     def total_wages(self) -> float | None:
         if self.employment is None or self.mean_annual is None:
             return None
         return self.employment * self.mean_annual
+
+    def value_of(self, hours: float | None) -> float | None:
+        """In dollars, at the median wage."""
+        return hours * self.median_hourly if hours and self.median_hourly else None
 
 
 class Directory:
@@ -56,7 +70,10 @@ class Directory:
             code, title = onet_codes_of(code)[0], onet
         else:
             return None
-        names = title, code, soc_code, onet_codes_of(code), gdpval.SECTOR_OF.get(soc_code, "")
+        onet_codes = onet_codes_of(code)
+        if code in (soc_code, f"{soc_code}.00"):
+            onet_codes = tuple(sorted({*onet_codes, *self._onet_codes[soc_code]}))
+        names = title, code, soc_code, onet_codes, gdpval.SECTOR_OF.get(soc_code, "")
         if figures is None:
             return Facts(*names)
         return Facts(
@@ -64,14 +81,22 @@ class Directory:
             employment=figures.employment,
             mean_annual=figures.mean_annual,
             median_hourly=figures.median_hourly,
+            median_annual=wage.median_annual if wage else None,
             median_is_top_coded=bool(wage and wage.median_is_top_coded),
             wage_source=f"BLS, {self._wage_release if wage else gdpval.RELEASE}",
+            part_of="" if code == soc_code else figures.title,
         )
+
+    def whole_of(self, facts: Facts) -> Facts:
+        """The BLS occupation that holds a specialty, where it is known, and else `facts`."""
+        return self.facts_of(facts.soc_code) or facts
 
     @cached_property
     def all(self) -> list[Facts]:
-        """By title."""
-        found = {one.code: one for one in map(self.facts_of, self._codes_by_key.values()) if one}
+        """By title. Those that O*NET has retired still match, and are not offered."""
+        retired = {code for code, _, is_current in self._onet if not is_current}
+        codes = (code for code in self._codes_by_key.values() if code not in retired)
+        found = {one.code: one for one in map(self.facts_of, codes) if one}
         return sorted(found.values(), key=lambda one: one.title.casefold())
 
     @cached_property
@@ -90,10 +115,23 @@ class Directory:
         return releases().wages
 
     @cached_property
-    def _onet_titles(self) -> dict[str, str]:
+    def _onet(self) -> list[tuple[str, str, bool]]:
         # Where a retired code and a current one share a title, the current one comes last and wins.
-        rows = OnetOccupation.objects.exclude(title="").order_by("is_current", "code")
-        return dict(rows.values_list("code", "title"))
+        rows = OnetOccupation.objects.order_by("is_current", "code")
+        return list(rows.values_list("code", "title", "is_current"))
+
+    @cached_property
+    def _onet_titles(self) -> dict[str, str]:
+        return {code: title for code, title, _ in self._onet if title}
+
+    @cached_property
+    def _onet_codes(self) -> defaultdict[str, list[str]]:
+        """By BLS's code."""
+        codes = defaultdict(list)
+        for code, _, is_current in self._onet:
+            if is_current:
+                codes[soc_code_of(code, self._wages)].append(code)
+        return codes
 
     @cached_property
     def _codes_by_key(self) -> dict[str, str]:
@@ -109,7 +147,7 @@ class BuiltInDirectory(Directory):
     """GDPval's 44 alone, whatever has been imported or said since."""
 
     def __init__(self) -> None:
-        self.meanings, self._wages, self._onet_titles = {}, {}, {}
+        self.meanings, self._wages, self._onet = {}, {}, []
 
 
 def known_titles() -> list[str]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Count, Max, Sum
-from django.db.models.functions import Length
+from django.db.models import Count, Max
 from numpy.typing import NDArray
 
 from blindgrade.keywords import KeywordIndex, best
@@ -58,14 +57,17 @@ class _Index:
 
 def _index() -> _Index:
     """Another process may have imported since this one built it."""
-    tasks = OnetTask.objects.aggregate(Count("pk"), Max("number"), size=Sum(Length("statement")))
+    tasks = OnetTask.objects.aggregate(Count("pk"), Max("number"))
     files = ImportedFile.objects.order_by("kind").values_list("sha256", flat=True)
     return _built((*tasks.values(), *files))
 
 
 @lru_cache(maxsize=1)
 def _built(state: tuple[object, ...]) -> _Index:
-    tasks = OnetTask.objects.filter(is_current=True).order_by("-is_core", "number")
+    # By code first, so that an occupation's own tasks are listed before its specialties'.
+    tasks = OnetTask.objects.filter(is_current=True).order_by(
+        "occupation__code", "-is_core", "number"
+    )
     rows = list(tasks.values_list("number", "occupation__code", "statement", "occupation__title"))
     return _Index(
         np.array([row[0] for row in rows], np.intp),

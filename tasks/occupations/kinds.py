@@ -83,7 +83,7 @@ WAGES = Kind(
     "wage estimate",
     "Employment and wages, from BLS",
     ("OCC_CODE", "OCC_TITLE", "O_GROUP", "TOT_EMP", "A_MEAN", "H_MEDIAN"),
-    ("AREA_TITLE", "NAICS_TITLE"),
+    ("A_MEDIAN", "AREA_TITLE", "NAICS_TITLE"),
 )
 KINDS = (OCCUPATIONS, TASKS, LINKS, DETAILED, INTERMEDIATE, GENERALIZED, WAGES)
 """A file is the first of these whose columns it has."""

@@ -79,6 +79,8 @@ class Wage(models.Model):
     employment = models.PositiveBigIntegerField(null=True)
     mean_annual = models.FloatField(null=True)
     median_hourly = models.FloatField(null=True)
+    median_annual = models.FloatField(null=True)
+    """All that there is where hours are irregular, as most teachers' are."""
     median_is_top_coded = models.BooleanField(default=False)
     """The median is null because it is above the highest that BLS publishes."""
     is_current = models.BooleanField(default=True)

@@ -8,7 +8,7 @@ from accounts.models import Occupation
 from accounts.occupations import occupation_key
 from blindgrade.errors import Refusal
 from config.api.endpoints import CSV, JSON, Call, Routes
-from config.api.fields import Choice, Flag, List, Moment, Name, Number, Shape, Text, Whole
+from config.api.fields import Choice, Flag, Id, List, Moment, Name, Number, Shape, Text, Whole
 from config.api.paging import Page, Paging, page_of
 from tasks.models import Task, TaskSet
 from tasks.occupations import finding, models, tying
@@ -26,14 +26,17 @@ _ROWS = {JSON: {"type": "array", "items": {"type": "object"}}}
 class PublishedOccupation(Shape):
     """Employment and wages are those of `soc_code` in the United States. Null is not known."""
 
+    id = Id(help_text="Its code as a number: 13-2011.01 is 13201101.")
     code = Text(help_text="O*NET's, where that is narrower than BLS's.")
     title = Text()
     soc_code = Text(help_text="BLS's.")
-    onet_codes = List(child=Text())
+    part_of = Name(help_text="The title that BLS has for `soc_code`, if this is narrower.")
+    onet_codes = List(child=Text(), help_text="With those of its specialties.")
     sector = Name(help_text="For GDPval's 44.")
     employment = Whole(allow_null=True)
     mean_annual = Number(allow_null=True)
     median_hourly = Number(allow_null=True)
+    median_annual = Number(allow_null=True)
     median_is_top_coded = Flag(help_text="It is above the highest that BLS publishes.")
     total_wages = Number(allow_null=True)
     wage_source = Name()
@@ -87,7 +90,7 @@ class OnetTaskFilters(Paging):
 class OnetSearch(Shape):
     words = Text(default="")
     occupation = Text(default="", help_text="A title, whose tasks are preferred.")
-    limit = Whole(min_value=1, max_value=100, default=20)
+    most = Whole(min_value=1, max_value=100, default=20, help_text="There are no further pages.")
 
 
 class NewTies(Shape):
@@ -103,7 +106,7 @@ def list_occupations(call: Call) -> Page[Facts]:
     """GDPval's 44 occupations and those imported, by code."""
     directory = Directory()
     found = [directory.facts_for(call.query["title"])] if "title" in call.query else directory.all
-    return call.page_among(filter(None, found), _place)
+    return call.page_among(filter(None, found), lambda facts: facts.id)
 
 
 @route("GET occupations/files/", gives=OccupationFiles)
@@ -136,8 +139,8 @@ def list_onet_tasks(call: Call) -> Page[models.OnetTask]:
 @route("GET onet-tasks/search/", query=OnetSearch, gives=OnetTasks)
 def search_onet_tasks(call: Call) -> dict[str, Any]:
     """The O*NET tasks that best match some words, best first."""
-    words, title, limit = (call.query[name] for name in ("words", "occupation", "limit"))
-    return {"onet_tasks": finding.search(words, occupation_title=title, limit=limit)}
+    words, title, most = (call.query[name] for name in ("words", "occupation", "most"))
+    return {"onet_tasks": finding.search(words, occupation_title=title, limit=most)}
 
 
 @route(f"GET {_TIES}", gives=OnetTasks)
@@ -167,8 +170,3 @@ def download_coverage_as_csv(call: Call, task_set: TaskSet) -> HttpResponse:
 def download_coverage_as_json(call: Call, task_set: TaskSet) -> HttpResponse:
     """The same, with an object for each row and the CSV's columns as its keys."""
     return JsonResponse(TABLES[call.query["table"]].records(Coverage(task_set)), safe=False)
-
-
-def _place(facts: Facts) -> int:
-    """13-2011.01 is 13201101, and 13-2011 is 13201100."""
-    return int(facts.code.replace("-", "").replace(".", "").ljust(8, "0"))

@@ -20,7 +20,7 @@ class Pay:
     occupation_id: Integers
     soc: Integers
     """A number for each of BLS's codes. Titles that share a code share its wages."""
-    hours: Floats
+    value: Floats
     median_hourly: Floats
     total_wages: Floats
 
@@ -40,12 +40,14 @@ def pay_in(results: Results) -> Pay | None:
     occupation_id = found.integers(1)[order]
     ids, place = np.unique(occupation_id, return_inverse=True)
     facts = [None if pk == NONE else wages.get(pk) for pk in ids.tolist()]
+    of_version = zip((facts[at] for at in place), (found.rows[at] for at in order), strict=True)
+    values = [one.value_of(hours) if one else None for one, (*_, hours) in of_version]
     return Pay(
         wages,
         version_id=found.integers(0)[order],
         occupation_id=occupation_id,
         soc=Clusters([one.soc_code if one else "" for one in facts]).of_grade[place],
-        hours=np.array([row[2] or 0 for row in found.rows], np.float64)[order],
+        value=np.array([value or 0.0 for value in values], np.float64),
         median_hourly=np.array([(one and one.median_hourly) or 0.0 for one in facts])[place],
         total_wages=np.array([(one and one.total_wages) or 0.0 for one in facts])[place],
     )

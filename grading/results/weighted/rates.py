@@ -1,7 +1,7 @@
 """Each system against the baseline, under each weighting that its tasks allow."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from grading.results.weighted.pay import Pay, pay_in
 from grading.results.win_rates import ONE_GRADER
 from grading.studies.wages import wages_in, was_locked_without_wages
 from grading.studies.wording import counted
+
+_DIFFERENT = (
+    "The systems were graded in different occupations, so their rates are not of the same work."
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ TASK_VALUE = Weighting(
     "By tasks’ value",
     "Each task weighs the expert’s hours × the occupation’s median hourly wage.",
     "hours or no median hourly wage",
-    lambda pay, rows: pay.hours[rows] * pay.median_hourly[rows],
+    lambda pay, rows: pay.value[rows],
 )
 WEIGHTINGS = (OCCUPATION_WAGES, TASK_VALUE)
 
@@ -63,8 +67,14 @@ class WeightedRecord:
     """On the same tasks, so that what the weights change is told from what was left out."""
     occupations: frozenset[int]
     total_weight: float
+    weight_covered: float
+    """`total_weight` as a share of what it would be with a grade on each of the study's tasks."""
     left_out_tasks: int
     wage_source: str
+    specialties: frozenset[tuple[str, str]]
+    """The titles of each, and of the wider occupation whose wages it has."""
+    others_differ: bool = False
+    """Not every system was graded in the same occupations."""
 
     @property
     def rests_on_one_grader(self) -> bool:
@@ -75,6 +85,9 @@ class WeightedRecord:
         left_out = counted(self.left_out_tasks, "graded task")
         notes = [
             f"It leaves out {left_out} with no {self.weighting.lack}." * bool(self.left_out_tasks),
+            _DIFFERENT * self.others_differ,
+            _partly_covered(self),
+            _on_specialties(self.specialties),
             self.win.reason,
             ONE_GRADER * self.rests_on_one_grader,
         ]
@@ -91,11 +104,15 @@ class WeightedTable:
         notes = []
         if any(one.left_out_tasks for one in self.records):
             notes.append(f"A task with no {self.weighting.lack} is left out.")
-        if len({one.occupations for one in self.records}) > 1:
+        if any(one.others_differ for one in self.records):
+            notes.append(_DIFFERENT)
+        if any(map(_partly_covered, self.records)):
             notes.append(
-                "The systems were graded in different occupations, so their rates are not of the "
-                "same work."
+                "“Weight covered” is the share of the study’s weight that a rate rests on. The "
+                "system has no grade on the rest."
             )
+        if note := _on_specialties({pair for one in self.records for pair in one.specialties}):
+            notes.append(note)
         if unequal := [one.system for one in self.records if one.win.reason]:
             notes.append(f"{', '.join(unequal)}: {TOO_UNEQUAL}")
         if alone := [one.system for one in self.records if one.rests_on_one_grader]:
@@ -111,8 +128,13 @@ def weighted_rates(results: Results) -> list[WeightedTable]:
     """A system with no graded task that a weighting can weigh has no record under it."""
     if (pay := pay_in(results)) is None:
         return []
-    tables = (WeightedTable(one, list(_records(results, pay, one))) for one in WEIGHTINGS)
-    return [table for table in tables if table.records]
+    tables = []
+    for weighting in WEIGHTINGS:
+        if records := list(_records(results, pay, weighting)):
+            differ = len({one.occupations for one in records}) > 1
+            records = [replace(one, others_differ=differ) for one in records]
+            tables.append(WeightedTable(weighting, records))
+    return tables
 
 
 def are_published(results: Results) -> bool:
@@ -123,20 +145,39 @@ def are_published(results: Results) -> bool:
     return results.standing.filter(comparison__version__occupation__in=paid).exists()
 
 
+def _partly_covered(record: WeightedRecord) -> str:
+    if record.weight_covered == 1:
+        return ""
+    return f"It rests on {record.weight_covered:.1%} of the study’s weight. The rest has no grade."
+
+
+def _on_specialties(specialties: Collection[tuple[str, str]]) -> str:
+    told = "; ".join(f"{title} count as {whole}" for title, whole in sorted(specialties))
+    return f"{told}, since BLS has no wages for them alone." if told else ""
+
+
+def _rows_by_task(pay: Pay, by_task: Clusters, version_ids: Integers) -> Integers:
+    """Imported votes can be on several versions of a task. The latest speaks for it."""
+    rows = np.zeros(by_task.count, np.intp)
+    np.maximum.at(rows, by_task.of_grade, pay.rows_of(version_ids))
+    return rows
+
+
 def _records(results: Results, pay: Pay, weighting: Weighting) -> Iterator[WeightedRecord]:
+    comparisons, counts = results.comparisons, ~results.comparisons.is_excluded
+    planned = Clusters(comparisons.task_id[counts]), comparisons.version_id[counts]
+    in_study = float(weighting.weigh(pay, _rows_by_task(pay, *planned)).sum())
     for system, own in rows_by_key(results.against_baseline.system).items():
         pairs = results.against_baseline[own]
         by_task = Clusters(pairs.task_id)
-        # Imported votes can be on several versions of a task. The latest speaks for it.
-        rows = np.zeros(by_task.count, np.intp)
-        versions = results.comparisons.version_id[pairs.comparison]
-        np.maximum.at(rows, by_task.of_grade, pay.rows_of(versions))
+        rows = _rows_by_task(pay, by_task, comparisons.version_id[pairs.comparison])
         weights = weighting.weigh(pay, rows)
         if not (has_weight := weights > 0).any():
             continue
         is_kept = has_weight[by_task.of_grade]
         kept, of_grade = pairs[is_kept], weights[by_task.of_grade][is_kept]
-        facts = (pay.wages[pk] for pk in np.unique(pay.occupation_id[rows[has_weight]]).tolist())
+        named = np.unique(pay.occupation_id[rows[has_weight]]).tolist()
+        facts, total = [one for pk in named if (one := pay.wages[pk])], float(weights.sum())
         win, win_or_tie = (
             weighted_win_rate(
                 won.astype(np.float64),
@@ -156,7 +197,9 @@ def _records(results: Results, pay: Pay, weighting: Weighting) -> Iterator[Weigh
             largest_share=win.largest_share,
             plain=Rates.of(kept, with_graders=False),
             occupations=frozenset(pay.soc[rows[has_weight]].tolist()),
-            total_weight=float(weights.sum()),
+            total_weight=total,
+            weight_covered=round(total / max(in_study, total), 6),
             left_out_tasks=int((~has_weight).sum()),
-            wage_source="; ".join(sorted({one.wage_source for one in facts if one})),
+            wage_source="; ".join(sorted({one.wage_source for one in facts})),
+            specialties=frozenset((one.title, one.part_of) for one in facts if one.part_of),
         )

@@ -15,7 +15,10 @@ from grading.results.weighted.pay import pay_in
 from grading.results.weighted.rates import WeightedRecord, weighted_rates
 from tasks.occupations.facts import Facts
 
-_FACTS = ("soc_code", "employment", "mean_annual", "median_hourly", "total_wages", "wage_source")
+_FACTS = (
+    *("soc_code", "part_of", "employment", "mean_annual", "median_hourly", "median_annual"),
+    *("total_wages", "wage_source"),
+)
 
 
 class _Paid(NamedTuple):
@@ -39,6 +42,7 @@ def rates_table(results: Results, by: str) -> Sheet:
         "left_out_tasks": lambda row: row.left_out_tasks,
         "occupations": lambda row: len(row.occupations),
         "total_weight": lambda row: round(row.total_weight, 2),
+        "weight_covered": lambda row: row.weight_covered,
         "largest_task_share": lambda row: row.largest_share,
         "wage_source": lambda row: row.wage_source,
         "interval_allows_for_graders": lambda row: row.win.allows_for_graders,

@@ -156,13 +156,15 @@ def _wage(row: Row) -> tuple[Hashable, Fields]:
     employment = _amount(row, "TOT_EMP")
     if employment is not None and not employment.is_integer():
         raise _BadCell("TOT_EMP", f"{employment:g} is not a whole number of jobs.")
+    medians = [_text(row, column, needed=False) for column in ("H_MEDIAN", "A_MEDIAN")]
     return _code(row, "OCC_CODE"), {
         "title": _text(row, "OCC_TITLE"),
         "level": level,
         "employment": employment and int(employment),
         "mean_annual": _amount(row, "A_MEAN"),
         "median_hourly": _amount(row, "H_MEDIAN"),
-        "median_is_top_coded": _text(row, "H_MEDIAN", needed=False) == _TOP_CODED,
+        "median_annual": _amount(row, "A_MEDIAN"),
+        "median_is_top_coded": _TOP_CODED in medians,
     }
 
 

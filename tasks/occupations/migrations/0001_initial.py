@@ -73,6 +73,7 @@ class Migration(migrations.Migration):
                 ("employment", models.PositiveBigIntegerField(null=True)),
                 ("mean_annual", models.FloatField(null=True)),
                 ("median_hourly", models.FloatField(null=True)),
+                ("median_annual", models.FloatField(null=True)),
                 ("median_is_top_coded", models.BooleanField(default=False)),
                 ("is_current", models.BooleanField(default=True)),
             ],

@@ -24,11 +24,10 @@ def dollars(amount: float | None) -> str:
 def onet_ties(context: template.Context, version: TaskVersion) -> dict[str, Any]:
     """The card on a task's page."""
     facts = facts_for(version.occupation.title) if version.occupation else None
-    wage = facts.median_hourly if facts else None
     return {
         "csrf_token": context.get("csrf_token"),
         "version": version,
         "chosen": tied_to(version.task),
         "facts": facts,
-        "value": version.expert_hours * wage if version.expert_hours and wage else None,
+        "value": facts.value_of(version.expert_hours) if facts else None,
     }

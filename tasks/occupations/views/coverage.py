@@ -120,6 +120,7 @@ def _rows(coverage: Coverage, table: str, request: SignedInRequest) -> Sequence[
 
 def _summary(coverage: Coverage) -> dict[str, Any]:
     sectors, tasks = coverage.sectors, coverage.tasks
+    own = [one for one in coverage.onet_tasks if one.is_own]
     to_match = [one for one in coverage.titles if one.is_said or not one.facts]
     to_match.sort(key=lambda one: one.facts is not None)
     return {
@@ -128,7 +129,9 @@ def _summary(coverage: Coverage) -> dict[str, Any]:
         "sectors_covered": sum(bool(one.occupations_covered) for one in sectors),
         "occupations_covered": sum(one.occupations_covered for one in sectors),
         "others_covered": sum(not one.facts.sector for one in coverage.occupations),
-        "onet_tasks_covered": sum(bool(one.tasks) for one in coverage.onet_tasks),
+        "own_onet_tasks": len(own),
+        "onet_tasks_covered": sum(bool(one.tasks) for one in own),
+        "other_onet_tasks": len(coverage.onet_tasks) - len(own),
         "untied": sum(not one.onet_tasks for one in tasks),
         "without_occupation": sum(not one.occupation for one in tasks),
         "outside": sum(not (one.facts and one.facts.sector) for one in tasks),

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from accounts.models import Occupation
@@ -7,6 +9,7 @@ from grading.results.report import report_of
 from grading.results.savings.entering import enter_values
 from grading.studies.models import WagesAtLock
 from grading.studies.opening import lock_study
+from grading.studies.wages import wages_in
 from tasks.occupations.tying import set_meaning
 from tests import cast
 from tests.cast import LAWYERS, task
@@ -25,6 +28,15 @@ TASKS = [
 RANKS = {"a": (1, 1), "b": (3, 3), "c": (2, 1), "d": (1, 3), "e": (1, 1)}
 """Of the system, by two graders. The expert's is 2."""
 TABLE = "weighted-win-rates"
+SPECIALTY = (
+    "Critical Care Nurses count as Registered Nurses, since BLS has no wages for them alone."
+)
+AS_RELEASED = json.loads(
+    """{"title": "T", "code": "23-1011.01", "soc_code": "23-1011", "onet_codes": ["23-1011.01"],
+    "sector": "S", "employment": 5, "mean_annual": 4.0, "median_hourly": 3.0, "median_annual": 2.0,
+    "median_is_top_coded": false, "wage_source": "BLS", "part_of": "P"}"""
+)
+"""A row that a locked study holds. It must be read for ever."""
 
 
 @pytest.fixture
@@ -53,7 +65,7 @@ def test_both_weightings_worked_by_hand(study, tmp_path):
 
     set_meaning(occupation=Occupation.objects.get(title="Solicitor"), means=LAWYERS, actor=None)
     assert export(study, TABLE, "weighting", "win_rate", "note") == [
-        ("occupation-wages", "0.5625", ""),
+        ("occupation-wages", "0.5625", SPECIALTY),
         (
             "task-value",
             "0.444444",
@@ -67,8 +79,20 @@ def test_both_weightings_worked_by_hand(study, tmp_path):
         ("Solicitor", "1", "23-1011", "100.0"),
     ]
     assert "Wages: BLS, May 2031." in page(study)
-    assert "x 2 4 1 left out 3.0 heaviest 44.4% 44.4%" in page(study)
+    assert "x 2 4 1 left out 100.0% 3.0 heaviest 44.4% 44.4%" in page(study)
     assert "By tasks’ value, against expert" in report_of(Results(study))
+
+
+def test_the_export_says_when_a_system_lacks_part_of_the_weight(tmp_path):
+    bring(tmp_path, {WORKBOOK: wages(*WAGES)})
+    study = study_of(tmp_path, [task("a"), task("d", LAWYERS)], {"x": 1, "y": 1})
+    meetings = [*comparisons_of(study, "a"), comparisons_of(study, "d")[1]]
+    for meeting, system in zip(meetings, "xyy", strict=True):
+        judge(meeting, "one", {system: 1, "expert": 2})
+    x, y = typed(study, TABLE, "weight_covered", "note")
+    assert (x[0], y[0]) == (0.75, 1)
+    assert all("graded in different occupations" in note for _, note in (x, y))
+    assert ("75.0% of the study’s weight" in x[1], "study’s weight" in y[1]) == (True, False)
 
 
 def test_later_wages_and_meanings_move_nothing_in_a_locked_study(study, tmp_path):
@@ -89,6 +113,11 @@ def test_later_wages_and_meanings_move_nothing_in_a_locked_study(study, tmp_path
 def test_a_study_locked_by_an_earlier_release_keeps_its_report_and_workbook(study, tmp_path):
     study = lock_study(study=study)
     assert TABLE in [one.name for one in tables_on_offer(Results(study), None)]
+    lawyers = Occupation.objects.get(title=LAWYERS).pk
+    WagesAtLock.objects.all().delete()
+    WagesAtLock.objects.create(study=study, facts={lawyers: AS_RELEASED})
+    assert json.loads(json.dumps(vars(wages_in(study)[lawyers]))) == AS_RELEASED
+
     WagesAtLock.objects.all().delete()
     bring(tmp_path)
     assert TABLE not in [one.name for one in tables_on_offer(Results(study), None)]

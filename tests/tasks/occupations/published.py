@@ -18,9 +18,8 @@ def statements(*rows):
 
 def wages(*rows, area="U.S."):
     book, content = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(
-        ["AREA_TITLE", "OCC_CODE", "OCC_TITLE", "O_GROUP", "TOT_EMP", "A_MEAN", "H_MEDIAN"]
-    )
+    names = ["AREA_TITLE", "OCC_CODE", "OCC_TITLE", "O_GROUP"]
+    book.active.append([*names, "TOT_EMP", "A_MEAN", "H_MEDIAN", "A_MEDIAN"])
     for row in rows:
         book.active.append([area, *row])
     book.save(content)
@@ -39,7 +38,7 @@ WAGES = (
     ("29-0000", "Healthcare Practitioners", "major", 9000, 100_000, 40),
     ("13-1020", "Buyers and Purchasing Agents", "detailed", 500, 80_000, 36),
     ("13-1020", "Buyers and Purchasing Agents", "broad", 500, 80_000, 36),
-    ("29-1141", "Registered Nurses", "detailed", 3000, 100_000, 50),
+    ("29-1141", "Registered Nurses", "detailed", 3000, 100_000, 50, 104_000),
     ("23-1011", "Lawyers", "detailed", 500, 200_000, 100),
     ("29-1212", "Cardiologists", "detailed", 20, 400_000, "#"),
     ("27-2011", "Actors", "detailed", "**", "*", 23.33),

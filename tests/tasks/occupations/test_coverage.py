@@ -4,7 +4,8 @@ from tasks.occupations.tying import set_ties
 from tests import cast
 from tests.cast import LAWYERS, task
 from tests.config.api.world import api_of
-from tests.tasks.occupations.published import bring
+from tests.tasks.occupations.published import FILES, bring, statements
+from tests.tasks.occupations.published import TASKS as ONET_TASKS
 
 pytestmark = pytest.mark.django_db
 
@@ -74,7 +75,20 @@ def test_ties_cover_onet_tasks_and_activities_and_a_task_counts_once_in_each(tas
     )
     gaps = page(task_set, table="onet-tasks", occupation="29-1141", show="gaps")
     assert ("Teach families" in gaps, "Record patients" in gaps) == (True, False)
-    assert "Teaching 4.A.4.b.3 Yes none" in page(task_set, table="activities")
+    shown = page(task_set, table="activities")
+    assert "Teaching 4.A.4.b.3 Yes none" in shown
+    assert "O*NET tasks of its occupations 2 of 4 and 1 other" in shown
+
+
+def test_a_specialty_counts_in_the_row_of_its_occupation(tmp_path):
+    task_set = cast.import_set(tmp_path, [task("a", "Critical Care Nurses")], {})
+    tasks = statements(*ONET_TASKS, "29-1141.03|7|Watch monitors.|Core")
+    bring(tmp_path, FILES | {"Task Statements.txt": tasks})
+    set_ties(task=task_set.tasks.get(), numbers=[7], actor=None)
+    shown = page(task_set, table="occupations", show="covered")
+    assert "occupations 1 of 44 O*NET tasks of its occupations 1 of 3" in shown
+    assert "Covered 1 Gaps 43" in shown
+    assert "Registered Nurses 29-1141 With 1 task of Critical Care Nurses 1 1 of 3" in shown
 
 
 def test_the_next_page_keeps_the_table_and_its_filter(task_set, monkeypatch):

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -93,7 +94,9 @@ def test_what_bls_withholds_is_unknown_and_its_codes_reach_onets(tmp_path):
         500,
     )
     assert (some.code, some.soc_code, some.median_hourly) == ("13-1023.00", "13-1020", 36)
-    assert facts_for("Critical Care Nurses").soc_code == "29-1141"
+    nurses, critical = facts_for("Registered Nurses"), facts_for("Critical Care Nurses")
+    assert (nurses.onet_codes, nurses.median_annual) == (("29-1141.00", "29-1141.03"), 104_000)
+    assert (critical.soc_code, critical.part_of) == ("29-1141", "Registered Nurses")
     assert facts_for("29-1141.00") == facts_for("Registered Nurses")
     assert facts_for("Healthcare Practitioners") is None
     assert [facts_for(one).wage_source for one in ("Lawyers", "Editors")] == [
@@ -217,7 +220,9 @@ def test_the_published_files_import_unchanged():
         int(cells[1]): " ".join(cells[2].split()) for cells in (one.split("\t") for one in lines)
     }
     directory = Directory()
-    assert [directory.facts_for(one.title) for one in built_in] == built_in
+    for one in built_in:  # which lack only the specialties and the annual median
+        imported = directory.facts_for(one.title)
+        assert replace(imported, onet_codes=one.onet_codes, median_annual=None) == one
     # BLS surveys neither the armed forces nor fishing and hunting.
     assert {one.code[:2] for one in directory.all if not one.wage_source} == {"45", "55"}
     codes = set(models.OnetOccupation.objects.values_list("code", flat=True))
