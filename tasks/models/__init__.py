@@ -3,7 +3,7 @@ from tasks.models.blobs import Blob, Discard
 from tasks.models.deliverables import Deliverable, DeliverableFile
 from tasks.models.jobs import Job, Lane, Throttle, Worker
 from tasks.models.packets import Packet, PacketFile, Preparation, Rendition, RenditionPart
-from tasks.models.parts import Placement, Split
+from tasks.models.parts import ExportedTask, Placement, PublicExport, Split
 from tasks.models.task_sets import Conflict, ReferenceFile, RubricItem, Task, TaskSet, TaskVersion
 
 __all__ = [
@@ -12,12 +12,14 @@ __all__ = [
     "Deliverable",
     "DeliverableFile",
     "Discard",
+    "ExportedTask",
     "Job",
     "Lane",
     "Packet",
     "PacketFile",
     "Placement",
     "Preparation",
+    "PublicExport",
     "ReferenceFile",
     "Rendition",
     "RenditionPart",

@@ -1,6 +1,7 @@
 """A set's public and private parts. Graders are never told which part a task is in."""
 
 from django.db import models
+from django.utils import timezone
 
 from tasks.models.task_sets import Task, TaskSet
 
@@ -19,6 +20,22 @@ class Placement(models.Model):
     task = models.OneToOneField(Task, models.PROTECT, primary_key=True, related_name="+")
     is_public = models.BooleanField()
     is_drawn = models.BooleanField()
-    """False once it has been moved by hand."""
-    exported_at = models.DateTimeField(null=True)
-    """When it was first exported as public. Moving it does not undo that."""
+    """False once it has been placed by hand."""
+
+
+class PublicExport(models.Model):
+    """A download of a public part. It outlives its set, since what was published stays so."""
+
+    name = models.TextField()
+    tasks = models.PositiveIntegerField()
+    exported_at = models.DateTimeField(default=timezone.now)
+
+
+class ExportedTask(models.Model):
+    """By identity, so that it holds for a copy in another set, and for one imported again."""
+
+    export = models.ForeignKey(PublicExport, models.CASCADE, related_name="+")
+    identity = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["identity", "export"], name="exported_once")]

@@ -31,6 +31,7 @@ urlpatterns = [
     path("<int:set_id>/import/", uploading.upload_deliverables, name="upload-deliverables"),
     path("<int:set_id>/parts/", parts.parts_page, name="set-parts"),
     path("<int:set_id>/parts/move/", parts.move, name="move-tasks"),
+    path("<int:set_id>/parts/take-back/", parts.take_back, name="take-back-export"),
     path("<int:set_id>/set.zip", downloads.whole_set, name="set-download"),
     path(
         "<int:set_id>/submissions/<int:system_id>.zip",

@@ -89,7 +89,8 @@ def download_task_set(call: Call, task_set: models.TaskSet) -> StreamingHttpResp
 
     It is recorded as a look at origins.
     """
-    return _zipped(export_set(task_set=task_set, actor=call.actor, **call.query))
+    is_sent = call.request.method == "GET"
+    return _zipped(export_set(task_set=task_set, actor=call.actor, is_sent=is_sent, **call.query))
 
 
 @route("GET sets/<int:task_set>/submission.zip", query=WhichSample, **_EXPORT)
@@ -106,6 +107,7 @@ def download_submission(call: Call, task_set: models.TaskSet) -> StreamingHttpRe
             sample=sample,
             actor=call.actor,
             part=call.query.get("part", ""),
+            is_sent=call.request.method == "GET",
         )
     )
 

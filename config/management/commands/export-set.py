@@ -8,6 +8,7 @@ from config.management.file_progress import file_progress
 from tasks.sources.catalogue import task_set_named
 from tasks.sources.exporting import Export, export_set, export_submission
 from tasks.sources.exporting.packing import check_destination
+from tasks.sources.parts.published import take_back
 from tasks.sources.parts.standing import PARTS
 
 
@@ -50,11 +51,16 @@ class Command(DataCommand):
             export = export_submission(
                 task_set=task_set, system_name=system, sample=number, part=part
             )
-        if as_zip:
-            _write_zip(export, folder)
-        else:
-            with file_progress("Exporting") as advance:
-                export.write_to(folder, progress=advance)
+        try:
+            if as_zip:
+                _write_zip(export, folder)
+            else:
+                with file_progress("Exporting") as advance:
+                    export.write_to(folder, progress=advance)
+        except BaseException:  # nothing of it is left, so nothing was published
+            if export.mark:
+                take_back(task_set=task_set, export_id=export.mark.pk, actor=None)
+            raise
         say(f"Wrote {export.summary} to {folder}.")
         for warning in export.warnings:
             say(f"Warning: {warning}")

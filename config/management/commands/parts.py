@@ -1,14 +1,14 @@
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterable
 from typing import Any
 
 from blindgrade.errors import Refusal
 from blindgrade.tables import write_csv
-from blindgrade.tables.problems import counted
 from config.management.base import DataCommand, say
 from tasks.models import TaskSet
 from tasks.sources.catalogue import task_set_named
-from tasks.sources.parts import splitting
+from tasks.sources.parts import leaks, published, splitting
 from tasks.sources.parts.standing import PARTS, not_split, parts_of, placed_tasks, sizes_of
 
 
@@ -26,16 +26,26 @@ class Command(DataCommand):
         draw = action("draw", "draw the public part at random, balanced by occupation")
         draw.add_argument("--public", metavar="SIZE", required=True, help="such as 44, or 20%%")
         draw.add_argument("--seed", metavar="N", type=int, help="random by default")
-        move = action("move", "move tasks to the other part")
+        move = action("move", "place tasks in a part, where no draw moves them")
         move.add_argument("task_ids", metavar="TASK_ID", nargs="+")
         move.add_argument("--to", choices=PARTS, required=True)
         move.add_argument(
             "--even-if-exported", action="store_true", help="though it cannot be unpublished"
         )
         action("list", "write each task and its part as CSV")
+        action("exports", "write each export of the public part as CSV")
+        back = action("take-back", "say that an export of the public part was never published")
+        back.add_argument("export_id", metavar="ID", type=int, help="as `exports` lists it")
 
     def handle(self, *, action: str, set_name: str, **options: Any) -> None:
         task_set = task_set_named(set_name)
+        if action == "exports":
+            return _exports(task_set)
+        if action == "take-back":
+            gone = published.take_back(
+                task_set=task_set, export_id=options["export_id"], actor=None
+            )
+            return say(f"That export of “{gone.name}” no longer counts as published.")
         if action == "draw":
             count, share = splitting.read_size(options["public"])
             split = splitting.draw_parts(
@@ -48,6 +58,8 @@ class Command(DataCommand):
             _list(task_set)
         sizes = sizes_of(task_set)
         say(f"“{task_set}” has {sizes['public']:,} public and {sizes['private']:,} private tasks.")
+        for warning in leaks.public_warnings(task_set):
+            say(f"Warning, on the public part: {warning}")
 
 
 def _move(task_set: TaskSet, options: dict[str, Any]) -> None:
@@ -61,7 +73,15 @@ def _move(task_set: TaskSet, options: dict[str, Any]) -> None:
         )
     except splitting.AlreadyExported as warning:
         raise Refusal(f"{warning} Nothing was moved. To go on, add --even-if-exported.") from None
-    say(f"Moved {counted(moved, 'task')}.")
+    say(splitting.what_moving_did(moved, options["to"]))
+
+
+def _exports(task_set: TaskSet) -> None:
+    rows = (
+        [one.pk, one.name, one.tasks, one.exported_at.isoformat(timespec="seconds")]
+        for one in published.exports_of(task_set)
+    )
+    _write(["id", "name", "tasks", "exported_at"], rows)
 
 
 def _list(task_set: TaskSet) -> None:
@@ -74,6 +94,9 @@ def _list(task_set: TaskSet) -> None:
             task.exported_at.isoformat(timespec="seconds") if task.exported_at else ""
         ]
     )
-    lines = write_csv(["task_id", "occupation", "part", "placed", "exported_at"], rows)
-    sys.stdout.buffer.write("".join(lines).encode())
+    _write(["task_id", "occupation", "part", "placed", "exported_at"], rows)
+
+
+def _write(columns: list[str], rows: Iterable[list[Any]]) -> None:
+    sys.stdout.buffer.write("".join(write_csv(columns, rows)).encode())
     sys.stdout.buffer.flush()

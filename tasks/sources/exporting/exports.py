@@ -12,8 +12,9 @@ from blindgrade.tables.problems import counted, quoted, some_of
 from tasks.models import Blob, Conflict, TaskSet
 from tasks.sources.exporting.packing import Export
 from tasks.sources.exporting.paths import Paths
-from tasks.sources.exporting.selection import Selection, mark_exported, select
+from tasks.sources.exporting.selection import mark_exported, select
 from tasks.sources.importing import deliverable_metadata, stored, task_metadata
+from tasks.sources.importing.as_reviewed import AsReviewed
 from tasks.sources.importing.columns import LINK_COLUMNS
 from tasks.sources.importing.drafts import DeliverableDraft, TaskDraft
 from tasks.sources.importing.loading import load_deliverables, load_tasks
@@ -25,11 +26,14 @@ from tasks.sources.parts.standing import PUBLIC
 _NOT_RUN = DeliverableDraft(task_id="", place="", text="", files=[])
 
 
-def export_set(*, task_set: TaskSet, actor: Person | None = None, part: str = "") -> Export:
+def export_set(
+    *, task_set: TaskSet, actor: Person | None = None, part: str = "", is_sent: bool = True
+) -> Export:
     """The current version of each task, with its metadata and the expert's deliverable.
 
     It shows which work is the expert's, so it is audited, and `actor` never grades those tasks.
-    With `part`, it holds nothing of the other part's tasks.
+    With `part`, it holds nothing of the other part's tasks. The public part counts as published
+    if it `is_sent`, which the answer to a HEAD request is not.
     """
     selection = select(task_set, part)
     versions = selection.versions
@@ -40,10 +44,10 @@ def export_set(*, task_set: TaskSet, actor: Person | None = None, part: str = ""
     ids = _deliverable_ids(task_set, versions, EXPERT, 1)
     works = load_deliverables(list(ids.values()), blobs)
     metadata = task_metadata([version.task_id for version in versions.values()])
-    paths = Paths(blobs)
+    paths, reviewed = Paths(blobs), AsReviewed(versions if part == PUBLIC else (), blobs)
     rows: list[dict[str, Any]] = []
     for task_id, version in versions.items():
-        task, work = tasks[task_id], works.get(task_id, _NOT_RUN)
+        task, work = reviewed.task(tasks[task_id]), reviewed.work(works.get(task_id, _NOT_RUN))
         cells = metadata.get(version.task_id, {})
         rows.append(
             _request(task, paths)
@@ -59,17 +63,17 @@ def export_set(*, task_set: TaskSet, actor: Person | None = None, part: str = ""
             }
             | cells
         )
-    warnings = [*selection.warnings, *_renamed(paths)]
+    warnings = [*selection.warnings, *_renamed(paths), *_unscrubbed(reviewed)]
     if stored.current_origins(task_set).filter(system__name=EXPERT, sample__gt=1).exists():
         warnings.append(
             f"Only sample 1 of “{EXPERT}” is in the set's export. Export the others as submissions."
         )
     shown = [versions[task_id] for task_id in works]
-    _record("origins.set-exported", actor, task_set, shown, **_leaving(task_set, selection, part))
+    name = _file_name(f"{task_set.name} {part}")
+    mark = mark_exported(task_set, selection, name=name) if part == PUBLIC and is_sent else None
+    _record("origins.set-exported", actor, task_set, shown, part)
     summary = f"{counted(len(rows), 'task')} and {counted(len(works), 'expert deliverable')}"
-    return Export(
-        _file_name(f"{task_set.name} {part}"), rows, paths.files, summary, tuple(warnings)
-    )
+    return Export(name, rows, paths.files, summary, tuple(warnings), mark)
 
 
 def export_submission(
@@ -79,10 +83,11 @@ def export_submission(
     sample: int = 1,
     actor: Person | None = None,
     part: str = "",
+    is_sent: bool = True,
 ) -> Export:
     """One sample of a system, with a row for every task. Audited as `export_set` is."""
     system_name = stored.stored_system_name(system_name)
-    selection = select(task_set, part)
+    selection = select(task_set, part, system=system_name, sample=sample)
     versions = selection.versions
     ids = _deliverable_ids(task_set, versions, system_name, sample)
     if not ids:
@@ -95,11 +100,13 @@ def export_submission(
     metadata = deliverable_metadata(list(ids.values()))
     # As in GDPval, a submission lists the reference files and does not hold them.
     references, paths = Paths(blobs), Paths(blobs)
+    reviewed = AsReviewed(versions if part == PUBLIC else (), blobs)
     rows = []
     for task_id in versions:
         work = works.get(task_id, _NOT_RUN)
+        work = reviewed.work(work) if system_name == EXPERT else work
         rows.append(
-            _request(tasks[task_id], references)
+            _request(reviewed.task(tasks[task_id]), references)
             | {
                 "deliverable_text": work.text,
                 "deliverable_files": paths.by_task(task_id, work.files),
@@ -107,6 +114,7 @@ def export_submission(
             | metadata.get(ids.get(task_id, 0), {})
         )
     warnings = [*selection.warnings, *_renamed(paths)]
+    warnings += _unscrubbed(reviewed) if system_name == EXPERT else []
     if empty := [task_id for task_id, work in works.items() if not work.text and not work.files]:
         warnings.append(
             f"“{system_name}” handed in nothing for {some_of(empty)}. "
@@ -114,11 +122,12 @@ def export_submission(
         )
     system = System.objects.get(name=system_name)
     shown = [versions[task_id] for task_id in works]
-    details = {"system": system.pk, "sample": sample, **_leaving(task_set, selection, part)}
-    _record("origins.submission-exported", actor, task_set, shown, **details)
     name = _file_name(f"{task_set.name} {part} {system_name} {sample if sample > 1 else ''}")
+    mark = mark_exported(task_set, selection, name=name) if part == PUBLIC and is_sent else None
+    details = {"system": system.pk, "sample": sample}
+    _record("origins.submission-exported", actor, task_set, shown, part, **details)
     summary = f"{counted(len(works), 'deliverable')} of “{system_name}”"
-    return Export(name, rows, paths.files, summary, tuple(warnings))
+    return Export(name, rows, paths.files, summary, tuple(warnings), mark)
 
 
 def _request(task: TaskDraft, paths: Paths) -> dict[str, Any]:
@@ -165,16 +174,24 @@ def _renamed(paths: Paths) -> list[str]:
     ]
 
 
-def _leaving(task_set: TaskSet, selection: Selection, part: str) -> dict[str, str]:
-    """Note that public tasks are going out, and give what the audit log says of the part."""
-    if part == PUBLIC:
-        mark_exported(task_set, selection)
-    return {"part": part} if part else {}
+def _unscrubbed(reviewed: AsReviewed) -> list[str]:
+    if not reviewed.unscrubbed:
+        return []
+    return [
+        f"A file of {some_of([quoted(name) for name in reviewed.unscrubbed])} has no scrubbed "
+        "copy, so it is as its author uploaded it. Look in it for hidden names before you publish."
+    ]
 
 
 def _record(
-    action: str, actor: Person | None, task_set: TaskSet, shown: list[StoredVersion], **details: Any
+    action: str,
+    actor: Person | None,
+    task_set: TaskSet,
+    shown: list[StoredVersion],
+    part: str,
+    **details: Any,
 ) -> None:
+    details |= {"part": part} if part else {}
     if actor:
         conflicts = [Conflict(person=actor, task_id=version.task_id) for version in shown]
         for start in range(0, len(conflicts), 5000):  # each a short transaction of its own

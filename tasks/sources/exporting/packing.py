@@ -10,7 +10,7 @@ from pathlib import Path
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import quoted
 from tasks import storage
-from tasks.models import Blob
+from tasks.models import Blob, PublicExport
 from tasks.sources.exporting.tables import Rows, as_json_lines, as_parquet
 from tasks.sources.importing import Progress
 
@@ -30,6 +30,8 @@ class Export:
     """By their path in the export."""
     summary: str
     warnings: tuple[str, ...] = ()
+    mark: PublicExport | None = None
+    """The record that a public part has gone out."""
 
     def write_to(self, folder: Path, *, progress: Progress | None = None) -> None:
         """The folder must be new or empty, and is left so if this fails."""

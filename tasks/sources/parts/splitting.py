@@ -11,7 +11,7 @@ from django.db import transaction
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
-from blindgrade.tables.problems import quoted, some_of
+from blindgrade.tables.problems import counted, quoted, some_of
 from tasks.models import Placement, Split, TaskSet
 from tasks.sources.parts.standing import PUBLIC, PlacedTask, checked_part, placed_tasks, sizes_of
 
@@ -41,7 +41,8 @@ def draw_parts(
 ) -> Split:
     """Make `count` tasks public, or that `share` of them, and the rest private.
 
-    Tasks that were moved by hand or exported as public stay where they are.
+    Tasks that were placed by hand stay where they are. Others that were exported as public, from
+    this set or another, are public.
     """
     if seed is not None and not 0 <= seed <= LARGEST_SEED:
         raise Refusal(f"A seed is a whole number from 0 to {LARGEST_SEED:,}.")
@@ -49,15 +50,19 @@ def draw_parts(
     split.seed = secrets.randbelow(LARGEST_SEED) if seed is None else seed
     tasks = placed_tasks(task_set.current_versions())
     wanted = _size(count, share, among=len(tasks))
-    free = [task for task in tasks if task.placed != "moved" and not task.exported_at]
-    kept = sum(task.part == PUBLIC for task in tasks) - sum(task.part == PUBLIC for task in free)
+    unpinned = [task for task in tasks if task.placed != "moved"]
+    free = [task for task in unpinned if not task.exported_at]
+    known = [task for task in unpinned if task.exported_at and task.part != PUBLIC]
+    kept = len(known) + sum(task.part == PUBLIC for task in {*tasks} - {*free})
     if not kept <= wanted <= kept + len(free):
         raise Refusal(
-            "Tasks that were moved by hand or exported as public stay where they are, so a draw "
-            f"can make from {kept:,} to {kept + len(free):,} public, and not {wanted:,}."
+            "Tasks that were placed by hand stay where they are, and those exported as public stay "
+            f"public. So a draw can make from {kept:,} to {kept + len(free):,} public, and not "
+            f"{wanted:,}."
         )
     public = drawn(free, count=wanted - kept, seed=split.seed)
     _place([Placement(task_id=one.id, is_public=one in public, is_drawn=True) for one in free])
+    _place([Placement(task_id=one.id, is_public=True, is_drawn=False) for one in known])
     split.save()
     audit.record(
         "set.split", actor=actor, task_set=task_set.pk, seed=split.seed, **sizes_of(task_set)
@@ -89,9 +94,10 @@ def move_tasks(
     even_if_exported: bool = False,
     actor: Person | None,
 ) -> int:
-    """By the ids that the tasks were imported with. Returns how many changed part.
+    """By the ids that the tasks were imported with. Returns how many were named.
 
-    A set that was not split becomes so, with its other tasks private.
+    No draw moves them after, even if they were in that part already. A set that was not split
+    becomes so, with its other tasks private.
     """
     is_public = checked_part(part) == PUBLIC
     if not task_ids:
@@ -100,18 +106,23 @@ def move_tasks(
     known = {task.task_id: task for task in placed_tasks(task_set.current_versions())}
     if unknown := [quoted(name) for name in task_ids if name not in known]:
         raise Refusal(f"“{task_set}” has no task {some_of(unknown)}. Nothing was moved.")
-    moving = [known[name] for name in dict.fromkeys(task_ids) if known[name].part != part]
+    named = [known[name] for name in dict.fromkeys(task_ids)]
+    moving = [task for task in named if task.part != part or task.placed != "moved"]
     exported = [quoted(task.task_id) for task in moving if task.exported_at]
     if exported and not is_public and not even_if_exported:
         raise AlreadyExported(
             f"The public part was already exported with {some_of(exported)}. Making a task private "
             "cannot unpublish it. Later exports will leave it out, and results will count it in "
-            "neither part."
+            "neither part. If that export was never published, take it back instead."
         )
     _place([Placement(task_id=one.id, is_public=is_public, is_drawn=False) for one in moving])
     for task in moving:
         audit.record("task.moved", actor=actor, task_set=task_set.pk, task=task.id, part=part)
-    return len(moving)
+    return len(named)
+
+
+def what_moving_did(count: int, part: str) -> str:
+    return f"Placed {counted(count, 'task')} in the {part} part, to stay there in any new draw."
 
 
 def _size(count: int | None, share: float | None, *, among: int) -> int:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet, Subquery
 
 from blindgrade.errors import Refusal
-from tasks.models import Placement, Split, Task, TaskSet, TaskVersion
+from tasks.models import ExportedTask, Placement, Split, Task, TaskSet, TaskVersion
 
 PUBLIC, PRIVATE = PARTS = ("public", "private")
 
@@ -32,6 +32,7 @@ class PlacedTask:
     placed: str
     """"drawn", "moved", or "default" for one that is private because nobody placed it."""
     exported_at: datetime | None
+    """When it was first exported as public, from any set."""
 
 
 def parts_of(task_set: TaskSet | int) -> Parts | None:
@@ -39,8 +40,14 @@ def parts_of(task_set: TaskSet | int) -> Parts | None:
     if not Split.objects.filter(task_set=task_set).exists():
         return None
     placements = Placement.objects.filter(task__task_set=task_set)
-    rows = list(placements.values_list("task", "is_public", "exported_at", "is_drawn"))
-    return Parts(*(frozenset(row[0] for row in rows if row[at]) for at in (1, 2, 3)))
+    rows = list(placements.values_list("task", "is_public", "is_drawn"))
+    has_left = Exists(ExportedTask.objects.filter(identity=OuterRef("identity")))
+    exported = Task.objects.filter(has_left, task_set=task_set).values_list("pk", flat=True)
+    return Parts(
+        public=frozenset(task for task, is_public, _ in rows if is_public),
+        exported=frozenset(exported),
+        drawn=frozenset(task for task, _, is_drawn in rows if is_drawn),
+    )
 
 
 def checked_part(part: str) -> str:
@@ -65,13 +72,14 @@ def in_part(part: str, *, task: str = "task") -> Q:
 def placed_tasks(versions: QuerySet[TaskVersion]) -> list[PlacedTask]:
     """From current versions of a split set, in one query."""
     own = Placement.objects.filter(task=OuterRef("task"))
+    exports = ExportedTask.objects.filter(identity=OuterRef("task__identity")).order_by("export")
     rows = versions.values_list(
         "task",
         "task__external_id",
         "occupation__title",
         Subquery(own.values("is_public"), output_field=BooleanField()),
         Subquery(own.values("is_drawn"), output_field=BooleanField()),
-        Subquery(own.values("exported_at")),
+        Subquery(exports.values("export__exported_at")[:1]),
     )
     placed = {True: "drawn", False: "moved", None: "default"}
     return [

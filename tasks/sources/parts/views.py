@@ -13,10 +13,9 @@ from django.views.decorators.http import require_POST
 
 from accounts import refusals
 from accounts.access import SignedInRequest, administrators_only
-from blindgrade.tables.problems import counted
 from tasks.models import Split, TaskSet
 from tasks.sources.catalogue import Search, find_tasks, overview_of
-from tasks.sources.parts import splitting
+from tasks.sources.parts import leaks, published, splitting
 from tasks.sources.parts.standing import PARTS, PRIVATE, PUBLIC, in_part, placed_tasks, sizes_of
 
 TASKS_A_PAGE = 50
@@ -43,6 +42,10 @@ class FindForm(forms.Form):
     )
 
 
+class ExportForm(forms.Form):
+    export = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+
+
 @administrators_only
 def parts_page(request: SignedInRequest, set_id: int) -> HttpResponse:
     task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
@@ -62,6 +65,7 @@ def parts_page(request: SignedInRequest, set_id: int) -> HttpResponse:
         "split": split,
         "form": form,
         "here": request.GET,
+        "exports": published.exports_of(task_set).reverse(),
     }
     if split:
         find = FindForm(request.GET)
@@ -73,6 +77,7 @@ def parts_page(request: SignedInRequest, set_id: int) -> HttpResponse:
             "find": find,
             "page": page,
             "rows": placed_tasks(found[page.start_index() - 1 : page.end_index()]) if page else [],
+            "warnings": leaks.public_warnings(task_set),
             "sizes": sizes_of(task_set),
             "occupations": _by_occupation(task_set),
             "systems": overview_of(task_set).systems,
@@ -98,8 +103,19 @@ def move(request: SignedInRequest, set_id: int) -> HttpResponse:
         except splitting.AlreadyExported as warning:
             context = {"task_set": task_set, "warning": warning, "task_ids": task_ids, "back": back}
             return render(request, "sources/parts_confirm.html", context)
-        messages.success(request, f"Moved {counted(moved, 'task')} to the {part} part.")
+        messages.success(request, splitting.what_moving_did(moved, part))
     return redirect(back)
+
+
+@administrators_only
+@require_POST
+def take_back(request: SignedInRequest, set_id: int) -> HttpResponse:
+    task_set, form = get_object_or_404(TaskSet.listed(), pk=set_id), ExportForm(request.POST)
+    with refusals.shown_as_message(request):
+        export_id = form.cleaned_data["export"] if form.is_valid() else 0
+        export = published.take_back(task_set=task_set, export_id=export_id, actor=request.user)
+        messages.success(request, f"That export of “{export.name}” no longer counts as published.")
+    return redirect("set-parts", set_id)
 
 
 def _by_occupation(task_set: TaskSet) -> list[tuple[str, int, int]]:

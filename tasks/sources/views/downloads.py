@@ -43,8 +43,9 @@ def blank_table(request: SignedInRequest, kind: str, file_format: str) -> HttpRe
 def whole_set(request: SignedInRequest, set_id: int) -> HttpResponseBase:
     task_set = get_object_or_404(TaskSet.listed(), pk=set_id)
     with refusals.shown_as_message(request):
-        part = request.GET.get("part", "")
-        return _zip(request, export_set(task_set=task_set, actor=request.user, part=part))
+        part, is_sent = request.GET.get("part", ""), request.method == "GET"
+        export = export_set(task_set=task_set, actor=request.user, part=part, is_sent=is_sent)
+        return _zip(request, export)
     return redirect("task-set", set_id)
 
 
@@ -61,6 +62,7 @@ def submission(request: SignedInRequest, set_id: int, system_id: int) -> HttpRes
             sample=sample,
             actor=request.user,
             part=request.GET.get("part", ""),
+            is_sent=request.method == "GET",
         )
         return _zip(request, export)
     return redirect("task-set", set_id)

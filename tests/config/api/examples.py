@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tasks.sources.models import System
+from tasks.sources.parts.published import record_export
 from tests.config.api.world import OPERATIONS, VOTES, file, path_of
 
 NOWHERE = {"provider": "openai-chat", "model": "never-called", "base_url": "http://127.0.0.1:9/v1"}
@@ -23,10 +24,13 @@ def examples_in(world):
     later, new = (System.objects.get(name=name).pk for name in ("later", "new"))
     written = {"task_set": world.written_set.pk}
     table = "task_id,prompt,deliverable_text\nt1,Write.,Written.\n"
+    identities = world.study.task_set.tasks.filter(external_id="t2").values_list("identity")
+    export = record_export(name="set-public", tasks=1, identities=identities.get())
     return {
         "create_task_set": Example({"name": "Another"}),
         "draw_parts": Example({"share": 0.5, "seed": 1}),
         "move_tasks": Example({"task_ids": ["t2"], "part": "public"}),
+        "take_back_export": Example({"export": export.pk}),
         "download_submission": Example(query={"system": new}),
         "add_task": Example(task_set | {"task_id": "007", "prompt": "Write."}),
         "edit_task": Example({"prompt": "Write again."}),

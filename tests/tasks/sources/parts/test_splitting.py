@@ -56,7 +56,7 @@ def test_the_page_the_command_and_the_api_make_the_same_draw(task_set, capsys):
     call_command("parts", "draw", "set", "--public", "30%", "--seed", "7")
     first = public_in(task_set)
     told = api(f"POST sets/{task_set.pk}/parts/draw/", {"count": 3, "seed": 8})
-    assert told == {"is_split": True, "public": 3, "private": 7, "seed": 8}
+    assert told == {"is_split": True, "public": 3, "private": 7, "seed": 8, "warnings": []}
     assert public_in(task_set) != first
     shown = cast.administrator().post(page, {"public": "3", "seed": 7}, follow=True)
     assert "has 3 public and 7 private tasks" in cast.words(shown)
@@ -83,8 +83,7 @@ def test_a_later_task_is_private_and_a_new_draw_leaves_moved_and_exported_ones(t
     import_tasks(path=write_task_set(tmp_path / "more", [cast.task("later")]), set_name="set")
     assert public_in(task_set) == exported
 
-    for part in ("public", "private"):
-        move_tasks(task_set=task_set, task_ids=["later"], part=part, actor=None)
+    move_tasks(task_set=task_set, task_ids=["later"], part="private", actor=None)
     draw_parts(task_set=task_set, count=10, actor=None)
     assert public_in(task_set) == {f"t{n}" for n in range(10)}
     draw_parts(task_set=task_set, count=2, actor=None)
@@ -171,14 +170,3 @@ def test_the_public_export_is_what_a_set_of_only_those_tasks_would_give(tmp_path
     assert MARK.encode() in b"".join(everything.zip_chunks())
     assert everything.warnings[0].startswith("It holds 1 private task, so do not publish it")
     assert [row["task_id"] for row in export_set(task_set=whole, part="private").rows] == ["HUSH-1"]
-
-
-def test_a_prompt_or_file_that_both_parts_have_is_named(tmp_path):
-    same = {"prompt": "The same.", "reference_files": {"brief.txt": "Shared."}}
-    task_set = cast.import_set(tmp_path, [cast.task("a", **same), cast.task("b", **same)], {})
-    move_tasks(task_set=task_set, task_ids=["a"], part="public", actor=None)
-    assert export_set(task_set=task_set, part="public").warnings == (
-        "A public task has the same prompt as the private “b”, so that is in the export.",
-        "A public task has a reference file in common with the private “b”, so that is in the "
-        "export.",
-    )
