@@ -15,6 +15,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,11 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from blindgrade.embedding.cache import cached_vectors
-from blindgrade.embedding.chat_shapes import request_in
+from blindgrade.embedding.chat_shapes import MOST_CHARACTERS
 from blindgrade.embedding.encoder import Encoder
+from blindgrade.embedding.matching import NEAREST, Matcher, described
 from blindgrade.embedding.model_files import DEFAULT_MODEL, find_model
-from blindgrade.embedding.nearest import NEAREST, highest
-from blindgrade.embedding.work_filter import WorkFilter, labelled
+from blindgrade.embedding.work_filter import WorkFilter
 from blindgrade.keywords import KeywordIndex
 from tasks.occupations.codes import soc_code_of
 from tasks.occupations.gdpval import OCCUPATIONS
@@ -43,38 +44,52 @@ _MT_UNCLEAR = {81, 83, 90, 95, 96, *range(121, 131), 132, 133, 135, 136, 139}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    options, encoder = set_up(__doc__)
+    embed = partial(cached_vectors, encoder, folder=options.cache)
+    onet = Onet(options.data / "occupations")
+    matcher = Matcher(onet.statements, onet.owners, onet.about, embed)
+    gdpval = pyarrow.parquet.read_table(options.data / "gdpval/all-220-tasks.parquet").to_pydict()
+    whole = [prompt.strip()[:MOST_CHARACTERS] for prompt in gdpval["prompt"]]
+    code_of = {one.title: code for code, one in OCCUPATIONS.items()}
+    of_gdpval = np.array([code_of[title] for title in gdpval["occupation"]])
+    sets = {
+        "GDPval": (whole, of_gdpval),
+        "GDPval, without the first sentence": ([without_opening(p) for p in whole], of_gdpval),
+        "Synthetic requests": synthetic_requests(),
+    }
+    vectors = {name: encoder.encode(texts) for name, (texts, _) in sets.items()}
+    for name, (texts, known) in sets.items():
+        print(f"\n## {name}")
+        methods = {
+            "The mapping": np.stack(list(map(matcher.scores, texts, vectors[name]))),
+            "Nearest statement alone": vectors[name] @ embed(onet.statements).T,
+            **onet.keyword_scores(texts),
+        }
+        print_accuracy(methods, onet.codes, known)
+        offered = (onet.codes[places] for places in map(matcher.candidates, texts, vectors[name]))
+        share = np.mean([code in codes for code, codes in zip(known, offered, strict=True)])
+        print(f"\nThe model filter is offered the known occupation for {share:.0%}.")
+    work_filter = WorkFilter(encoder, cache=options.cache)
+    print("\n## The filter\n\n| Chats | Label | Taken for work | 95% interval |\n|---|---|---|---|")
+    for name in sets:
+        print_share(name, "work", work_filter.is_work(vectors[name]))
+    for (name, label), texts in other_chats(options.data).items():
+        print_share(name, label, work_filter.is_work(encoder.encode(texts)))
+
+
+def set_up(about: str) -> tuple[argparse.Namespace, Encoder]:
+    parser = argparse.ArgumentParser(description=about.partition("\n")[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="for O*NET's vectors")
     parser.add_argument("--embedding-model", default=DEFAULT_MODEL)
     parser.add_argument("--threads", type=int, default=0)
     options = parser.parse_args()
-    encoder = Encoder(find_model(options.embedding_model), threads=options.threads)
-    gdpval = pyarrow.parquet.read_table(options.data / "gdpval/all-220-tasks.parquet").to_pydict()
-    whole = [request_in({"text": prompt}) for prompt in gdpval["prompt"]]
-    prompts = {"whole": whole, "without the first sentence": [without_opening(p) for p in whole]}
-    code_of = {one.title: code for code, one in OCCUPATIONS.items()}
-    known = np.array([code_of[title] for title in gdpval["occupation"]])
-    vectors = {form: encoder.encode(texts) for form, texts in prompts.items()}
-    onet = Onet(options.data / "occupations")
-    statements = cached_vectors(encoder, onet.statements, folder=options.cache)
-    for form, texts in prompts.items():
-        print(f"\n## Prompts {form}")
-        methods = {
-            "Embedding": (vectors[form] @ statements.T, onet.codes),
-            "Embedding, first window only": (
-                encoder.encode(texts, most_windows=1) @ statements.T,
-                onet.codes,
-            ),
-            **onet.keyword_scores(texts),
-        }
-        print_accuracy(methods, known)
-    work_filter = WorkFilter(encoder, cache=options.cache)
-    print("\n## The filter\n\n| Chats | Label | Taken for work | 95% interval |\n|---|---|---|---|")
-    for form in prompts:
-        print_share(f"GDPval, {form}", "work", work_filter.is_work(vectors[form]))
-    for (name, label), texts in other_chats(options.data).items():
-        print_share(name, label, work_filter.is_work(encoder.encode(texts)))
+    return options, Encoder(find_model(options.embedding_model, say=print), threads=options.threads)
+
+
+def synthetic_requests() -> tuple[list[str], NDArray[Any]]:
+    codes, texts = zip(*_labelled_lines("adoption_requests.txt"), strict=True)
+    return list(texts), np.array([soc_code_of(code) for code in codes])
 
 
 def without_opening(prompt: str) -> str:
@@ -85,54 +100,59 @@ def without_opening(prompt: str) -> str:
 class Onet:
     def __init__(self, folder: Path) -> None:
         tasks = sorted(_rows(folder / "Task Statements.txt"), key=lambda row: int(row["Task ID"]))
-        self._about = {row["O*NET-SOC Code"]: row for row in _rows(folder / "Occupation Data.txt")}
-        self._owners = [row["O*NET-SOC Code"] for row in tasks]
+        rows = {row["O*NET-SOC Code"]: row for row in _rows(folder / "Occupation Data.txt")}
+        self.about = {code: described(r["Title"], r["Description"]) for code, r in rows.items()}
+        self.owners = [row["O*NET-SOC Code"] for row in tasks]
+        self.occupations, self.owner = np.unique(self.owners, return_inverse=True)
         self.statements = [row["Task"].strip() for row in tasks]
-        self.codes = np.array([soc_code_of(code) for code in self._owners])
+        self.codes = np.array([soc_code_of(code) for code in self.owners])
 
-    def keyword_scores(self, texts: Sequence[str]) -> dict[str, tuple[Scores, NDArray[Any]]]:
-        """BM25 on the same statements, and on all that O*NET says of each occupation."""
-        profiles: dict[str, list[str]] = defaultdict(list)
-        for code, statement in zip(self._owners, self.statements, strict=True):
-            profiles[code] += [] if profiles[code] else list(self._about[code].values())[1:]
-            profiles[code].append(statement)
-        indexes = {
-            "Keywords, by task": (KeywordIndex(self.statements), self.codes),
-            "Keywords, by occupation": (
-                KeywordIndex(" ".join(parts) for parts in profiles.values()),
-                np.array([soc_code_of(code) for code in profiles]),
-            ),
-        }
+    def keyword_scores(self, texts: Sequence[str]) -> dict[str, Scores]:
+        """BM25 on the same statements, and on all that O*NET says of each one's occupation."""
+        profiles = [self.about[code] for code in self.occupations]
+        for owner, statement in zip(self.owner, self.statements, strict=True):
+            profiles[owner] += f" {statement}"
+        by_task, by_occupation = (
+            np.stack(list(map(KeywordIndex(documents).scores, texts)))
+            for documents in (self.statements, profiles)
+        )
         return {
-            name: (np.stack([index.scores(text) for text in texts]), codes)
-            for name, (index, codes) in indexes.items()
+            "Keywords, by task": by_task,
+            "Keywords, by occupation": by_occupation[:, self.owner],
         }
 
 
-def print_accuracy(methods: dict[str, tuple[Scores, NDArray[Any]]], known: NDArray[Any]) -> None:
-    headings = ["All, top 1", "All, top 3", "The 44, top 1", "The 44, top 3", "Major group, top 1"]
+def print_accuracy(methods: dict[str, Scores], codes: NDArray[Any], known: NDArray[Any]) -> None:
+    """Then the first method's lead over each of the others."""
+    headings = [
+        "Top 1",
+        "Top 3",
+        "3 tasks",
+        "Major group",
+        "Known only, top 1",
+        "Known only, top 3",
+    ]
     print(f"\n| Method | {' | '.join(headings)} |\n|{'---|' * (len(headings) + 1)}")
-    hits = {name: hits_of(scores, codes, known) for name, (scores, codes) in methods.items()}
+    hits = {name: hits_of(scores, codes, known) for name, scores in methods.items()}
+    first, *others = hits
+    hits |= {f"Lead over: {name}": hits[first] - hits[name] for name in others}
     shown = interval_by(known)
     for name, columns in hits.items():
         print(f"| {name} | {' | '.join(map(shown, columns))} |")
-    for name in list(hits)[1:]:
-        print(
-            f"| Embedding less {name} | {' | '.join(map(shown, hits['Embedding'] - hits[name]))} |"
-        )
 
 
 def hits_of(scores: Scores, codes: NDArray[Any], known: NDArray[Any]) -> NDArray[np.float64]:
     """A row for each heading, with 1 for each prompt whose occupation was found."""
-    turns, is_of_the_44 = range(len(known)), np.isin(codes, known)
-    among_all = codes[highest(scores, NEAREST, turns=turns)]
-    among_44 = codes[is_of_the_44][highest(scores[:, is_of_the_44], NEAREST, turns=turns)]
-    rows = [
-        (found[:, :top] == known[:, None]).any(axis=1)
-        for found in (among_all, among_44)
-        for top in (1, NEAREST)
-    ]
-    return np.array([*rows, among_all[:, 0].astype("U2") == known.astype("U2")], float)
+    rows, chance, is_known = [], np.random.default_rng(0), np.isin(codes, known)
+    for row, code in zip(scores, known, strict=True):
+        # Occupations share some statements word for word, and chance settles those ties.
+        order = np.argsort(-(row + chance.uniform(0, 1e-6, len(row))))
+        tasks = codes[order].tolist()
+        every = list(dict.fromkeys(tasks))
+        few = list(dict.fromkeys(codes[order[is_known[order]]].tolist()))
+        found = every[:1], every[:3], tasks[:NEAREST], [every[0][:2] + code[2:]], few[:1], few[:3]
+        rows.append([code in some for some in found])
+    return np.array(rows, float).T
 
 
 def interval_by(occupations: NDArray[Any]) -> Callable[[NDArray[np.float64]], str]:
@@ -150,9 +170,8 @@ def interval_by(occupations: NDArray[Any]) -> Callable[[NDArray[np.float64]], st
 
 def other_chats(data: Path) -> dict[tuple[str, str], list[str]]:
     chats = defaultdict(list)
-    synthetic = Path(__file__).with_name("adoption_chats.txt").read_text(encoding="utf-8")
-    for text, is_work in zip(*labelled(synthetic), strict=True):
-        chats["Synthetic", "work" if is_work else "not work"].append(text)
+    for label, text in _labelled_lines("adoption_chats.txt"):
+        chats["Synthetic", label].append(text)
     for line in (data / "mt-bench/question.jsonl").read_text(encoding="utf-8").splitlines():
         question = json.loads(line)
         number = question["question_id"]
@@ -167,6 +186,11 @@ def print_share(name: str, label: str, verdicts: Sequence[bool]) -> None:
     count, total = sum(verdicts), len(verdicts)
     low, high = binomtest(count, total).proportion_ci(method="wilson")
     print(f"| {name} | {label} | {count} of {total} | {low:.0%} to {high:.0%} |")
+
+
+def _labelled_lines(name: str) -> list[list[str]]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.split(maxsplit=1) for line in lines if not line.startswith("#")]
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -36,9 +36,14 @@ class ModelClient:
     """
 
     def __init__(
-        self, configuration: ModelConfiguration, journal: Journal, *, is_proven: bool = False
+        self,
+        configuration: ModelConfiguration,
+        journal: Journal,
+        *,
+        is_proven: bool = False,
+        is_private: bool = False,
     ) -> None:
-        self._is_proven = is_proven
+        self._is_proven, self._is_private = is_proven, is_private
         self.configuration = configuration
         self.journal = journal
         self.recorded = tuple(journal.recorded())
@@ -124,7 +129,12 @@ class ModelClient:
             for part in (system, *parts)
         )
         request = Request(
-            [user_message(parts, system)], parameters, guess, question, self._is_proven
+            [user_message(parts, system)],
+            parameters,
+            guess,
+            question,
+            self._is_proven,
+            self._is_private,
         )
         return send(request, self.configuration, self.journal)
 

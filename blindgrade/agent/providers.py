@@ -111,12 +111,16 @@ def _thinks(configuration: ModelConfiguration) -> Any:
     return {"supports_thinking": True} if configuration.reasoning_effort else {}
 
 
-def settings_for(configuration: ModelConfiguration, *, cache: bool) -> ModelSettings:
+def settings_for(
+    configuration: ModelConfiguration, *, cache: bool, is_private: bool = False
+) -> ModelSettings:
     """A study reports its settings, so each is sent for the server to honour or refuse.
 
     The library's own names for them are dropped wherever it believes that a model lacks them.
     """
     settings: dict[str, Any] = {"cache": cache}
+    if is_private and configuration.provider == "openai":
+        settings["openai_store"] = False  # only this API stores a request unless told not to
     if configuration.max_output_tokens:
         settings["max_tokens"] = configuration.max_output_tokens
     asked = {"temperature": configuration.temperature, "top_p": configuration.top_p}

@@ -34,6 +34,8 @@ class Request:
     question: str = ""
     is_follow_up: bool = False
     """The same settings have already been accepted, in this conversation or in one like it."""
+    is_private: bool = False
+    """The provider is asked not to store it."""
 
 
 def send(request: Request, configuration: ModelConfiguration, journal: Journal) -> Responded:
@@ -168,7 +170,9 @@ class _Attempt:
         async with model_request_stream(
             self.model,
             self.request.messages,
-            model_settings=providers.settings_for(self.configuration, cache=cache),
+            model_settings=providers.settings_for(
+                self.configuration, cache=cache, is_private=self.request.is_private
+            ),
             model_request_parameters=self.request.parameters,
             instrument=False,
         ) as stream:

@@ -5,10 +5,14 @@ import hashlib
 import io
 import json
 import zlib
+from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, cast
+
+import numpy as np
 
 from blindgrade.embedding.chat_shapes import FIELDS, NotAChat, request_in, seems_english
 from blindgrade.errors import Refusal
@@ -19,6 +23,8 @@ LONGEST_LINE = 16_000_000
 """In characters, which leaves room for a few pictures."""
 MOST_LINES = 50_000_000
 MOST_NAMED = 20
+_SHORTEST_REPEAT = 30
+"""In characters. Many people begin with "Hello"."""
 _PADDING = " \t\r\n\ufeff\x1a\x1e"
 _ONE_A_LINE = "Write one chat on each line, as `jq -c '.[]'` does for a JSON list."
 _OTHER_FORMATS = {
@@ -34,7 +40,10 @@ _OTHER_FORMATS = {
 class Chat:
     line: int
     text: str = field(repr=False)
-    seems_english: bool = True
+    opening: str = field(repr=False)
+    """The first turn."""
+    read_from: str
+    seems_english: bool
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,10 @@ class Survey:
     """Of the chats and their places, to know the same log again."""
     chats: int = 0
     not_english: int = 0
+    repeats: int = 0
+    """Chats that open as an earlier one does."""
+    fields: Counter[str] = field(default_factory=Counter)
+    """How many chats were read from each."""
     bad_lines: int = 0
     first_bad: list[BadLine] = field(default_factory=list)
 
@@ -66,16 +79,21 @@ class Survey:
 
 def survey_log(path: Path, *, field: str = "") -> Survey:
     """Read it all before any work is done or paid for. A log that is mostly bad is refused."""
-    found, digest = Survey(), hashlib.sha256()
+    found, digest, openings = Survey(), hashlib.sha256(), array("q")
     for one in read_log(path, field=field):
         if isinstance(one, Chat):
             found.chats += 1
             found.not_english += not one.seems_english
-            digest.update(f"{one.line} {len(one.text)} {one.text}".encode(errors="replace"))
+            found.fields[one.read_from] += 1
+            whole = f"{one.line} {one.seems_english} {len(one.text)} {one.text}"
+            digest.update(whole.encode(errors="replace"))
+            if len(one.opening) >= _SHORTEST_REPEAT:
+                openings.append(hash(one.opening))
         else:
             found.bad_lines += 1
             found.first_bad += [one][: MOST_NAMED - len(found.first_bad)]
     found.digest = digest.hexdigest()
+    found.repeats = int(np.count_nonzero(np.diff(np.sort(openings)) == 0))
     if not (found.chats or found.bad_lines):
         raise Refusal(f"{path} is empty.")
     if found.bad_lines > found.chats:
@@ -126,9 +144,10 @@ def _chat_or_fault(number: int, line: str | None, field: str) -> Chat | BadLine:
         return BadLine(number, f"is longer than {LONGEST_LINE:,} characters")
     try:
         record = json.loads(line.removesuffix(","), strict=False)
-        text = request_in(record, field=field)
+        request = request_in(record, field=field)
     except NotAChat as fault:
         return BadLine(number, str(fault))
     except (ValueError, RecursionError):
         return BadLine(number, "is not valid JSON")
-    return Chat(number, text, seems_english(record, text))
+    text = request.text
+    return Chat(number, text, request.turns[0], request.field, seems_english(record, text))

@@ -64,7 +64,7 @@ class Encoder:
             batch = windows[start : start + max(_TOKENS_A_BATCH // len(windows[start][1]), 1)]
             np.add.at(sums, [row for row, _ in batch], self._run([ids for _, ids in batch]))
             start += len(batch)
-        return _unit(sums)
+        return unit(sums)
 
     def _tokens(self, text: str) -> list[int]:
         whole = text.encode(errors="ignore").decode()  # JSON can hold half of a surrogate pair
@@ -90,9 +90,9 @@ class Encoder:
         known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         inputs = {one.name: known[one.name] for one in self._session.get_inputs()}
         tokens = self._session.run(None, inputs)[0]
-        return _unit(np.einsum("btd,bt->bd", tokens, mask.astype(np.float32)))
+        return unit(np.einsum("btd,bt->bd", tokens, mask.astype(np.float32)))
 
 
-def _unit(vectors: Vectors) -> Vectors:
+def unit(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

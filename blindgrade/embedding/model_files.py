@@ -1,7 +1,7 @@
 """Finding an embedding model's files, in a folder or on the Hugging Face Hub."""
 
 import hashlib
-import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,7 +9,8 @@ from pathlib import Path
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import quoted
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL = "hf://Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+"""The commit that docs/adoption.md measures."""
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
 _LAYOUT = f"{_TOKENIZER} and {_WEIGHTS}"
 
@@ -38,36 +39,52 @@ def require_extra() -> None:
         )
 
 
-def find_model(name: str = DEFAULT_MODEL) -> ModelFiles:
-    """`name` is a folder, or OWNER/MODEL on the Hub, which is asked only for what is not here."""
+def find_model(
+    address: str = DEFAULT_MODEL, *, say: Callable[[str], object] = lambda _: None
+) -> ModelFiles:
+    """Only an hf:// address goes to the Hub, so a mistyped folder's name never does."""
     require_extra()
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        weights = [one for one in (folder / _WEIGHTS, folder / "model.onnx") if one.is_file()]
-        if not (weights and (folder / _TOKENIZER).is_file()):
-            raise Refusal(f"The folder {folder} is no embedding model. It must hold {_LAYOUT}.")
-        return ModelFiles(folder.resolve().name, folder / _TOKENIZER, weights[0])
-    if name.count("/") != 1 or name.startswith(("/", ".", "~")):
+    if address.startswith("hf://"):
+        name, _, revision = address.removeprefix("hf://").rstrip("/").partition("@")
+        tokenizer, weights = (_from_hub(name, revision, one, say) for one in (_TOKENIZER, _WEIGHTS))
+        return ModelFiles(name, tokenizer, weights)
+    folder = Path(address).expanduser()
+    if not folder.is_dir():
         raise Refusal(
-            f"There is no folder {quoted(name, most=200)}. Give a folder with {_LAYOUT}, "
-            f"or a name on the Hugging Face Hub, such as {DEFAULT_MODEL}."
+            f"There is no folder {quoted(address, most=200)}. Give a folder with {_LAYOUT}, "
+            "or hf://OWNER/MODEL for the Hugging Face Hub."
         )
-    return ModelFiles(name, _from_hub(name, _TOKENIZER), _from_hub(name, _WEIGHTS))
+    found = [one for one in (folder / _WEIGHTS, folder / "model.onnx") if one.is_file()]
+    if not (found and (folder / _TOKENIZER).is_file()):
+        raise Refusal(f"The folder {folder} is no embedding model. It must hold {_LAYOUT}.")
+    return ModelFiles(folder.resolve().name, folder / _TOKENIZER, found[0])
 
 
-def _from_hub(name: str, file: str) -> Path:
+def _from_hub(name: str, revision: str, file: str, say: Callable[[str], object]) -> Path:
     # Slow to import, and a folder does not need them.
     from httpx2 import HTTPError  # noqa: PLC0415
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache  # noqa: PLC0415
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache  # noqa: PLC0415
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-    logging.getLogger("huggingface_hub").propagate = False  # it prints its own warnings
+    from blindgrade import hub  # noqa: PLC0415
+
     try:
-        known = try_to_load_from_cache(name, file)
-        return Path(known if isinstance(known, str) else hf_hub_download(name, file))
+        known = try_to_load_from_cache(name, file, revision=revision or None)
+        if isinstance(known, str):
+            return Path(known)
+        say(f"Downloading {file} of {name} from {hub.host()}…")
+        return Path(hf_hub_download(name, file, revision=revision or None))
+    except errors.HFValidationError:
+        cause = f"{quoted(f'hf://{name}', most=200)} is not like hf://OWNER/MODEL."
+    except errors.RemoteEntryNotFoundError:
+        cause = f"The model {name} has no {file}."
     except (OSError, ValueError, HTTPError) as error:
-        raise Refusal(
-            f"{file} of {quoted(name, most=200)} could not be fetched from the Hugging Face Hub "
-            f"({type(error).__name__}). Check the name and the connection, or download {_LAYOUT} "
-            "elsewhere and give their folder."
-        ) from None
+        # The library wraps most faults in "not in the cache".
+        fault = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else error
+        if isinstance(fault, errors.HfHubHTTPError):
+            cause = hub.cause_of(fault, "model", name, revision=revision)
+        elif isinstance(fault, errors.OfflineModeIsEnabled):
+            cause = "HF_HUB_OFFLINE forbids downloads."
+        else:
+            why = getattr(fault, "strerror", None) or type(fault).__name__
+            cause = f"{file} of {name} could not be fetched from {hub.host()} ({why})."
+    raise Refusal(f"{cause} --embedding-model also takes a folder with {_LAYOUT}.")

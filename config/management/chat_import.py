@@ -1,16 +1,15 @@
 """`import chats`."""
 
-from argparse import ArgumentParser
 from pathlib import Path
 from shlex import quote
 from typing import Any
 
-from blindgrade.embedding.chat_logs import survey_log
-from blindgrade.embedding.model_files import DEFAULT_MODEL, require_extra
+from blindgrade.embedding.chat_logs import Survey, survey_log
+from blindgrade.embedding.model_files import find_model, require_extra
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import counted
 from config.management.base import say
-from config.management.cap_options import add_cap_options, caps_in
+from config.management.cap_options import caps_in
 from config.management.generation_report import describe_caps, describe_spend
 from config.management.stage_progress import stage_progress
 from config.management.study_actions.waiting import is_confirmed
@@ -18,34 +17,11 @@ from tasks.adoption.figures import Adoption
 from tasks.adoption.importing import Judge, check_name, import_chats
 from tasks.adoption.logs import find_log
 from tasks.adoption.mapping import Catalogue
-from tasks.adoption.wording import MODEL_LABELLED, method_of, warnings_of
+from tasks.adoption.wording import MODEL_LABELLED, method_of, repeats_warning, warnings_of
 from tasks.inference.caps import Caps, how_caps_can_be_passed
 from tasks.inference.configurations import lacks_key
 from tasks.inference.spend import spend_of
 from tasks.sources.generating.systems import any_system_named, configuration_of
-
-
-def add_chat_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="FILE", type=Path, help="JSONL, which may be gzipped")
-    parser.add_argument("--name", required=True, help="for the log; give it again to go on")
-    parser.add_argument("--field", default="", help="the field with the chat, if it is unusual")
-    parser.add_argument(
-        "--embedding-model",
-        metavar="NAME",
-        default=DEFAULT_MODEL,
-        help=f"on the Hugging Face Hub, or a folder (default: {DEFAULT_MODEL})",
-    )
-    parser.add_argument("--threads", metavar="N", type=int, default=0, help="default: every core")
-    filters = parser.add_mutually_exclusive_group()
-    filters.add_argument("--all-work", action="store_true", help="take every chat for work")
-    filters.add_argument(
-        "--system",
-        metavar="NAME",
-        help="have this model say which chats are work; the chats are sent to its provider",
-    )
-    add_cap_options(parser, each="request")
-    parser.add_argument("--yes", action="store_true", help="do not ask before sending chats")
-    parser.add_argument("--dry-run", action="store_true", help="only count chats and bad lines")
 
 
 def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> None:
@@ -59,11 +35,10 @@ def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> No
         Catalogue.current()  # or its refusal, before a long file is read
     say(f"Reading {path}…")
     survey = survey_log(path, field=options["field"])
-    say(f"It has {counted(survey.chats, 'chat')} and {counted(survey.bad_lines, 'bad line')}.")
-    for fault in survey.faults:
-        say(f"  {fault}")
+    _describe(survey, any_language=options["any_language"])
     if dry_run:
         return
+    model = find_model(options["embedding_model"], say=say)
     if unfinished:
         say(f"“{unfinished}” is unfinished, with {counted(unfinished.chats_done, 'chat')} done.")
     if judge:
@@ -74,7 +49,8 @@ def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> No
             survey=survey,
             name=options["name"],
             field=options["field"],
-            model=options["embedding_model"],
+            model=model,
+            any_language=options["any_language"],
             threads=options["threads"],
             all_work=options["all_work"],
             judge=judge,
@@ -90,6 +66,19 @@ def run_chat_import(path: Path, *, dry_run: bool, options: dict[str, Any]) -> No
     for warning in warnings_of(Adoption(log)):
         say(f"Warning: {warning}")
     say(f"For the figures: blindgrade chats export {quote(log.name)} major-groups")
+
+
+def _describe(survey: Survey, *, any_language: bool) -> None:
+    say(f"It has {counted(survey.chats, 'chat')} and {counted(survey.bad_lines, 'bad line')}.")
+    for fault in survey.faults:
+        say(f"  {fault}")
+    fields = (f"“{name}” in {counted(count, 'line')}" for name, count in survey.fields.items())
+    say(f"The user’s words are read from the field {', '.join(fields)}.")
+    if survey.not_english:
+        fate = "mapped all the same" if any_language else "left out without --any-language"
+        say(f"Not in English, it seems, and {fate}: {counted(survey.not_english, 'chat')}.")
+    if warning := repeats_warning(survey.repeats, among=survey.chats):
+        say(warning)
 
 
 def _judge(name: str | None, caps: Caps) -> Judge | None:

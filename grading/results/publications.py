@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import IO
 
+from django.http import FileResponse
 from django.utils.text import slugify
 
 from accounts.audit import record
@@ -41,6 +42,11 @@ class Published:
     content_type: str
     file: IO[bytes]
     """The reader closes it. The workbook and the votes are made as they are read."""
+
+    def attached(self) -> FileResponse:
+        return FileResponse(
+            self.file, as_attachment=True, filename=self.file_name, content_type=self.content_type
+        )
 
 
 def _workbook(*, with_people: bool) -> _Write:

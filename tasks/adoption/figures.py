@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
+from django.db.models import Sum
+
 from tasks.adoption.logs import require_finished
 from tasks.adoption.models import ChatLog
 from tasks.occupations.codes import soc_code_of
 from tasks.occupations.models import OnetOccupation, Wage
+from tasks.occupations.sources import releases
 
 CHATS_PER_MILLION = 15
 DEPTHS = (0.25, 0.5, 0.75)
@@ -25,8 +28,10 @@ class Use:
     code: str
     title: str
     weight: float
-    work_chats: int
+    mapped_chats: int
     """Of the whole log."""
+    task_share: float
+    """Of all the tasks that chats could be mapped to."""
     employment_share: float | None
     tasks: int
     tasks_in_use: int
@@ -34,7 +39,7 @@ class Use:
 
     @property
     def share(self) -> float | None:
-        return self.weight / self.work_chats if self.work_chats else None
+        return self.weight / self.mapped_chats if self.mapped_chats else None
 
     @property
     def representation(self) -> float | None:
@@ -48,6 +53,11 @@ class Use:
     @property
     def representation_high(self) -> float | None:
         return self._against_employment(self._share_bound(_Z))
+
+    @property
+    def representation_by_chance(self) -> float | None:
+        """If chats fell on tasks at random. Errors of mapping pull the figure towards it."""
+        return self._against_employment(self.task_share)
 
     @property
     def depth(self) -> float | None:
@@ -70,7 +80,7 @@ class Use:
         """Wilson's. A chat that is split varies less than a whole one, so it errs wide."""
         if self.share is None or self.code == _EVERYONE:
             return self.share
-        share, n = min(self.share, 1), self.work_chats
+        share, n = min(self.share, 1), self.mapped_chats
         spread = z * math.sqrt(share * (1 - share) / n + (z / n) ** 2 / 4)
         return min(max((share + z * z / (2 * n) + spread) / (1 + z * z / n), 0), 1)
 
@@ -84,6 +94,17 @@ class Adoption:
         self._wages = {wage.soc_code: wage for wage in Wage.objects.filter(is_current=True)}
         total = self._wages.get(_EVERYONE)
         self.employment = total.employment if total else None
+        self.wage_source = f"BLS, {releases().wages}" if self.employment else ""
+        self._tasks = sum(log.task_counts.values())
+
+    @cached_property
+    def depth_by_chance(self) -> float:
+        """The share of tasks that would pass the bar if chats fell on them at random (Poisson)."""
+        if not (hits := self.log.uses.aggregate(all=Sum("chats"))["all"]):
+            return 0
+        mean = hits / self._tasks
+        below = (n * math.log(mean) - mean - math.lgamma(n + 1) for n in range(self.threshold))
+        return max(1 - math.fsum(map(math.exp, below)), 0)
 
     @cached_property
     def occupations(self) -> dict[str, Use]:
@@ -95,13 +116,13 @@ class Adoption:
         for code, count in sorted(self.log.task_counts.items()):
             tasks[soc_code_of(code, published)] += count
             names.setdefault(soc_code_of(code, published), titles.get(code) or code)
-        uses = self.log.uses.values_list("onet_task__occupation__code", "chats", "weight")
+        uses = self.log.uses.values_list("onet_code", "chats", "weight")
         for code, chats, weight in uses:
             weights[soc_code_of(code, published)].append(weight)
             in_use[soc_code_of(code, published)] += chats >= self.threshold
         found = [
             self._use(soc, names.get(soc, soc), math.fsum(weights[soc]), tasks[soc], in_use[soc])
-            for soc in tasks.keys() | in_use.keys()
+            for soc in tasks
         ]
         return {one.code: one for one in sorted(found, key=_most_used_first)}
 
@@ -112,6 +133,9 @@ class Adoption:
             members[one.code[:2]].append(one)
         found = [self._sum(f"{n}-0000", f"Major group {n}", some) for n, some in members.items()]
         return sorted(found, key=_most_used_first)
+
+    def group_of(self, use: Use) -> Use:
+        return next(group for group in self.major_groups if group.code[:2] == use.code[:2])
 
     @cached_property
     def overall(self) -> Use:
@@ -135,7 +159,8 @@ class Adoption:
         if wage and wage.employment and self.employment:
             share = wage.employment / self.employment
         title = wage.title if wage else title
-        return Use(code, title, weight, self.log.work_chats, share, tasks, in_use, members)
+        mapped, task_share = self.log.mapped_chats, tasks / self._tasks
+        return Use(code, title, weight, mapped, task_share, share, tasks, in_use, members)
 
 
 def _most_used_first(use: Use) -> tuple[float, str]:

@@ -10,7 +10,6 @@ from config.api.resources.results import Judges, results_asked_in
 from grading.models import Study
 from grading.results.adoption.downloads import FILE_FORMATS, log_file, study_file
 from grading.results.adoption.tables import LOG_TABLES
-from grading.results.adoption.views import attached
 from grading.results.charts import PICTURE_TYPES
 from tasks.adoption import models
 from tasks.adoption.logs import delete_log
@@ -33,9 +32,14 @@ class ChatLog(Shape):
     chats = Whole()
     chats_done = Whole()
     work_chats = Whole()
+    unmapped = Whole(help_text="Work chats for which the filter's model found no task.")
     undecided = Whole(help_text="Chats that the filter's model would not judge.")
     not_english = Whole()
+    any_language = Flag(help_text="Without it, chats that are not in English are left out.")
+    repeats = Whole(help_text="Chats that open as an earlier one does.")
     bad_lines = Whole()
+    method = Whole(help_text="The version of the mapping. Compare only logs that share it.")
+    onet_release = Text()
     embedding_model = Text()
     embedding_digest = Text()
     work_filter = Choice(models.ChatLog.Filter.values)
@@ -80,7 +84,7 @@ def download_chat_log_table(
 
     Only `major-groups` also comes as a chart.
     """
-    return attached(log_file(chat_log, table=log_table, format=file_format, actor=call.actor))
+    return log_file(chat_log, table=log_table, format=file_format, actor=call.actor).attached()
 
 
 @route(
@@ -99,4 +103,4 @@ def download_adoption(
     """
     results, system = results_asked_in(call, study), call.query.get("system_name", "")
     made = study_file(results, chat_log, format=file_format, system=system, actor=call.actor)
-    return attached(made)
+    return made.attached()

@@ -152,6 +152,4 @@ def _table(call: Call, study: Study, table: str, format: str) -> HttpResponseBas
 def _published(call: Call, study: Study, name: str, format: str = "") -> FileResponse:
     by = call.query.get("by", "")
     made = publish(results_asked_in(call, study), name=name, format=format, by=by, actor=call.actor)
-    return FileResponse(
-        made.file, as_attachment=True, filename=made.file_name, content_type=made.content_type
-    )
+    return made.attached()

@@ -8,7 +8,7 @@ from blindgrade.errors import Refusal
 from blindgrade.tables import UnclearTable
 from blindgrade.tables.problems import quoted
 from config.management.base import DataCommand, say
-from config.management.chat_import import add_chat_arguments, run_chat_import
+from config.management.chat_options import add_chat_arguments
 from config.management.downloading import on_this_machine
 from config.management.file_progress import file_progress
 from config.management.import_report import explained, tell_report, with_options
@@ -59,6 +59,8 @@ class Command(DataCommand):
             _import_occupations([path, *options["more"]], dry_run=dry_run)
             return
         if kind == "chats":
+            from config.management.chat_import import run_chat_import  # noqa: PLC0415
+
             run_chat_import(path, dry_run=dry_run, options=options)
             return
         reading: dict[str, Any] = {

@@ -14,7 +14,7 @@ from grading.results.charts.rows import Rows, Scale, axis, named_rows, upright_d
 from grading.results.formatting import percent
 from grading.results.loading import Results
 from tasks.adoption.figures import CHATS_PER_MILLION, Adoption, Use
-from tasks.adoption.wording import MODEL_LABELLED, gaps_in, limits_on, method_of
+from tasks.adoption.wording import MODEL_LABELLED, gaps_in, limits_on, sources_of
 
 if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
@@ -28,8 +28,8 @@ _ABOUT = (
 )
 _INTERVALS = (
     "Lines are 95% intervals. Those of representation allow for the number of chats, and not for "
-    "errors of mapping, which inflate occupations with few jobs. A triangle is a value off the "
-    "scale, which is logarithmic."
+    "errors of mapping, which pull a figure towards its cross: what tasks drawn at random would "
+    "give. A triangle is a value off the scale, which is logarithmic. The most used come first."
 )
 
 
@@ -37,12 +37,12 @@ def groups_chart(adoption: Adoption) -> Chart[Use]:
     return Chart(
         "Adoption by major group",
         _ABOUT,
-        sorted(adoption.major_groups, key=lambda use: -(use.representation or 0)),
+        adoption.major_groups,
         _plot_groups,
         lambda use: f"{use.title}: {_use_in_words(use)}.",
         notes=[_INTERVALS, *gaps_in(adoption.log)],
         caveats=[MODEL_LABELLED, *limits_on(adoption)],
-        source=method_of(adoption.log),
+        source=sources_of(adoption),
     )
 
 
@@ -56,7 +56,7 @@ def beside_chart(results: Results, adoption: Adoption, system: str = "") -> Char
         raise Refusal(f"“{system}” has no win rates here. Choose from: {', '.join(systems)}.")
     system = system or systems[0]
     rows = [row for row in rows if row.record.system == system]
-    notes = [_INTERVALS, *limits_of([row.record for row in rows]), method_of(adoption.log)]
+    notes = [_INTERVALS, *limits_of([row.record for row in rows]), sources_of(adoption)]
     notes += gaps_in(adoption.log)
     if len(rows) > MOST_ROWS:
         notes.insert(0, f"Only the first {MOST_ROWS} of {len(rows):,} occupations are shown.")
@@ -68,6 +68,8 @@ def beside_chart(results: Results, adoption: Adoption, system: str = "") -> Char
 
 def _use_in_words(use: Use) -> str:
     times = "not known" if use.representation is None else f"{use.representation:.2f}"
+    if (by_chance := use.representation_by_chance) is not None:
+        times += f" ({by_chance:.2f} by chance)"
     return f"representation {times}, depth {percent(use.depth)}"
 
 
@@ -125,9 +127,15 @@ def _draw_uses(
         if (times := use.representation) is None:
             _say(canvas, powers, y, "Not known")
             continue
+        _cross(canvas, place(use.representation_by_chance), y)
         whisker(canvas, place(use.representation_low), place(use.representation_high), y)
         shape = "<" if times < 10**powers.low else ">" if times > 10**powers.high else "o"
         canvas.marker(place(times), y, shape, size=4.5)
+
+
+def _cross(canvas: "Canvas", x: float, y: float) -> None:
+    for rise in (2.2, -2.2):
+        canvas.line((x - 2.2, y - rise), (x + 2.2, y + rise), colour=canvas.palette.muted)
 
 
 def _say(canvas: "Canvas", panel: Scale, y: float, words: str) -> None:

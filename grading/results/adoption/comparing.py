@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from accounts.models import Occupation
 from grading.results.loading import Results
 from grading.results.win_rates import Record, best_first, win_rates
+from grading.studies.wages import wages_in
 from tasks.adoption.figures import Adoption, Use
 from tasks.occupations.facts import Directory
 
@@ -13,6 +15,7 @@ class Beside:
     record: Record
     use: Use | None
     """None if the title stands for no occupation that has O*NET tasks."""
+    major_group: Use | None
 
 
 def beside(results: Results, adoption: Adoption) -> list[Beside]:
@@ -20,15 +23,17 @@ def beside(results: Results, adoption: Adoption) -> list[Beside]:
     if not results.is_judged:
         return []
     records = [row for row in win_rates(results, "occupation") if row.has_pairs and row.group]
-    directory, uses = Directory(), {}
-    for title in {row.group for row in records}:
-        facts = directory.facts_for(title)
-        uses[title] = adoption.occupations.get(facts.soc_code) if facts else None
+    directory, wages, uses = Directory(), wages_in(results.study), dict[str, Use]()
+    for pk, title in Occupation.objects.filter(pk__in=wages).values_list("pk", "title"):
+        # What a lock fixed holds. A title that it left open can still be given a meaning.
+        facts = wages[pk] or directory.facts_for(title)
+        if facts and facts.soc_code in adoption.occupations:
+            uses[title] = adoption.occupations[facts.soc_code]
     places = {row.system: place for place, row in enumerate(best_first(results))}
 
-    def order(row: Beside) -> tuple[int, bool, float, float, int]:
-        use = row.use
-        times, weight = (use.representation or 0, use.weight) if use else (0, 0)
-        return places[row.record.system], use is None, -times, -weight, row.record.group_number
+    def order(record: Record) -> tuple[int, float, int]:
+        use = uses.get(record.group)
+        return places[record.system], -use.weight if use else 1, record.group_number
 
-    return sorted((Beside(row, uses[row.group]) for row in records), key=order)
+    found = ((record, uses.get(record.group)) for record in sorted(records, key=order))
+    return [Beside(record, use, adoption.group_of(use) if use else None) for record, use in found]

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -15,11 +15,10 @@ from grading.results.loading import Results
 from grading.results.looks import record_look_at
 from grading.results.pages.frame import paged, results_asked_for, results_page
 from grading.results.pages.publications import shown
-from grading.results.publications import Published
 from tasks.adoption.figures import Adoption
 from tasks.adoption.logs import delete_log
 from tasks.adoption.models import ChatLog
-from tasks.adoption.wording import MODEL_LABELLED, method_of, warnings_of
+from tasks.adoption.wording import MODEL_LABELLED, sources_of, warnings_of
 from tasks.inference.spend import spend_of
 
 
@@ -67,7 +66,7 @@ def log_download(
 ) -> HttpResponseBase:
     log = get_object_or_404(ChatLog, pk=log_id)
     with refusals.shown_as_message(request):
-        return attached(log_file(log, table=log_table, format=file_format, actor=request.user))
+        return log_file(log, table=log_table, format=file_format, actor=request.user).attached()
     return redirect("chat-log", log_id)
 
 
@@ -118,14 +117,8 @@ def study_download(
     system = request.GET.get("system", "")
     with refusals.shown_as_message(request):
         made = study_file(results, log, format=file_format, system=system, actor=request.user)
-        return attached(made)
+        return made.attached()
     return redirect("results-adoption", study_id)
-
-
-def attached(made: Published) -> FileResponse:
-    return FileResponse(
-        made.file, as_attachment=True, filename=made.file_name, content_type=made.content_type
-    )
 
 
 def _logs() -> list[ChatLog]:
@@ -142,6 +135,6 @@ def _finished(log_id: int) -> Adoption:
 def _about(adoption: Adoption) -> dict[str, Any]:
     return {
         "adoption": adoption,
-        "method": f"{method_of(adoption.log)} {MODEL_LABELLED}",
+        "method": f"{sources_of(adoption)} {MODEL_LABELLED}",
         "warnings": warnings_of(adoption),
     }

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
@@ -31,9 +31,7 @@ def download(
         made = publish(
             results, name=name or f"chart-{chart}", format=format, by=by, actor=request.user
         )
-        return FileResponse(
-            made.file, as_attachment=True, filename=made.file_name, content_type=made.content_type
-        )
+        return made.attached()
     return redirect("results", study_id)
 
 

@@ -1,8 +1,7 @@
-"""All that is said to the Hugging Face Hub, and what its faults mean to the user."""
+"""Listing and fetching a dataset on the Hugging Face Hub."""
 
 import contextlib
 import hashlib
-import logging
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,24 +9,18 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from httpx2 import HTTPError, InvalidURL
-from huggingface_hub import HfApi, constants, errors, hf_hub_url, parse_hf_uri
+from huggingface_hub import HfApi, errors, hf_hub_url, parse_hf_uri
 from huggingface_hub.file_download import http_get
 from huggingface_hub.hf_api import RepoSibling
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from blindgrade.errors import Refusal
+from blindgrade.hub import AGAIN, cause_of, host
 from blindgrade.tables.problems import printable, quoted
-
-# Its telemetry reports the machine's tools in every request, and makes a request of its own.
-constants.HF_HUB_DISABLE_TELEMETRY = True
-# It prints its own warnings, which would otherwise appear twice.
-logging.getLogger("huggingface_hub").propagate = False
 
 MOST_FILES = 20_000
 """The Hub cuts short the listing of a much larger dataset."""
 _ANSWER_SECONDS = 60
-_AGAIN = "Import again: it goes on where it stopped."
-_TOKEN = "set HF_TOKEN to a token of an account that may read it"
 
 
 @dataclass(frozen=True)
@@ -78,7 +71,7 @@ class Dataset:
                 )
         if not file.is_held_by(part):
             part.unlink()
-            raise Refusal(f"{quoted(file.name, most=200)} arrived damaged. {_AGAIN}")
+            raise Refusal(f"{quoted(file.name, most=200)} arrived damaged. {AGAIN}")
 
 
 class _Bar:
@@ -137,13 +130,9 @@ def _file(listed: RepoSibling) -> HubFile:
 
 def _not_the_hub() -> Refusal:
     return Refusal(
-        f"What answers at {_host()} is not the Hugging Face Hub. "
+        f"What answers at {host()} is not the Hugging Face Hub. "
         "Check HF_ENDPOINT, and whether this network wants you to sign in."
     )
-
-
-def _host() -> str:
-    return printable(constants.ENDPOINT.rpartition("://")[2].rpartition("@")[2])
 
 
 @contextlib.contextmanager
@@ -152,44 +141,21 @@ def _explained(name: str, *, revision: str = "", file: str = "") -> Iterator[Non
     try:
         yield
     except errors.HfHubHTTPError as error:
-        raise Refusal(_cause_of(error, name, revision, file)) from None
+        raise Refusal(cause_of(error, "dataset", name, revision=revision, file=file)) from None
     except errors.OfflineModeIsEnabled:
         raise Refusal(
             "HF_HUB_OFFLINE forbids downloads. Unset it, or import a folder instead."
         ) from None
     except (HTTPError, InvalidURL) as error:
         if file:
-            cause = f"The connection broke off in {quoted(file, most=200)}. {_AGAIN}"
+            cause = f"The connection broke off in {quoted(file, most=200)}. {AGAIN}"
             raise Refusal(cause) from None
         raise Refusal(
-            f"{_host()} cannot be reached ({printable(str(error) or 'no answer')}). Check the "
+            f"{host()} cannot be reached ({printable(str(error) or 'no answer')}). Check the "
             "connection and any proxy, or download the dataset elsewhere and import its folder."
         ) from None
     except OSError as error:
         if error.errno or not file:
             raise
         # How huggingface_hub says that a file has another size than the one listed.
-        raise Refusal(f"{quoted(file, most=200)} did not arrive whole. {_AGAIN}") from None
-
-
-def _cause_of(error: errors.HfHubHTTPError, name: str, revision: str, file: str) -> str:
-    status = error.response.status_code
-    match error:
-        case errors.GatedRepoError():
-            return f"The dataset {name} is gated. Accept its terms on its page, and {_TOKEN}."
-        case errors.RevisionNotFoundError() if revision:
-            return f"The dataset {name} has no branch, tag or commit {quoted(revision)}."
-        case errors.DisabledRepoError():
-            return f"The dataset {name} has been disabled on the Hub."
-    # To a stranger, the Hub answers 401 for a private dataset and for a missing one alike.
-    is_stranger = status == 401 and "authorization" not in error.response.request.headers
-    if not file and (is_stranger or isinstance(error, errors.RepositoryNotFoundError)):
-        return f"There is no dataset {name}. Check its spelling or, if it is private, {_TOKEN}."
-    if status in (401, 403):
-        return (
-            f"The Hub refused access to {name} (HTTP {status}). Unset a stale token, or {_TOKEN}."
-        )
-    if status == 429:
-        return f"The Hub limits how much it gives at once. Wait, or set HF_TOKEN. {_AGAIN}"
-    subject = quoted(file, most=200) if file else name
-    return f"The Hub answered HTTP {status} for {subject}. {_AGAIN}"
+        raise Refusal(f"{quoted(file, most=200)} did not arrive whole. {AGAIN}") from None

@@ -5,7 +5,7 @@ import pytest
 
 from blindgrade.embedding import chat_logs
 from blindgrade.embedding.chat_logs import read_log, survey_log
-from blindgrade.embedding.chat_shapes import MOST_CHARACTERS, request_in, seems_english
+from blindgrade.embedding.chat_shapes import MOST_CHARACTERS, NotAChat, request_in, seems_english
 from blindgrade.errors import Refusal
 
 TURNS = [("system", "Be brief."), ("user", "One."), ("assistant", "No."), ("user", "Two.")]
@@ -33,15 +33,53 @@ def saved(tmp_path):
         {"conversations": [{"from": r.replace("user", "human"), "value": t} for r, t in TURNS]},
         {"messages": [{"role": "user", "content": PARTS}, {"role": "tool", "content": "No."}]},
         {"messages": None, "text": " One.\nTwo. "},
-        {"prompt": "One.\nTwo."},
+        {"prompt": "One.\nTwo.", "text": "No."},
+        {"messages": json.dumps(MESSAGES, indent=1)},
+        {"text": json.dumps(MESSAGES, indent=1)},
+        {"messages": json.dumps({"role": "user", "content": "One.\nTwo."})},
     ],
 )
 def test_each_shape_gives_the_users_turns_and_nobody_elses(record):
-    assert request_in(record) == "One.\nTwo."
+    assert request_in(record).text == "One.\nTwo."
+
+
+@pytest.mark.parametrize(
+    ("record", "fault"),
+    [
+        ({"messages": repr(MESSAGES)}, "not JSON"),
+        ({"text": repr(MESSAGES)}, "not JSON"),
+        ({"conversation": "One. No."}, "not JSON"),
+        ({"messages": json.dumps(MESSAGES[2])}, "no text from the user"),
+        ({"prompt": "", "text": "No."}, "no text from the user"),
+        ({"text": "### Human: One.### Assistant: No."}, "a transcript"),
+        ({"text": "Human: One.\n\nAssistant: No."}, "a transcript"),
+        ({"prompt": "USER: One. ASSISTANT: No."}, "a transcript"),
+        ({"text": "[INST] One. [/INST] No."}, "a transcript"),
+        ({"text": "<|im_start|>user One."}, "a transcript"),
+    ],
+)
+def test_a_reply_never_passes_for_the_users_words(record, fault):
+    with pytest.raises(NotAChat, match=fault):
+        request_in(record)
+
+
+@pytest.mark.parametrize("text", ['[{"id": 1}]', "Fix my printer.\nSystem: Windows 11"])
+def test_what_only_looks_like_messages_is_a_request(text):
+    assert request_in({"prompt": text}).text == text
+
+
+def test_the_survey_counts_fields_and_chats_that_open_alike(saved):
+    first = {"role": "user", "content": "Turn these notes into a memo for the board."}
+    records = [{"messages": [first]}, {"messages": [first, *MESSAGES]}, *[{"text": "Hello"}] * 3]
+    survey = survey_log(saved("\n".join(map(json.dumps, records))))
+
+    assert (survey.repeats, survey.fields) == (1, {"messages": 2, "text": 3})
 
 
 def test_another_field_can_be_named_and_a_long_chat_is_cut():
-    assert request_in({"text": "no", "Body": "x" * 10**5}, field="body") == "x" * MOST_CHARACTERS
+    assert (
+        request_in({"text": "no", "Body": "x" * 10**5}, field="body").text == "x" * MOST_CHARACTERS
+    )
 
 
 @pytest.mark.parametrize(

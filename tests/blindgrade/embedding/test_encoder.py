@@ -2,14 +2,15 @@
 
 import os
 
+import huggingface_hub
 import numpy as np
 import pytest
 
 from blindgrade.embedding import model_files
 from blindgrade.embedding.cache import cached_vectors
 from blindgrade.embedding.encoder import Encoder
+from blindgrade.embedding.matching import Matcher
 from blindgrade.embedding.model_files import find_model
-from blindgrade.embedding.nearest import highest
 from blindgrade.errors import Refusal
 from tests.adoption import encoder
 
@@ -56,17 +57,45 @@ def test_the_cache_embeds_a_text_once_for_each_model(tmp_path):
     assert (again.tolist(), one.seen, other.seen) == ([[3], [2]], ["x", "yy", "zzz"], ["yy"])
 
 
-def test_tasks_with_the_same_statement_take_turns():
-    scores = np.array([[0.5, 0.9, 0.5, 0.5, 0.1]] * 3)
-    assert highest(scores, 2, turns=[0, 1, 2]) == [[1, 0], [1, 2], [1, 3]]
-    assert highest(scores[:1, :2], 3, turns=[0]) == [[1, 0]]
+def test_a_statement_that_occupations_share_goes_to_the_one_that_the_chat_is_about():
+    about = {"a": "Bakers. Make bread.", "b": "Plumbers. Mend pipes.", "c": "Pilots. Fly planes."}
+    statements = ["Order supplies.", "Knead dough.", "Order supplies.", "Clear drains.", "Land."]
+    matcher = Matcher(statements, list("aabbc"), about, encoder().encode)
+    texts = ["Order supplies: flour for bread.", "Order supplies: copper pipe."]
+
+    assert [best[0] for best in map(matcher.nearest, texts, encoder().encode(texts))] == [0, 2]
+
+
+def test_a_model_is_offered_two_tasks_of_each_of_the_best_occupations():
+    vectors = np.eye(32, dtype=np.float32)
+    owners = [code for code in "abcdefgh" for _ in range(3)]
+    matcher = Matcher([""] * 24, owners, dict.fromkeys(owners, ""), lambda _: vectors)
+    chat = np.arange(32, 0, -1, dtype=np.float32)
+
+    assert matcher.nearest("", chat) == [0, 1, 2]
+    assert matcher.candidates("", chat) == [0, 1, 3, 4, 6, 7, 9, 10, 12, 13, 15, 16]
+
+
+def test_a_download_is_announced_first_and_its_fault_is_named(monkeypatch):
+    def offline(name, file, revision):
+        said.append(revision)
+        raise huggingface_hub.errors.LocalEntryNotFoundError("") from (
+            huggingface_hub.errors.OfflineModeIsEnabled()
+        )
+
+    said = []
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", "http://127.0.0.1")
+    with pytest.raises(Refusal, match="HF_HUB_OFFLINE forbids"):
+        find_model("hf://owner/model@v2", say=said.append)
+    assert said == ["Downloading tokenizer.json of owner/model from 127.0.0.1…", "v2"]
 
 
 def test_a_folder_is_used_as_it_is_and_its_faults_are_named(tmp_path):
     with pytest.raises(Refusal, match=r"must hold tokenizer\.json"):
         find_model(str(tmp_path))
     with pytest.raises(Refusal, match="There is no folder"):
-        find_model(str(tmp_path / "absent"))
+        find_model("models/mistyped")
     (tmp_path / "tokenizer.json").symlink_to(find_model().tokenizer)
     (tmp_path / "model.onnx").write_bytes(b"cut short")
 

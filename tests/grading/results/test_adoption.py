@@ -3,13 +3,17 @@ import json
 import pytest
 from django.core.management import call_command
 
-from accounts.models import AuditEvent
+from accounts.models import AuditEvent, Occupation
 from blindgrade.errors import Refusal
+from grading.models import Study
 from grading.results.adoption.charts import beside_chart, groups_chart
+from grading.results.adoption.comparing import beside
 from grading.results.loading import Results
 from grading.results.looks import interim_looks
+from grading.studies.wages import fix_wages
 from tasks.adoption.figures import Adoption
 from tasks.adoption.models import ChatLog, TaskUse
+from tasks.occupations.models import Meaning
 from tests import cast
 from tests.adoption import add_catalogue, mapped_log
 from tests.grading.results.judging import comparisons_of, export, judge, study_of, viewer
@@ -44,6 +48,15 @@ def test_the_table_sets_each_occupations_use_beside_its_own_win_rate(study, log,
         ("29-1141", "0.5", "2.0", "0.5", "model-labelled", "true"),
         ("", "0.0", "", "", "model-labelled", "true"),
     ]
+    about = {
+        "representation_by_chance": "3.076923",  # 4 of 13 tasks, and a tenth of the jobs
+        "major_group": "Business",
+        "group_representation": "3.75",
+        "work_filter": "examples",
+        "onet_release": "O*NET 30.1 Database",
+        "wage_source": "BLS, May 2024",
+    }
+    assert {name: rows[0][name] for name in about} == about
     assert interim_looks(study).get().details["table"] == "adoption"
     plain = export(study, "win-rates", "occupation", *RATES, by="occupation")
     assert sorted(plain) == sorted(tuple(row[c] for c in ("occupation", *RATES)) for row in rows)
@@ -66,6 +79,17 @@ def test_the_page_and_its_chart_are_one_look_and_carry_the_caveats(study, log):
         beside_chart(Results(study), Adoption(log), "other")
 
 
+def test_a_lock_fixes_what_a_title_means_unless_it_meant_nothing(study, log):
+    fix_wages(study=study)
+    study.state = Study.State.LOCKED
+    for title in ("registered nurses", "Wizards"):
+        occupation = Occupation.objects.get(title__iexact=title)
+        Meaning.objects.create(occupation=occupation, code="15-1252")
+
+    rows = beside(Results(study), Adoption(log))
+    assert [row.use.code for row in rows] == ["13-2011", "29-1141", "15-1252"]
+
+
 def test_with_no_finished_log_the_page_says_what_to_do(study):
     log, client = mapped_log(chats_done=160), cast.administrator()
 
@@ -83,7 +107,7 @@ def test_a_log_is_seen_exported_and_deleted(log):
     assert [(row["onet_task_id"], row["chats"]) for row in tasks] == [(5, 75), (1, 30), (2, 20)]
     assert [row["representation"] for row in groups] == [3.75, 1, 0, 1]
     assert "Business 20.0% 75.0%" in cast.words(client.get(address))
-    assert "Business: representation 3.75, depth 16.7%." in groups_chart(Adoption(log)).in_words
+    assert "Business: representation 3.75 (2.31 by chance)," in groups_chart(Adoption(log)).in_words
     assert "Add your first log" in cast.words(client.post(f"{address}delete/", follow=True))
     assert (ChatLog.objects.count(), TaskUse.objects.count()) == (0, 0)
     assert AuditEvent.objects.get(action="chats.deleted").details == {"name": "Chats"}

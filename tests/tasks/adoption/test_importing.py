@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db.models import Sum
 
 from blindgrade.errors import Refusal
+from config.management import chat_import
 from config.management.base import DataCommand
 from tasks.adoption import importing, model_filter
 from tasks.adoption.jobs import FILTER_CHATS
@@ -26,6 +27,8 @@ NURSING = f"Document my patient's blood pressure and the drugs I gave on this sh
 BOOKS = f"Our general ledger is off against the bank at month end. {MARKER}"
 CODE = f"Our backend hits a null pointer in the SQL layer. Debug it and add a unit test. {MARKER}"
 PLAY = f"Tell me a bedtime story about a unicorn. {MARKER}"
+FOREIGN = f"请帮我给客户写一封邮件，说明我们的交货时间将会推迟两周。{MARKER}"
+FITTING = "Auditors: Reconcile ledgers with bank statements."
 with_threads = pytest.mark.django_db(transaction=True)
 
 
@@ -69,18 +72,30 @@ def totals_of(log):
 def by_the_unicorn(request):
     """It repeats the chats in its reasoning, as a model may."""
     chats = json.loads(request.prompts[0].partition("\n\nYour last")[0])
-    verdicts = [{"number": c["number"], "is_work": "unicorn" not in c["chat"]} for c in chats]
+    verdicts = [
+        {
+            "number": one["number"],
+            "is_work": "unicorn" not in one["chat"],
+            "tasks": [
+                int(n)
+                for n, task in one["tasks"].items()
+                if FITTING in task and "ledger" in one["chat"]
+            ],
+        }
+        for one in chats
+    ]
     return answer({"verdicts": verdicts[::-1]}, thinking=request.prompts[0])
 
 
-def filter_at(server):
-    return "--system", judging.judge_at(server, max_attempts=1).name, "--yes"
+def filter_at(server, **model):
+    return "--system", judging.judge_at(server, max_attempts=1, **model).name, "--yes"
 
 
 def test_work_is_mapped_to_its_three_nearest_tasks_and_the_rest_is_only_counted(run):
-    log = run([NURSING, PLAY, BOOKS, CODE, BOOKS])
+    log = run([NURSING, PLAY, BOOKS, FOREIGN, CODE, BOOKS])
 
-    assert (log.chats, log.work_chats, log.recipe) == (5, 4, "")
+    assert (log.chats, log.judged_chats, log.work_chats, log.recipe) == (6, 5, 4, "")
+    assert (log.method, log.onet_release, log.repeats) == (1, "O*NET Database", 1)
     chats = dict(log.uses.values_list("onet_task__statement", "chats"))
     assert chats["Give medicines to patients and watch for side effects."] == 1
     assert chats["Reconcile ledgers with bank statements."] == 2
@@ -91,15 +106,20 @@ def test_work_is_mapped_to_its_three_nearest_tasks_and_the_rest_is_only_counted(
     )
     assert "model-labelled" in run.said
     assert "too small for depth" in run.said
+    with pytest.raises(Refusal, match="No chat seems to be in English"):
+        run([FOREIGN], "--name", "Any")
+    assert run([FOREIGN], "--name", "Any", "--any-language", "--all-work").mapped_chats == 1
     with pytest.raises(Refusal, match="already a chat log named"):
         run([BOOKS])
 
 
 def test_a_dry_run_needs_no_model_and_stores_nothing(run, monkeypatch):
-    monkeypatch.delattr(importing, "find_model")
+    monkeypatch.delattr(chat_import, "find_model")
 
-    assert run([BOOKS, " "], "--dry-run") is None
-    assert "1 chat and 1 bad line.\n  Line 2 has no text from the user." in run.said
+    assert run([BOOKS, " ", FOREIGN], "--dry-run") is None
+    assert "2 chats and 1 bad line.\n  Line 2 has no text from the user." in run.said
+    assert "“messages” in 2 lines" in run.said
+    assert "left out without --any-language: 1 chat" in run.said
 
 
 @with_threads
@@ -111,7 +131,7 @@ def test_an_outage_is_never_not_work_and_the_import_goes_on_after_it(run):
         return error(503, f"Failed on {request.prompts}") if is_late else by_the_unicorn(request)
 
     with ModelServer(failing_late) as server:
-        options = filter_at(server)
+        options = filter_at(server, provider="openai")
         with pytest.raises(Refusal, match=r"overloaded or failing\. \(HTTP 503\)"):
             run(chats, *options)
         assert "work or not, will be sent to 127.0.0.1" in run.said
@@ -122,8 +142,8 @@ def test_an_outage_is_never_not_work_and_the_import_goes_on_after_it(run):
         log = run(chats, *options)
 
     assert (log.is_finished, log.work_chats, log.undecided) == (True, 4, 0)
-    in_one_go = run([NURSING, BOOKS, BOOKS, CODE], "--all-work", "--name", "At once")
-    assert (in_one_go.name, totals_of(in_one_go)) == ("At once", totals_of(log))
+    assert (totals_of(log), log.unmapped) == ({6: (2, 2)}, 2), "only the tasks that it chose"
+    assert {request.body["store"] for request in server.requests} == {False}
     assert len(server.requests) == 4, "the first four chats are paid for once"
     calls = sorted(log.batch.calls.values_list("state", "input_tokens"))
     assert calls == [*[("answered", 100)] * 3, ("turned-away", 0)]
@@ -144,9 +164,15 @@ def test_a_chat_that_the_model_will_not_judge_is_left_out_alone_and_a_cap_holds(
         assert (log.judged_chats, log.work_chats, log.undecided) == (1, 1, 1)
 
         call_command("chats", "delete", "chats", "--yes")
-        with pytest.raises(Refusal, match="no usable verdict on 2 chats in a row"):
-            run([PLAY, PLAY], *options)
-    assert ChatLog.objects.get().chats_done == 0
+        server.script = lambda _: answer(
+            {"verdicts": [{"number": 1, "is_work": True, "tasks": [13]}]}
+        )
+        with pytest.raises(Refusal, match="no usable verdict, even on a harmless chat"):
+            run([PLAY], *options)
+        assert ChatLog.objects.get().chats_done == 0
+        server.script = blocking
+        log = run([PLAY], *options)
+    assert (log.is_finished, log.undecided) == (True, 1), "a blocked request does not stop it"
     assert set(Job.objects.values_list("state", flat=True)) == {"done", "failed"}
 
 
