@@ -13,17 +13,17 @@ from django.views import defaults
 from blindgrade.errors import Refusal
 from grading.workspace.views.unsent import Unsent, unsent_in
 from tasks.outages import described, outage_behind
-from tasks.sources.authoring.views.unsent import UnsentTask, hand_back, unsent_task_in
+from tasks.sources.authoring.views.unsent import UnsentTask, hand_back
+from tasks.sources.reviewing.views.unsent import unsent_form_in
 
 RETRY_AFTER = {"Retry-After": "5"}
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A failed CSRF check. A grader's work in the refused form is handed back, not dropped."""
-    if unsent_task_in(request):
-        return hand_back(
-            request, cause="The form was out of date, as after signing in again.", status=403
-        )
+    if unsent := unsent_form_in(request):
+        cause = "The form was out of date, as after signing in again."
+        return hand_back(request, cause=cause, status=403, unsent=unsent)
     return render(request, "stale_form.html", {"unsent": unsent_in(request)}, status=403)
 
 
@@ -52,6 +52,6 @@ def _to_send_again(request: HttpRequest) -> dict[str, Unsent | UnsentTask | str 
     # Set once the CSRF check has passed. A form forged elsewhere gets no button.
     if request.method == "POST" and getattr(request, "csrf_processing_done", False):
         with suppress(OSError, Refusal):
-            work = {"unsent": unsent_in(request), "unsent_task": unsent_task_in(request)}
+            work = {"unsent": unsent_in(request), "unsent_task": unsent_form_in(request)}
             return {**work, "csrf_token": get_token(request)}
     return {}

@@ -1,10 +1,12 @@
 // Saves a review as it is typed. Until the server has confirmed a change, a copy stays in this
-// browser, and the next visit sends it. The server sets aside whatever another tab would overwrite.
+// browser, and the next visit sends it. Of two tabs' texts, the server sets the older aside.
 
 document.addEventListener("DOMContentLoaded", async () => {
   const PAUSE_MS = 700;
   const RETRY_MS = 4000;
   const PATIENCE_MS = 20000;
+  const SIGN_IN = "Sign in again in another tab.";
+  const REMOVED = "you no longer review for this set.";
 
   const url = document.querySelector("[data-saves-to]").dataset.savesTo;
   const form = document.querySelector(".review-form");
@@ -29,7 +31,7 @@ document.addEventListener("DOMContentLoaded", async () => {
     const body = new URLSearchParams({ ...values, csrfmiddlewaretoken: token() });
     try {
       const response = await fetch(url, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
-      return { status: response.type === "opaqueredirect" ? 403 : response.status, text: await response.text() };
+      return { status: response.type === "opaqueredirect" ? 401 : response.status, text: await response.text() };
     } catch {
       return { status: 0 };
     }
@@ -59,8 +61,10 @@ document.addEventListener("DOMContentLoaded", async () => {
       tell(edits === confirmed ? `Saved. ${text}`.trim() : "Saving…", text);
     } else if (status === 413) {
       return tell("Not saved: this is too long for one review. Shorten it.", true);
+    } else if (status === 404) {
+      return tell(`Not saved: ${REMOVED} Copy what you want to keep.`, true);
     } else {
-      const mend = status === 403 ? "Sign in again in another tab." : "Trying again.";
+      const mend = { 401: SIGN_IN, 403: `${SIGN_IN} If that does not help, ${REMOVED}` }[status] ?? "Trying again.";
       tell(`Not saved yet. ${mend} Keep this page open.`, true);
     }
     if (edits !== confirmed) timer ??= setTimeout(save, status === 200 ? PAUSE_MS : RETRY_MS);
@@ -86,7 +90,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   let isStale = false;
   for (const key of left) {
     const values = attempt(() => JSON.parse(localStorage[key]));
-    if (!values.tab || (await post(values)).status !== 200) continue;
+    if (!values.tab || (await post({ ...values, replay: "1" })).status !== 200) continue;
     const isShown = form && Object.entries(values).every(([name, value]) => ["tab", "saves"].includes(name) || read()[name] === value.trim());
     isStale = (attempt(() => localStorage.removeItem(key)) && !isShown) || isStale;
   }

@@ -49,7 +49,8 @@ def list_authors(call: Call, task_set: TaskSet) -> Page[Contributor]:
 def invite_author(call: Call, task_set: TaskSet) -> dict[str, Any]:
     """Invite an author.
 
-    A grader becomes an author, and can still grade. Inviting someone again replaces their part.
+    A grader's role becomes `author`, and they can still grade, so `people/?role=grader` does not
+    list all who grade. Inviting someone again replaces their part.
     """
     link = contributors.invite_contributor(
         task_set=task_set, email=call.body["email"], **_part(call) | link_options(call)
@@ -76,7 +77,8 @@ def set_author(call: Call, task_set: TaskSet, person: Person) -> Contributor:
 def remove_author(call: Call, task_set: TaskSet, person: Person) -> None:
     """Take an author out of the set.
 
-    Their drafts, tasks, reviews and conflicts stay.
+    Their drafts, tasks, reviews and conflicts stay. If it was their last set, their role is
+    `grader` again.
     """
     get_author(call, task_set, person)
     contributors.remove_contributor(task_set=task_set, person=person, actor=call.actor)

@@ -12,6 +12,7 @@ from tasks.sources.authoring.models import Draft
 from tasks.sources.reviewing import board, handing_in, holds, models, procedures, screening, stages
 from tasks.sources.reviewing.table import reviews_of
 from tasks.sources.reviewing.views.board import reviews_download
+from tasks.sources.reviewing.withdrawing import withdraw
 
 route = Routes("Review")
 _REVIEW = "sets/<int:task_set>/review/"
@@ -68,8 +69,9 @@ class BoardRow(Shape):
     id = Id(source="draft.id", help_text="The draft's.")
     task_id = Text(source="draft.external_id")
     task = Id(source="draft.task_id", allow_null=True, help_text="Null until it is approved.")
+    is_withdrawn = Flag(source="draft.is_withdrawn")
     author = Id(source="draft.author_id")
-    occupation = Text()
+    occupation = Text(help_text="As it was last handed in. Empty until then.")
     state = Choice(Draft.State, source="draft.state")
     rounds = Whole()
     stage = Id(source="case.stage.number", allow_null=True)
@@ -85,6 +87,18 @@ class BoardFilters(Paging):
 
 class Recall(Shape):
     comment = LongText(help_text="The author reads it.")
+
+
+class Withdrawal(Recall):
+    from_open_studies = Flag(
+        default=False, help_text="Also exclude it from open studies, with the grades that it has."
+    )
+
+
+class StageRemoval(Shape):
+    approves = Whole(
+        min_value=0, max_value=10**9, default=0, help_text="The most tasks that it may approve."
+    )
 
 
 class ReviewTarget(Shape):
@@ -182,13 +196,15 @@ def change_stage(call: Call, task_set: TaskSet, stage: int) -> dict[str, Any]:
     )
 
 
-@route(f"DELETE {_STAGE}")
+@route(f"DELETE {_STAGE}", query=StageRemoval)
 def remove_stage(call: Call, task_set: TaskSet, stage: int) -> None:
     """Remove a stage.
 
-    Tasks that lacked only this stage are approved at once.
+    Tasks that lacked only this stage are approved at once. If they are more than `approves`,
+    nothing is removed, and the refusal gives their number.
     """
-    stages.remove_stage(stage=_stage(task_set, stage), actor=call.actor)
+    expected = call.query["approves"]
+    stages.remove_stage(stage=_stage(task_set, stage), expected=expected, actor=call.actor)
 
 
 @route(f"GET {_REVIEW}board/", query=BoardFilters, gives=page_of(BoardRow))
@@ -208,6 +224,12 @@ def release_review(call: Call, task_set: TaskSet, draft: Draft) -> None:
 def recall_draft(call: Call, task_set: TaskSet, draft: Draft) -> None:
     """Give a task that is in review, or rejected, back to its author."""
     handing_in.recall(draft=draft, comment=call.body["comment"], actor=call.actor)
+
+
+@route(f"POST {_DRAFT}withdraw/", takes=Withdrawal)
+def withdraw_task(call: Call, task_set: TaskSet, draft: Draft) -> None:
+    """Take an approved task out of the set and its copies, and give it back to its author."""
+    withdraw(draft=draft, actor=call.actor, **call.body)
 
 
 @route(f"GET {_REVIEW}targets/", query=Paging, gives=page_of(ReviewTarget))

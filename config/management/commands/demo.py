@@ -4,7 +4,7 @@ from typing import Any
 from accounts.addresses import DEFAULT_PORT
 from config.management import study_report
 from config.management.base import DataCommand, say
-from config.operations.demo.authoring import author_link
+from config.operations.demo.authoring import authoring_links
 from config.operations.demo.judged_study import judged_study, simulate_verdicts
 from config.operations.demo.study import sample_study, sign_in_links, simulate_grades
 from config.operations.serving import serving
@@ -33,7 +33,7 @@ class Command(DataCommand):
             simulate_grades(study, samples)
             simulate_verdicts(judged)
             say("\nThe demo is running. Its sample work and grades are synthetic.\n")
-            for role, link in (sign_in_links(study) | {"Author": author_link()}).items():
+            for role, link in (sign_in_links(study) | authoring_links()).items():
                 print(f"  {role + ':':15}{link}", flush=True)
             say(f"\nTo see judges measured against graders, open “{judged}”: Results, then Trust.")
             say("Press Ctrl-C to stop it.")

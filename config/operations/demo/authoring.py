@@ -1,4 +1,4 @@
-"""The demo's author, with a draft that is ready to check and hand in."""
+"""The demo's author, with a draft that is ready to hand in, and a reviewer for every stage."""
 
 from django.core.files.base import ContentFile
 
@@ -13,14 +13,20 @@ from tasks.sources.authoring.drafting import start_draft
 from tasks.sources.authoring.models import DraftFile
 from tasks.sources.authoring.pasting import add_pasted
 from tasks.sources.authoring.saving import save_changes
+from tasks.sources.reviewing.procedures import set_rules
 
 SET_NAME = "Tasks being written"
-EMAIL = "author@demo.invalid"
+EMAIL, REVIEWERS_EMAIL = "author@demo.invalid", "reviewer@demo.invalid"
 
 
-def author_link() -> str:
+def authoring_links() -> dict[str, str]:
     author = Person.objects.filter(email=EMAIL).first() or _author_with_a_draft()
-    return issue_link(purpose=Invitation.Purpose.DEMO, person=author)
+    people = {"Author": author, "Reviewer": Person.objects.filter(email=REVIEWERS_EMAIL).first()}
+    return {
+        role: issue_link(purpose=Invitation.Purpose.DEMO, person=person)
+        for role, person in people.items()
+        if person
+    }
 
 
 def _author_with_a_draft() -> Person:
@@ -30,6 +36,13 @@ def _author_with_a_draft() -> Person:
     author = add_contributor(
         task_set=task_set, email=EMAIL, occupation_titles=[task.occupation]
     ).person
+    add_contributor(
+        task_set=task_set,
+        email=REVIEWERS_EMAIL,
+        occupation_titles=[task.occupation],
+        may_write=False,
+    )
+    set_rules(set_id=task_set.pk, actor=None, allows_several_stages=True)
     draft = start_draft(task_set=task_set, author=author)
     written = {
         "title": "A handout for going home",

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from grading.autograder.models import Assessment, Round
 from grading.models import Assignment, Candidate, Comparison, Guess, Judgment, Seat
 from grading.studies.models import StudySystem
 from tasks.inference.models import Call
 from tasks.models import (
+    Conflict,
     Deliverable,
     DeliverableFile,
     Job,
@@ -17,9 +19,10 @@ from tasks.models import (
     Preparation,
     ReferenceFile,
 )
-from tasks.sources.authoring.models import Draft
+from tasks.sources.authoring.models import Draft, Sighting
 from tasks.sources.models import Origin, Run
 from tasks.sources.reviewing.models import Place, Review
+from tasks.sources.reviewing.models import Round as ReviewRound
 
 _WRONG_COUNTS = "The study's progress is wrong"
 _WRONG_RESULTS = "The study's results can be wrong"
@@ -81,6 +84,19 @@ def _seats() -> Iterator[_Rule]:
         assignments.exclude(comparison=F("seat__comparison")),
         "is for another comparison than its seat",
         _WRONG_WORK,
+    )
+    yield _Rule(
+        seats.alias(
+            own=Coalesce("occupation", 0, output_field=BigIntegerField()),
+            true=Coalesce("comparison__version__occupation", 0, output_field=BigIntegerField()),
+        ).exclude(own=F("true")),
+        "has another occupation than its task",
+        "It is offered to the wrong graders",
+    )
+    yield _Rule(
+        assignments.exclude(task_identity=F("comparison__version__task__identity")),
+        "names another task than its comparison's",
+        "Its grader's repeats and conflicts can be missed",
     )
     yield _Rule(
         assignments.filter(state="submitted", judgments=None),
@@ -215,8 +231,26 @@ def _reviews() -> Iterator[_Rule]:
         "is in review, but in none of its set's stages",
         "No reviewer is offered it",
     )
+    for rows, person, task, who in (
+        (Draft.objects.all(), "author", "task", "its author"),
+        (Sighting.objects.all(), "person", "draft__task", "the person who saw it"),
+    ):
+        conflict = Conflict.objects.filter(
+            person=OuterRef(person), task__identity=OuterRef(f"{task}__identity")
+        )
+        yield _Rule(
+            rows.filter(~Exists(conflict), **{f"{task}__isnull": False}),
+            f"is of an approved task, but {who} has no conflict with that",
+            "They can be given it to grade",
+        )
     yield _Rule(
         Review.objects.filter(reviewer=F("round__draft__author")),
         "is by the task's own author",
         "The task may have been approved unchecked",
+    )
+    same = {name: F(f"revision__{name}") for name in ("draft", "number", "occupation")}
+    yield _Rule(
+        ReviewRound.objects.exclude(**same),
+        "has another draft, number or occupation than its revision",
+        "Its reviews can count for the wrong content",
     )

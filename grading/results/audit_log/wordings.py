@@ -83,6 +83,7 @@ WORDINGS = {
     "review.handed-back": "handed back draft {draft} of the set “{task_set}” unreviewed",
     "review.released": "released draft {draft} of the set “{task_set}”, which {person} held",
     "review.recalled": "gave draft {draft} of the set “{task_set}” back to its author",
+    "review.withdrawn": "withdrew the task of draft {draft} from the set “{task_set}”",
     "review.approved": f"approved {_REVIEWED}",
     "review.returned": f"returned {_REVIEWED}",
     "review.rejected": f"rejected {_REVIEWED}",

@@ -12,7 +12,7 @@ from grading.models import Assignment, PracticeAttempt, Study
 from grading.workspace.eligibility import TASK
 from grading.workspace.leases import free_abandoned_seats, lock_open_studies_of
 from tasks.models import Conflict, Task
-from tasks.sources.authoring.models import Sighting
+from tasks.sources.authoring.sightings import identities_known_to
 from tasks.sources.models import Origin
 
 _DECLARED = "conflict.declared"
@@ -111,10 +111,11 @@ def _liftable(person: Person, conflicts: list[Conflict]) -> list[Conflict]:
         grader__person=person, state=Assignment.State.HANDED_BACK
     ).exclude(exit_reason=Assignment.Exit.WONT_OPEN)
     practised = PracticeAttempt.objects.filter(grader__person=person)
+    to_check = [one for one in conflicts if one.pk in declared]
     binding = {
         *exits.values_list(TASK, flat=True),
         *practised.values_list("pair__version__task__identity", flat=True),
         *Origin.objects.filter(author=person).values_list("version__task__identity", flat=True),
-        *Sighting.objects.filter(person=person).values_list("draft__task__identity", flat=True),
+        *identities_known_to(person, among=[one.task.identity for one in to_check]),
     }
-    return [one for one in conflicts if one.pk in declared and one.task.identity not in binding]
+    return [one for one in to_check if one.task.identity not in binding]

@@ -13,6 +13,7 @@ from blindgrade.errors import Refusal
 from grading.models import PracticePair, Study
 from grading.studies.controls.access import hold_unlocked
 from tasks.models import TaskVersion
+from tasks.models.task_sets import Withdrawal
 from tasks.packets.assembly import assemble_packets
 from tasks.sources.models import Origin
 from tasks.sources.tells.scanning import queue_scans
@@ -28,6 +29,7 @@ def versions_to_choose_from(study: Study) -> QuerySet[TaskVersion]:
     return (
         TaskVersion.objects.filter(pk__in=with_two.values("version"))
         .exclude(Exists(newer.filter(task=OuterRef("task"), number__gt=OuterRef("number"))))
+        .exclude(pk__in=Withdrawal.objects.values("version"))
         .exclude(task__identity__in=study.comparisons.values(taken))
         .exclude(task__identity__in=study.practice_pairs.values(taken))
         .select_related("task__task_set", "occupation")

@@ -8,6 +8,7 @@ from django.db import transaction
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import printable, quoted
 from tasks import storage
+from tasks.discards import remove_unused_files
 from tasks.jobs.queueing import retry_jobs, wake_workers
 from tasks.packets.assembly import preparation_of, reference_extension
 from tasks.sources.authoring import limits
@@ -61,7 +62,8 @@ def attach(*, draft: Draft, files: Mapping[str, Files]) -> None:
             )
             preparation = preparation_of(blob.pk, ending, is_reference=is_reference)
             # A new row, and so a new address: browsers keep the pages of the old one for a day.
-            draft.files.filter(kind=kind, name=name).delete()
+            if draft.files.filter(kind=kind, name=name).delete()[0]:
+                remove_unused_files()
             draft.files.create(kind=kind, name=name, blob_id=blob.pk, preparation=preparation)
         wake_workers()
 
@@ -70,6 +72,7 @@ def attach(*, draft: Draft, files: Mapping[str, Files]) -> None:
 def detach(*, file: DraftFile) -> None:
     require_open(locked(file.draft))
     file.delete()
+    remove_unused_files()
 
 
 def prepare_again(*, file: DraftFile) -> None:

@@ -37,7 +37,7 @@ def contributors_of(task_set: TaskSet) -> QuerySet[Contributor]:
         .annotate(
             unfinished=count(Q(state__in=[Draft.State.WRITING, Draft.State.RETURNED])),
             in_review=count(Q(state=Draft.State.IN_REVIEW)),
-            approved=count(Q(task__isnull=False)),
+            approved=count(Q(task__isnull=False, is_withdrawn=False)),
         )
     )
     return rows.prefetch_related("occupations").order_by("person__email")
@@ -99,10 +99,15 @@ def add_contributor(
 
 @transaction.atomic
 def remove_contributor(*, task_set: TaskSet, person: Person, actor: Person | None = None) -> None:
-    """Their drafts, tasks, reviews and conflicts stay. Adding them again gives the drafts back."""
+    """Their drafts, tasks, reviews and conflicts stay. Adding them again gives the drafts back.
+
+    Someone who leaves their last set is a grader again.
+    """
     locked(person)
     if not Contributor.objects.filter(task_set=task_set, person=person).delete()[0]:
         raise Refusal(f"{person.name} is not an author of “{task_set}”.")
+    if not Contributor.objects.filter(person=person).exists():
+        Person.objects.filter(pk=person.pk, role=Role.AUTHOR).update(role=Role.GRADER)
     audit.record("contributor.removed", actor=actor, task_set=task_set.pk, person=person.pk)
 
 

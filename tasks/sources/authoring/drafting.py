@@ -6,11 +6,19 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
+from tasks.discards import remove_unused_files
 from tasks.models import TaskSet
 from tasks.occupations.facts import facts_for
 from tasks.sources.authoring import limits
 from tasks.sources.authoring.access import NOT_A_WRITER, may_write
-from tasks.sources.authoring.models import Contributor, Draft, DraftFile, DraftScan, Revision
+from tasks.sources.authoring.models import (
+    Contributor,
+    Draft,
+    DraftFile,
+    DraftScan,
+    Revision,
+    RevisionFile,
+)
 from tasks.sources.authoring.publishing import approved_revision
 from tasks.sources.authoring.rubric import as_typed
 from tasks.sources.authoring.sightings import locked, record_sighting
@@ -45,12 +53,13 @@ def discard_draft(*, draft: Draft) -> None:
     if draft.revisions.exists():
         raise Refusal("This task has been handed in, so it is kept with its reviews.")
     _record("draft.discarded", draft)
+    _drop_files(draft)
     draft.delete()
 
 
 def can_be_revised(draft: Draft) -> bool:
     has_ended = draft.state in (Draft.State.APPROVED, Draft.State.REJECTED)
-    return bool(draft.task_id) and has_ended and may_write(draft)
+    return draft.is_in_set and has_ended and may_write(draft)
 
 
 @transaction.atomic
@@ -82,6 +91,7 @@ def forget_author(person: Person) -> None:
     for draft in map(locked, Draft.objects.filter(author=person).order_by("pk")):
         last = draft.revisions.last()
         if last is None:
+            _drop_files(draft)
             draft.delete()
             continue
         draft.set_aside = []
@@ -96,7 +106,7 @@ def forget_author(person: Person) -> None:
 def _restore(draft: Draft, revision: Revision, *, state: str) -> None:
     for field in _AS_THEY_ARE:
         setattr(draft, field, getattr(revision, field))
-    draft.occupation, draft.pasted = revision.occupation.title, ""
+    draft.occupation, draft.pasted, draft.reply = revision.occupation.title, "", ""
     draft.hours, draft.difficulty = as_typed(revision.hours), str(revision.difficulty)
     # Keys of its own, so that a page from before cannot write over another item.
     draft.rubric = {
@@ -109,9 +119,16 @@ def _restore(draft: Draft, revision: Revision, *, state: str) -> None:
     }
     draft.state, draft.saves, draft.saved_at = state, draft.saves + 1, timezone.now()
     draft.save()
-    draft.files.all().delete()
+    _drop_files(draft)
     copied = revision.files.values("kind", "name", "blob_id", "preparation_id")
     DraftFile.objects.bulk_create(DraftFile(draft=draft, **file) for file in copied)
+
+
+def _drop_files(draft: Draft) -> None:
+    handed_in = RevisionFile.objects.filter(revision__draft=draft).values("preparation")
+    if draft.files.exclude(preparation__in=handed_in).exists():
+        remove_unused_files()
+    draft.files.all().delete()
 
 
 def _record(action: str, draft: Draft) -> None:

@@ -37,8 +37,8 @@ def publish(*, revision: Revision, actor: Person | None) -> TaskVersion:
         _save_deliverable(revision, draft, version)
         Publication.objects.create(revision=revision, version=version)
         for row in (draft, revision.draft):
-            row.task, row.state = version.task, Draft.State.APPROVED
-        draft.save(update_fields=["task", "state"])
+            row.task, row.state, row.is_withdrawn = version.task, Draft.State.APPROVED, False
+        draft.save(update_fields=["task", "state", "is_withdrawn"])
         write_conflicts(draft)
     earlier = draft.revisions.filter(publication__isnull=False).exclude(pk=revision.pk).last()
     # An administrator may have mended the ties since, so they stay unless the author changed them.
@@ -56,11 +56,11 @@ def publish(*, revision: Revision, actor: Person | None) -> TaskVersion:
 
 def approved_revision(draft: Draft) -> Revision | None:
     """The one that stands, whatever is being written or reviewed."""
-    return draft.revisions.filter(publication__isnull=False).last()
+    return draft.revisions.filter(publication__isnull=False).last() if draft.is_in_set else None
 
 
 def _version_for(revision: Revision, draft: Draft) -> TaskVersion:
-    old = draft.task_set.current_versions().filter(task__external_id=draft.external_id).first()
+    old = draft.task_set.newest_versions().filter(task__external_id=draft.external_id).first()
     blobs: dict[PurePosixPath, Blob] = {}
     task = TaskDraft(
         task_id=draft.external_id,
@@ -74,7 +74,7 @@ def _version_for(revision: Revision, draft: Draft) -> TaskVersion:
         rubric=[Criterion(float(item["score"]), item["criterion"]) for item in revision.rubric],
     )
     # Compared at the old cost, so that newer wages alone make no new version.
-    if old and old.fingerprint == task.fingerprint(blobs):
+    if old and not draft.is_withdrawn and old.fingerprint == task.fingerprint(blobs):
         return old
     task = dataclasses.replace(task, expert_cost=_cost_of(revision))
     new = saving.NewVersion(task, task.fingerprint(blobs), old, task.identity())

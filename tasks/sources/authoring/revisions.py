@@ -4,6 +4,7 @@ from django.db import transaction
 
 from accounts.occupations import occupation_titled
 from blindgrade.errors import Refusal
+from blindgrade.tables.cells import is_nothing
 from tasks.sources.authoring.completeness import gaps_in
 from tasks.sources.authoring.contributors import as_published
 from tasks.sources.authoring.models import Draft, Revision, RevisionFile
@@ -25,7 +26,8 @@ def freeze(*, draft: Draft) -> Revision:
         number=current.revisions.count() + 1,
         title=_on_one_line(current.title),
         prompt=current.prompt.strip(),
-        short_prompt=current.short_prompt.strip(),
+        # An import reads "N/A" as empty, and the set's own export must import unchanged.
+        short_prompt="" if is_nothing(current.short_prompt) else current.short_prompt.strip(),
         sector=_on_one_line(current.sector),
         occupation=occupation_titled(as_published(current.occupation)),
         deliverable_text=current.deliverable_text.strip(),
@@ -49,8 +51,8 @@ def freeze(*, draft: Draft) -> Revision:
         for kind in RevisionFile.Kind
         for position, file in enumerate(current.files.filter(kind=kind))
     )
-    draft.state = Draft.State.IN_REVIEW
-    draft.save(update_fields=["state"])
+    draft.state, draft.reply = Draft.State.IN_REVIEW, ""
+    draft.save(update_fields=["state", "reply"])
     return revision
 
 

@@ -1,15 +1,18 @@
 """A task that was written and reviewed here changes only by review, in any set that has its id."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import some_of
-from tasks.models import Conflict, Task, TaskSet, TaskVersion
+from tasks.models import Task, TaskSet
+from tasks.models.task_sets import Withdrawal
 from tasks.sources.authoring.models import Draft
-from tasks.sources.importing.saving import NewDeliverable, NewVersion
+from tasks.sources.importing.as_reviewed import fingerprints_as_approved
+from tasks.sources.importing.saving import NewDeliverable, NewVersion, Versions
 from tasks.sources.models import EXPERT, Origin
 
 ONLY_BY_REVIEW = "Its author can revise it, and the change is then reviewed."
@@ -18,14 +21,20 @@ ONLY_BY_REVIEW = "Its author can revise it, and the change is then reviewed."
 class _Original(NamedTuple):
     identity: str
     author_id: int
+    is_withdrawn: bool
 
 
-def is_authored(task: Task) -> bool:
-    return _published().filter(external_id=task.external_id).exists()
+def written_as(task: Task) -> Draft | None:
+    return _published().filter(external_id=task.external_id).first()
 
 
 def hold_to_approvals(
-    task_set: TaskSet | None, versions: list[NewVersion], work: list[NewDeliverable]
+    task_set: TaskSet | None,
+    current: Versions,
+    versions: list[NewVersion],
+    work: list[NewDeliverable],
+    *,
+    sample: int,
 ) -> None:
     """Refuse all but a copy, in another set, of what was approved. `work` is the expert's.
 
@@ -35,22 +44,28 @@ def hold_to_approvals(
     ids = {one.draft.task_id for one in versions} | {one.draft.task_id for one in work}
     if not ids:
         return
-    rows = Draft.objects.values_list("external_id", "task__identity", "author")
-    originals = {row[0]: _Original(row[1], row[2]) for row in rows if row[0] in ids}
+    rows = Draft.objects.values_list("external_id", "task__identity", "author", "is_withdrawn")
+    originals = {row[0]: _Original(*row[1:]) for row in rows if row[0] in ids}
     if not originals:
         return
-    elsewhere = _published().exclude(task_set=task_set).values("task")
-    approved = {
-        *TaskVersion.objects.filter(task__in=elsewhere).values_list(
-            "task__external_id", "fingerprint"
-        ),
-        *Origin.objects.filter(
-            version__task__in=elsewhere, system__name=EXPERT, sample=1
-        ).values_list("version__task__external_id", "fingerprint"),
-    }
-    given = {(one.draft.task_id, one.fingerprint) for one in versions}
-    given |= {(one.draft.task_id, one.fingerprint) for one in work}
-    if changed := sorted({task_id for task_id, _ in given - approved if task_id in originals}):
+    given = {one.draft.task_id: (one.fingerprint, "") for one in versions}
+    for one in work:
+        if (task_id := one.draft.task_id) not in given and task_id not in current:
+            continue  # the import names it as a task that the set lacks
+        version = given[task_id][0] if task_id in given else current[task_id].fingerprint
+        given[task_id] = (version, one.fingerprint)
+    given = {task_id: pair for task_id, pair in given.items() if task_id in originals}
+    if withdrawn := sorted(task_id for task_id in given if originals[task_id].is_withdrawn):
+        raise Refusal(
+            f"A task that was withdrawn cannot be imported or edited: {some_of(withdrawn)}. "
+            "Leave it out, until its author has revised it and it is approved again."
+        )
+    if given and work and sample > 1:
+        raise Refusal(
+            f"A task that was written here has one “{EXPERT}” deliverable, the one that was "
+            f"reviewed: {some_of(sorted(given))}. Import other people’s work under another name."
+        )
+    if changed := _unapproved(given, task_set):
         raise Refusal(
             "A task that was written here cannot be changed by an edit or an import: "
             f"{some_of(changed)}. {ONLY_BY_REVIEW}"
@@ -63,17 +78,22 @@ def hold_to_approvals(
             work[at] = dataclasses.replace(deliverable, author_id=original.author_id)
 
 
-def copy_conflicts(task_set: TaskSet) -> None:
-    """Give the set's copies conflicts of their own, which outlast the deletion of the original."""
-    originals = _published().exclude(task_set=task_set)
-    copies = task_set.tasks.filter(external_id__in=originals.values("external_id"))
-    if not (copy_of := dict(copies.values_list("external_id", "pk"))):
-        return
-    seen = originals.exclude(sightings=None).values_list("external_id", "sightings__person")
-    pairs = {*originals.values_list("external_id", "author"), *seen}
-    Conflict.objects.bulk_create(
-        [Conflict(task_id=copy_of[id_], person_id=who) for id_, who in pairs if id_ in copy_of],
-        ignore_conflicts=True,
+def _unapproved(given: Mapping[str, tuple[str, str]], task_set: TaskSet | None) -> list[str]:
+    """Each task has its version's fingerprint, and its deliverable's if one is given."""
+    origins = Origin.objects.filter(
+        version__task__in=_published().exclude(task_set=task_set).values("task"),
+        system__name=EXPERT,
+        sample=1,
+    ).exclude(version__in=Withdrawal.objects.values("version"))
+    rows = origins.values_list("version__task__external_id", "version__fingerprint", "fingerprint")
+    approved = {(task_id, version, work) for task_id, version, own in rows for work in (own, "")}
+    doubtful = {task_id for task_id, pair in given.items() if (task_id, *pair) not in approved}
+    # A public export holds scrubbed files.
+    public = fingerprints_as_approved(doubtful) if doubtful else {}
+    return sorted(
+        task_id
+        for task_id in doubtful
+        if (task_id, *(public.get((task_id, one), one) for one in given[task_id])) not in approved
     )
 
 

@@ -35,8 +35,8 @@ def blank_table(
         columns, ids = [column for column in TASK_COLUMNS if column in _NOTES], []
     else:
         columns = list(SUBMISSION_COLUMNS)
-        tasks = task_set.tasks.order_by("pk") if task_set else None
-        ids = [] if tasks is None else list(tasks.values_list("external_id", flat=True))
+        versions = task_set.current_versions() if task_set else None
+        ids = [] if versions is None else list(versions.values_list("task__external_id", flat=True))
     if file_format == "xlsx":
         return _workbook(kind, columns, ids)
     rows = ([task_id, *[None] * (len(columns) - 1)] for task_id in ids)

@@ -9,7 +9,7 @@ from accounts.models import Person
 from blindgrade.errors import Refusal
 from tasks.models import TaskSet
 from tasks.models.metadata import DeliverableMetadata, TaskMetadata
-from tasks.sources.importing import authored, saving, stored
+from tasks.sources.importing import saving, stored
 from tasks.sources.importing.metadata import save_metadata
 from tasks.sources.importing.plans import Contents, Plan, make_plan
 from tasks.sources.models import System
@@ -75,7 +75,6 @@ def _write(plan: Plan, task_set: TaskSet, contents: Contents) -> dict[str, objec
         versions = versions | saving.save_versions(
             task_set=task_set, new=plan.versions, blobs=contents.blobs
         )
-        authored.copy_conflicts(task_set)
     save_metadata(
         TaskMetadata,
         {versions[task_id].task_id: cells for task_id, cells in plan.task_metadata.items()},

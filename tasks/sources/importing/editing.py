@@ -75,7 +75,7 @@ def save_task(
         if unknown := sorted(fields.keys() - set(TASK_FIELDS)):
             raise Refusal(f"A task has no field {quoted(unknown[0])}.")
         task_id = FieldReader(Row("", {"task_id": task_id}), "", Findings()).task_id or task_id
-        old = task_set.current_versions().filter(task__external_id=task_id).first()
+        old = task_set.newest_versions().filter(task__external_id=task_id).first()
         blobs: dict[PurePosixPath, Blob] = {}
         before = load_tasks([old.pk], blobs)[task_id] if old else None
         cells = {name: getattr(before, name, None) for name in _PLAIN_FIELDS}
@@ -113,7 +113,7 @@ def save_task(
             actor=actor,
             about_task=task_id,
         )
-    return SavedTask(task_set.current_versions().get(task__external_id=task_id), report(plan))
+    return SavedTask(task_set.newest_versions().get(task__external_id=task_id), report(plan))
 
 
 @import_transaction()

@@ -71,11 +71,12 @@ class _StoredWork(NamedTuple):
 
 def make_plan(contents: Contents, task_set: TaskSet | None) -> Plan:
     system_name = contents.system_name
-    plan = Plan(task_set, system_name, contents.sample, stored.current_versions(task_set))
+    plan = Plan(task_set, system_name, contents.sample, stored.versions_to_follow(task_set))
     _plan_tasks(plan, contents)
     outdated = {item.draft.task_id for item in plan.versions if item.follows}
     _plan_deliverables(plan, contents, outdated)
-    authored.hold_to_approvals(task_set, plan.versions, _experts_work(plan))
+    work = plan.deliverables if system_name == EXPERT else []
+    authored.hold_to_approvals(task_set, plan.current, plan.versions, work, sample=plan.sample)
     if outdated:
         renewed = {(draft.task_id, system_name, plan.sample) for draft in contents.deliverables}
         held = stored.current_origins(task_set).values_list(
@@ -84,10 +85,6 @@ def make_plan(contents: Contents, task_set: TaskSet | None) -> Plan:
         behind = {work[1] for work in held if work[0] in outdated and work not in renewed}
         plan.systems_left_behind = sorted(behind)
     return plan
-
-
-def _experts_work(plan: Plan) -> list[NewDeliverable]:
-    return plan.deliverables if (plan.system_name, plan.sample) == (EXPERT, 1) else []
 
 
 def _plan_tasks(plan: Plan, contents: Contents) -> None:

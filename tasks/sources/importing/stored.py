@@ -5,6 +5,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from accounts.models import AuditEvent
 from accounts.names import clean_name
 from tasks.models import TaskSet, TaskVersion
+from tasks.models.task_sets import Withdrawal
 from tasks.sources.importing.bundles import composed
 from tasks.sources.importing.saving import StoredVersion
 from tasks.sources.models import EXPERT, Origin, System
@@ -58,13 +59,25 @@ def mark_of(task_set: TaskSet | None, system_name: str, sample: int) -> str:
 
 
 def current_versions(task_set: TaskSet | None) -> dict[str, StoredVersion]:
+    return _by_task_id(task_set.current_versions()) if task_set else {}
+
+
+def versions_to_follow(task_set: TaskSet | None) -> dict[str, StoredVersion]:
+    """A withdrawn one has no fingerprint: whatever brings its task back is a new version."""
     if task_set is None:
         return {}
-    rows = task_set.current_versions().values_list("task__external_id", *StoredVersion._fields)
+    newest = task_set.newest_versions()
+    withdrawn = _by_task_id(newest.filter(pk__in=Withdrawal.objects.values("version")))
+    blanked = {task_id: one._replace(fingerprint="") for task_id, one in withdrawn.items()}
+    return _by_task_id(newest) | blanked
+
+
+def _by_task_id(versions: QuerySet[TaskVersion]) -> dict[str, StoredVersion]:
+    rows = versions.values_list("task__external_id", *StoredVersion._fields)
     return {task_id: StoredVersion(*version) for task_id, *version in rows}
 
 
 def current_origins(task_set: TaskSet | None) -> QuerySet[Origin]:
     if task_set is None:
         return Origin.objects.none()
-    return Origin.current().filter(version__in=task_set.current_versions().values("pk"))
+    return Origin.current().filter(version__in=task_set.newest_versions().values("pk"))

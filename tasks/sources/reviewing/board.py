@@ -4,25 +4,32 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Occupation
 from tasks.models import TaskSet
-from tasks.sources.authoring.models import Contributor, Draft
+from tasks.sources.authoring.models import Contributor, Draft, Revision
 from tasks.sources.reviewing.cases import Case, cases_in
-from tasks.sources.reviewing.models import Place, Round, Target
+from tasks.sources.reviewing.models import Place, Target
 from tasks.sources.reviewing.procedures import procedure_of
+
+_LONG = ("rubric", "deliverable_text", "short_prompt")
 
 
 @dataclass(frozen=True)
 class Row:
     draft: Draft
     case: Case | None
-    rounds: int
+    handed_in: Revision | None
+    """The latest. Administrators see nothing that is newer."""
+
+    @property
+    def rounds(self) -> int:
+        return self.handed_in.number if self.handed_in else 0
 
     @property
     def occupation(self) -> str:
-        return self.case.round.occupation.title if self.case else self.draft.occupation
+        return self.handed_in.occupation.title if self.handed_in else ""
 
     @property
     def why_stuck(self) -> str:
@@ -46,7 +53,7 @@ def drafts_of(set_id: int) -> QuerySet[Draft]:
     """Those in review come first, the longest waiting at the top."""
     since = Subquery(Place.objects.filter(draft=OuterRef("pk")).values("since"))
     drafts = Draft.objects.filter(task_set=set_id).select_related("author")
-    drafts = drafts.defer("rubric", "set_aside", "deliverable_text", "short_prompt")
+    drafts = drafts.defer(*_LONG, "prompt", "set_aside", "reply")
     return drafts.order_by(since.asc(nulls_last=True), "-pk")
 
 
@@ -54,8 +61,9 @@ def rows_of(set_id: int, drafts: Iterable[Draft]) -> list[Row]:
     drafts = list(drafts)
     ids = [draft.pk for draft in drafts]
     cases = {case.round.draft_id: case for case in cases_in([set_id], draft_ids=ids)}
-    rounds = Counter(Round.objects.filter(draft__in=ids).values_list("draft", flat=True))
-    return [Row(draft, cases.get(draft.pk), rounds[draft.pk]) for draft in drafts]
+    revisions = Revision.objects.filter(draft__in=ids).select_related("occupation")
+    latest = {one.draft_id: one for one in revisions.defer(*_LONG)}
+    return [Row(draft, cases.get(draft.pk), latest.get(draft.pk)) for draft in drafts]
 
 
 def counts_by_state(set_id: int) -> dict[str, int]:
@@ -69,7 +77,8 @@ def tallies_of(task_set: TaskSet) -> list[Tally]:
     versions = task_set.current_versions().filter(task__in=written)
     approved = Counter(versions.values_list("occupation", flat=True))
     # A new revision of an approved task would add nothing to the count.
-    places = Place.objects.filter(draft__task_set=task_set, draft__task=None)
+    is_new = Q(draft__task=None) | Q(draft__is_withdrawn=True)
+    places = Place.objects.filter(is_new, draft__task_set=task_set)
     in_review = Counter(places.values_list("round__occupation", flat=True))
     targets = dict(Target.objects.filter(task_set=task_set).values_list("occupation", "tasks"))
     staffed = Contributor.objects.filter(task_set=task_set, may_write=True)

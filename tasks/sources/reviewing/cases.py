@@ -120,7 +120,8 @@ def _last_words(places: QuerySet[Place]) -> dict[int, dict[int, rules.LastWord]]
     words: dict[int, dict[int, rules.LastWord]] = defaultdict(dict)
     # An approval publishes once, or an author could undo an administrator's later edit unreviewed.
     published = Publication.objects.filter(
-        revision__draft=OuterRef("round__draft"), revision__number__gte=OuterRef("round__number")
+        revision__draft=OuterRef("round__draft"),
+        revision__number__gte=OuterRef("round__revision__number"),
     )
     reviews = Review.objects.filter(round__draft__in=places.values("draft"))
     rows = reviews.annotate(is_spent=Exists(published)).values_list(

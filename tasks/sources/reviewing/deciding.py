@@ -7,8 +7,10 @@ from django.db import transaction
 
 from accounts import audit
 from blindgrade.errors import Refusal
+from tasks.long_writes import import_transaction
 from tasks.sources.authoring.models import Contributor, Draft
 from tasks.sources.reviewing import procedures
+from tasks.sources.reviewing.cases import case_of
 from tasks.sources.reviewing.content.parts import parts_of
 from tasks.sources.reviewing.holds import why_not_theirs
 from tasks.sources.reviewing.models import Hold, Review
@@ -17,9 +19,25 @@ from tasks.sources.reviewing.scales import SCALES
 from tasks.sources.reviewing.unsent import REMARK, checked_comment
 
 
-@transaction.atomic
 def send_review(*, hold: Hold, values: Mapping[str, str]) -> Review:
     """Record it once; a repeat returns the first. The last approval publishes the task."""
+    case = case_of(set_id=hold.stage.task_set_id, draft_id=hold.round.draft_id)
+    is_last = case and case.stages_to_pass == [hold.stage_id]
+    publishes = is_last and values.get("decision") == Review.Decision.APPROVED
+    # Publishing waits for any import, and must not keep the set's other reviews waiting with it.
+    with import_transaction() if publishes else transaction.atomic():
+        return _record(hold, values)
+
+
+def is_as_sent(review: Review, hold: Hold, values: Mapping[str, str]) -> bool:
+    try:
+        answers = _answers_in(values, hold)
+    except Refusal:
+        return False
+    return all(getattr(review, name) == answer for name, answer in answers.items())
+
+
+def _record(hold: Hold, values: Mapping[str, str]) -> Review:
     set_id = hold.stage.task_set_id
     procedures.locked(set_id)
     hold = Hold.objects.select_related("round", "stage", "person").get(pk=hold.pk)

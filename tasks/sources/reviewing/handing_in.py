@@ -15,7 +15,7 @@ from tasks.sources.reviewing.models import Place, Recall, Round
 from tasks.sources.reviewing.moving import leave_review, move_on
 from tasks.sources.reviewing.screening import queue_screening
 from tasks.sources.reviewing.stages import stages_of
-from tasks.sources.reviewing.unsent import checked_comment
+from tasks.sources.reviewing.unsent import LONGEST_COMMENT, MOST_CHARACTERS, checked_comment
 
 
 @transaction.atomic
@@ -46,6 +46,14 @@ def hand_in(*, draft: Draft, reply: str = "") -> Round:
     return round
 
 
+def keep_reply(*, draft: Draft, reply: str) -> bool:
+    """As typed so far. False once the draft has left its author's hands."""
+    if len(reply) > MOST_CHARACTERS:
+        raise Refusal(f"Your reply is too long to save. Cut it to {LONGEST_COMMENT:,} characters.")
+    editable = (Draft.State.WRITING, Draft.State.RETURNED)
+    return bool(Draft.objects.filter(pk=draft.pk, state__in=editable).update(reply=reply))
+
+
 @transaction.atomic
 def recall(*, draft: Draft, comment: str, actor: Person | None) -> None:
     """Give a task back to its author: one that is in review, or was rejected by mistake."""
@@ -53,7 +61,10 @@ def recall(*, draft: Draft, comment: str, actor: Person | None) -> None:
     state = sightings.locked(draft).state
     round = Round.objects.filter(draft=draft).last()
     if not round or state not in (Draft.State.IN_REVIEW, Draft.State.REJECTED):
-        raise Refusal("Only a task that is in review or rejected can be given back to its author.")
+        raise Refusal(
+            "Only a task that is in review or rejected can be given back to its author. "
+            "One that is approved can be withdrawn."
+        )
     if not (comment := checked_comment(comment, called="The comment")):
         raise Refusal("Tell the author why the task comes back.")
     Recall.objects.create(round=round, comment=comment)

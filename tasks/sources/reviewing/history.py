@@ -30,6 +30,7 @@ class Chapter:
     reply: str
     reviews: list[Said] = field(default_factory=list)
     recall: str = ""
+    was_withdrawn: bool = False
     advice: dict[str, object] | None = None
     screening: str = ""
     """Why there is no advice. For administrators."""
@@ -49,8 +50,11 @@ def history_of(draft: Draft, *, up_to: int | None = None, in_full: bool = False)
     chapters = {one.pk: Chapter(one.number, one.created_at, one.reply) for one in rounds}
     for review in Review.objects.filter(round__in=chapters).select_related("reviewer"):
         chapters[review.round_id].reviews.append(_said(review, in_full))
-    for recall in Recall.objects.filter(round__in=chapters):
-        chapters[recall.round_id].recall = recall.comment
+    recalls = Recall.objects.filter(round__in=chapters)
+    for pk, comment, published in recalls.values_list(
+        "round", "comment", "round__revision__publication"
+    ):
+        chapters[pk].recall, chapters[pk].was_withdrawn = comment, bool(published)
     screenings = Screening.objects.filter(round__in=chapters).select_related("job", "system")
     for screening in screenings.order_by("-round"):
         chapters[screening.round_id].advice = screening.advice

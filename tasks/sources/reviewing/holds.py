@@ -8,12 +8,14 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
+from tasks.sources.authoring.kinship import giving_away
 from tasks.sources.authoring.models import Draft
 from tasks.sources.authoring.sightings import record_sighting
 from tasks.sources.reviewing import procedures
 from tasks.sources.reviewing.cases import case_of
 from tasks.sources.reviewing.models import Hold
 from tasks.sources.reviewing.moving import end_hold, give_hold, move_on
+from tasks.sources.reviewing.studies import studies
 
 _WHY_ENDED: dict[str, str] = {
     Hold.Ending.HANDED_BACK: "You handed this task back.",
@@ -32,9 +34,17 @@ def take(*, draft: Draft, person: Person) -> Hold:
         return case.hold
     if not case or not case.is_offered_to(person.pk):
         raise Refusal("That task is not in your queue now. Another reviewer may have taken it.")
+    if draft.pk in drafts_being_graded(person):
+        raise Refusal("You are grading this task, or one like it. Finish that first, under Grade.")
     record_sighting(person=person, draft=draft)
     audit.record("review.taken", actor=person, task_set=draft.task_set_id, draft=draft.pk)
     return give_hold(case, person.pk)
+
+
+def drafts_being_graded(person: Person) -> set[int]:
+    """Taking one of these would void a pair that they have in hand."""
+    drafts = Draft.objects.filter(task__identity__in=studies().tasks_in_hand(person))
+    return {pk for draft in drafts for pk in giving_away(draft).values_list("pk", flat=True)}
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from datetime import datetime
 from accounts.models import Person
 from tasks.sources.authoring.models import Contributor, Sighting
 from tasks.sources.reviewing.cases import cases_in
+from tasks.sources.reviewing.holds import drafts_being_graded
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,10 @@ def queue_of(person: Person) -> list[Offer]:
     places = Contributor.objects.filter(person=person)
     sets = dict(places.values_list("task_set", "task_set__name"))
     seen = set(Sighting.objects.filter(person=person).values_list("draft", flat=True))
-    offers = []
+    offers, being_graded = [], drafts_being_graded(person)
     for case in cases_in(sets):
         hold = case.hold if case.hold and case.hold.person_id == person.pk else None
-        if hold or case.is_offered_to(person.pk):
+        if hold or (case.is_offered_to(person.pk) and case.round.draft_id not in being_graded):
             offers.append(
                 Offer(
                     draft_id=case.round.draft_id,

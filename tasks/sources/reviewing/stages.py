@@ -8,6 +8,8 @@ from accounts import audit
 from accounts.models import Person
 from accounts.names import clean_name
 from blindgrade.errors import Refusal
+from blindgrade.tables.problems import counted
+from tasks.long_writes import import_transaction
 from tasks.sources.authoring.models import Contributor
 from tasks.sources.reviewing import procedures
 from tasks.sources.reviewing.cases import cases_in
@@ -67,7 +69,7 @@ def change_stage(
     return stage
 
 
-@transaction.atomic
+@import_transaction()
 def remove_stage(*, stage: Stage, actor: Person | None, expected: int | None = None) -> int:
     """Publishes the tasks that lacked only this stage, if they are no more than `expected`."""
     stage = _current(stage)
@@ -75,7 +77,10 @@ def remove_stage(*, stage: Stage, actor: Person | None, expected: int | None = N
     if not others:
         raise Refusal("A set needs at least one stage. Add another before you remove this one.")
     if expected is not None and (now := waiting_only_for(stage)) > expected:
-        raise Refusal(f"The tasks that this would approve are now {now:,}, so nothing was removed.")
+        raise Refusal(
+            f"Removing this stage would approve {counted(now, 'task')}, not the {expected:,} that "
+            "you agreed to, so nothing was removed."
+        )
     Stage.objects.filter(pk=stage.pk).update(is_removed=True)
     _renumber(others)
     published = move_on(set_id=stage.task_set_id, actor=actor)

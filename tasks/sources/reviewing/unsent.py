@@ -30,25 +30,38 @@ def checked_comment(text: str, *, called: str) -> str:
     return text
 
 
+def is_text(name: str) -> bool:
+    return bool(_TEXT.fullmatch(name))
+
+
 def values_in(posted: Mapping[str, str]) -> dict[str, str]:
     """The review form's own values, less the empty ones."""
-    names = (name for name in posted if name in _CHOICES or _TEXT.fullmatch(name))
+    names = (name for name in posted if name in _CHOICES or is_text(name))
     return {name: value for name in names if (value := tidied(posted[name]))}
 
 
 @transaction.atomic
-def save_unsent(*, hold: Hold, values: Mapping[str, str], tab: str, saves: int) -> Hold:
-    """`tab` names the page that sends them, and `saves` is the count that it was loaded with."""
+def save_unsent(
+    *, hold: Hold, values: Mapping[str, str], tab: str, saves: int, is_replay: bool = False
+) -> Hold:
+    """`tab` names the page that sends them, and `saves` is the count that it was loaded with.
+
+    A replay is a browser's copy from an earlier visit, which gives way to anything saved since.
+    """
     if sum(map(len, values.values())) > MOST_CHARACTERS:
         raise Refusal(f"A review holds at most {MOST_CHARACTERS:,} characters, so it is not saved.")
     hold = Hold.objects.select_for_update(no_key=True).get(pk=hold.pk)
     if hold.saves != saves and not (tab and tab == hold.saved_by_tab):
+        older, newer = (values, hold.unsent) if is_replay else (hold.unsent, values)
         lost = (
             text
-            for name, text in hold.unsent.items()
-            if _TEXT.fullmatch(name) and text not in values.get(name, "")
+            for name, text in older.items()
+            if is_text(name) and text not in newer.get(name, "")
         )
         hold.set_aside = list(dict.fromkeys([*hold.set_aside, *lost]))[-_MOST_SET_ASIDE:]
+        if is_replay:
+            hold.save(update_fields=["set_aside"])
+            return hold
     hold.unsent, hold.saved_by_tab, hold.saves = dict(values), storable(tab)[:32], hold.saves + 1
     hold.save(update_fields=["unsent", "set_aside", "saves", "saved_by_tab"])
     return hold
@@ -63,5 +76,5 @@ def stray_texts(hold: Hold, *, beside_form: bool) -> list[str]:
         kept += [review.comment, *(remark["text"] for remark in review.remarks)]
     typed = []
     for one in theirs.order_by("pk"):
-        typed += [*one.set_aside, *(one.unsent[at] for at in one.unsent if _TEXT.fullmatch(at))]
+        typed += [*one.set_aside, *(one.unsent[at] for at in one.unsent if is_text(at))]
     return [text for text in dict.fromkeys(typed) if not any(text in other for other in kept)]

@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import SignedInRequest, administrators_only
 from tasks.models import Blob, ReferenceFile, Task, TaskSet, TaskVersion
+from tasks.models.task_sets import Withdrawal
 from tasks.packets.streaming import stream_blob
-from tasks.sources.importing.authored import is_authored
+from tasks.sources.importing.authored import written_as
 from tasks.sources.models import Origin
 from tasks.sources.origins import in_words, metadata_to_show, open_work, record_look_at
 
@@ -41,7 +42,8 @@ def task_page(request: SignedInRequest, set_id: int, task_id: int) -> HttpRespon
         "task": task,
         "version": version,
         "versions": list(versions),
-        "is_authored": is_authored(task),
+        "written_as": written_as(task),
+        "is_withdrawn": Withdrawal.objects.filter(version=version).exists(),
         "references": version.reference_files.select_related("blob"),
         "rubric": version.rubric_items.all(),
         "metadata": in_words(metadata_to_show(task)),

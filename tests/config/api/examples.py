@@ -1,6 +1,7 @@
 """A request that must succeed for each operation. One that is not here needs only its ids."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from tasks.sources.models import System
 from tasks.sources.parts.published import record_export
@@ -23,6 +24,7 @@ def examples_in(world):
     task_set, model = {"task_set": ids["task_set"]}, {"system": ids["system"]}
     later, new = (System.objects.get(name=name).pk for name in ("later", "new"))
     written = {"task_set": world.written_set.pk}
+    approved = world.approved_draft.pk
     table = "task_id,prompt,deliverable_text\nt1,Write.,Written.\n"
     identities = world.study.task_set.tasks.filter(external_id="t2").values_list("identity")
     export = record_export(name="set-public", tasks=1, identities=identities.get())
@@ -56,6 +58,7 @@ def examples_in(world):
         "list_board": Example(ids=written),
         "release_review": Example(ids=written),
         "recall_draft": Example({"comment": "Name another occupation."}, ids=written),
+        "withdraw_task": Example({"comment": "A real name."}, ids=written | {"draft": approved}),
         "list_review_targets": Example(ids=written),
         "set_review_target": Example({"occupation": "Lawyers", "target": 5}),
         "list_reviews": Example(ids=written),
@@ -102,9 +105,14 @@ def examples_in(world):
 
 
 def send_example(world, name, api=None):
+    return prepared_example(world, name, api)()
+
+
+def prepared_example(world, name, api=None):
+    """All that it needs is written by now, so calling it makes only the request's own queries."""
     endpoint, example = OPERATIONS[name], examples_in(world).get(name, Example())
     if example.after:
         send_example(world, example.after)
     path = path_of(endpoint, world.ids | example.ids)
     send = (api or world.api).send
-    return send(endpoint.method, path, example.body, query_params=example.query)
+    return partial(send, endpoint.method, path, example.body, query_params=example.query)

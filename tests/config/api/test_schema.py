@@ -26,7 +26,7 @@ from config.api.fields import LARGEST_ID
 from config.api.reference import openapi
 from tasks.models import Conflict
 from tests import cast
-from tests.config.api.examples import Example, examples_in, send_example
+from tests.config.api.examples import Example, examples_in, prepared_example
 from tests.config.api.world import OPERATIONS, rolled_back
 
 HERE = Path(__file__).parent
@@ -103,9 +103,10 @@ def test_every_operation_succeeds_as_the_schema_says_and_tells_no_secret(world):
     schema = schema_with()
     secrets = [*world.secrets, world.api.token.secret_hash, world.grader.person.password]
     for name, endpoint in OPERATIONS.items():
-        with rolled_back(), CaptureQueriesContext(connection) as queries:
-            response = send_example(world, name)
-            content = cast.body(response)
+        with rolled_back():
+            send = prepared_example(world, name)
+            with CaptureQueriesContext(connection) as queries:
+                content = cast.body(response := send())
         if endpoint.method == "GET":
             check_that_it_only_read(name, [query["sql"] for query in queries])
         is_empty = not (endpoint.gives or endpoint.downloads)

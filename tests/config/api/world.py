@@ -145,6 +145,7 @@ def build(folder):
     in_review, _ = team.handed_in(), team.handed_in(occupation=cast.LAWYERS)
     reviewing.review(in_review, team.generalist, **{"on-rubric-1": "Which ones?"})
     take(draft=in_review, person=team.expert)
+    approved = team.approved()
 
     Person.objects.filter(pk=grader.person.pk).update(oidc_issuer="issuer", oidc_subject="1")
     api = api_of()
@@ -193,6 +194,7 @@ def build(folder):
         votes=votes.study,
         judge=judge,
         written_set=team.task_set,
+        approved_draft=approved,
         unused_set=TaskSet.objects.get_or_create(name="Unused")[0],
         failed_job=Job.objects.filter(state=Job.State.FAILED).earliest("pk"),
         grader=grader,

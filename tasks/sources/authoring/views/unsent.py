@@ -15,6 +15,7 @@ class UnsentTask:
     fields: list[tuple[str, str]]
     texts: list[tuple[str, str]]
     """Each after its control's name."""
+    work: str = "writing"
 
 
 def unsent_task_in(request: HttpRequest) -> UnsentTask | None:
@@ -33,9 +34,11 @@ def unsent_task_in(request: HttpRequest) -> UnsentTask | None:
     )
 
 
-def hand_back(request: HttpRequest, *, cause: str, status: int) -> HttpResponse:
+def hand_back(
+    request: HttpRequest, *, cause: str, status: int, unsent: UnsentTask | None = None
+) -> HttpResponse:
     context = {
-        "unsent_task": unsent_task_in(request),
+        "unsent_task": unsent or unsent_task_in(request),
         "cause": cause,
         "is_signed_out": status == 401,
     }

@@ -62,15 +62,17 @@ def files_of(revision: Revision) -> list[File]:
 
 def fingerprint_of(revision: Revision) -> str:
     """Of all that is published. The title and the author's own rating of difficulty are not."""
-    held = [
-        revision.prompt,
-        revision.short_prompt,
-        revision.sector,
-        revision.occupation_id,
-        revision.deliverable_text,
-        sorted(revision.onet_tasks),
-        float(revision.hours),
-        [(float(item["score"]), item["criterion"]) for item in revision.rubric],
-        [(file.is_reference, file.name, file.blob.pk) for file in files_of(revision)],
-    ]
-    return hashlib.sha256(json.dumps(held).encode()).hexdigest()
+    held = {
+        "prompt": revision.prompt,
+        "short_prompt": revision.short_prompt,
+        "sector": revision.sector,
+        "occupation": revision.occupation_id,
+        "deliverable_text": revision.deliverable_text,
+        "onet_tasks": sorted(revision.onet_tasks),
+        "hours": float(revision.hours),
+        "rubric": [(float(item["score"]), item["criterion"]) for item in revision.rubric],
+        "files": [(file.is_reference, file.name, file.blob.pk) for file in files_of(revision)],
+    }
+    # Without the empty fields, so that a field added later voids no approval.
+    filled = {name: value for name, value in held.items() if value}
+    return hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).hexdigest()

@@ -10,14 +10,24 @@ from tasks.sources.reviewing import handing_in
 from tasks.sources.reviewing.history import history_of
 from tasks.sources.reviewing.stages import stages_of
 from tasks.sources.reviewing.unsent import LONGEST_COMMENT, tidied
+from tasks.sources.reviewing.views.unsent import keeps_unsent
 
 
+@keeps_unsent
 @authors_only
 def hand_in(request: SignedInRequest, draft_id: int) -> HttpResponse:
+    """A POST with `then` only saves the reply."""
     draft = own_draft(request.user, draft_id)
-    reply, refusal = tidied(request.POST.get("reply", "")), ""
+    reply, refusal = tidied(request.POST.get("reply", draft.reply)), ""
     if request.method == "POST":
         try:
+            is_kept = handing_in.keep_reply(draft=draft, reply=reply)
+            if then := request.POST.get("then"):
+                if not is_kept:
+                    raise Refusal("This task has been handed in, so this reply was not saved.")
+                if request.htmx:
+                    return HttpResponse(status=204)
+                return redirect("draft" if then == "back" else "hand-in", draft_id)
             handing_in.hand_in(draft=draft, reply=reply)
         except Refusal as error:
             refusal = str(error)

@@ -19,10 +19,12 @@ from tasks.sources.reviewing import board, handing_in, holds, procedures
 from tasks.sources.reviewing.cases import case_of, cases_in
 from tasks.sources.reviewing.history import history_of, steps_of
 from tasks.sources.reviewing.models import Round
+from tasks.sources.reviewing.studies import studies
 from tasks.sources.reviewing.table import export_reviews
 from tasks.sources.reviewing.unsent import LONGEST_COMMENT
 from tasks.sources.reviewing.views.comparing import comparison, number_in
 from tasks.sources.reviewing.views.forms import TargetForm
+from tasks.sources.reviewing.withdrawing import withdraw
 
 ROWS_A_PAGE = 50
 _HOLDING = {
@@ -30,6 +32,7 @@ _HOLDING = {
     "review.handed-back": "handed it back",
     "review.released": "released it",
     "review.recalled": "gave it back to its author",
+    "review.withdrawn": "withdrew it from the set",
 }
 
 
@@ -91,13 +94,18 @@ def reviews_download(set_id: int, actor: Person) -> HttpResponseBase:
 
 @administrators_only
 def history_page(request: SignedInRequest, set_id: int, draft_id: int) -> HttpResponse:
-    """A POST gives the task back to its author."""
+    """A POST gives the task back to its author, or withdraws it."""
     draft = get_object_or_404(Draft, pk=draft_id, task_set=set_id)
-    comment = request.POST.get("comment", "")
+    comment, is_withdrawing = request.POST.get("comment", ""), "withdraw" in request.POST
     if request.method == "POST":
         with shown_as_message(request):
-            handing_in.recall(draft=draft, comment=comment, actor=request.user)
-            messages.success(request, "The task is back with its author.")
+            if is_withdrawing:
+                also = "from_open_studies" in request.POST
+                withdraw(draft=draft, comment=comment, actor=request.user, from_open_studies=also)
+            else:
+                handing_in.recall(draft=draft, comment=comment, actor=request.user)
+            left = "out of the set, and " if is_withdrawing else ""
+            messages.success(request, f"The task is {left}back with its author.")
             return redirect("review-history", set_id, draft_id)
     rounds = Round.objects.filter(draft=draft)
     round = rounds.filter(number=number_in(request.GET.get("round")) or 0).first() or rounds.last()
@@ -121,6 +129,8 @@ def history_page(request: SignedInRequest, set_id: int, draft_id: int) -> HttpRe
             for event in events.select_related("actor").order_by("-pk")
         ],
         "comment": comment,
+        "is_withdrawing": is_withdrawing,
+        "open_studies": studies().open_on(draft.task.identity) if draft.task else [],
         "longest": LONGEST_COMMENT,
     }
     return render(request, "reviewing/history.html", context)

@@ -16,12 +16,13 @@ from blindgrade.errors import Refusal
 from tasks.sources.authoring.models import Contributor, Draft
 from tasks.sources.reviewing import holds, unsent
 from tasks.sources.reviewing.content.parts import parts_of
-from tasks.sources.reviewing.deciding import review_of, send_review
+from tasks.sources.reviewing.deciding import is_as_sent, review_of, send_review
 from tasks.sources.reviewing.history import history_of
 from tasks.sources.reviewing.models import Hold, Review
 from tasks.sources.reviewing.queues import queue_of
 from tasks.sources.reviewing.scales import SCALES
 from tasks.sources.reviewing.views.comparing import comparison, number_in
+from tasks.sources.reviewing.views.unsent import keeps_unsent
 
 OFFERS_A_PAGE, RECENT = 50, 20
 _SENT: dict[str, str] = {
@@ -57,6 +58,7 @@ def take(request: SignedInRequest, draft_id: int) -> HttpResponse:
     return redirect("review-queue")
 
 
+@keeps_unsent
 @authors_only
 def review(request: SignedInRequest, hold_id: int) -> HttpResponse:
     hold, refusal = _own(request, hold_id), ""
@@ -69,7 +71,7 @@ def review(request: SignedInRequest, hold_id: int) -> HttpResponse:
         except Refusal as error:
             refusal = str(error)
         else:
-            if (sent.decision, sent.comment) == (values.get("decision"), values.get("comment", "")):
+            if is_as_sent(sent, hold, values):
                 messages.success(request, _SENT[sent.decision])
                 return redirect("review-queue")
             messages.error(request, "You had sent a review. This one differs, and was not sent.")
@@ -77,6 +79,7 @@ def review(request: SignedInRequest, hold_id: int) -> HttpResponse:
     return render(request, "reviewing/review.html", _page(request, hold, values, refusal))
 
 
+@keeps_unsent
 @authors_only
 @require_POST
 def save(request: SignedInRequest, hold_id: int) -> HttpResponse:
@@ -86,12 +89,15 @@ def save(request: SignedInRequest, hold_id: int) -> HttpResponse:
         hold = _saved(request, before)
     except Refusal as refusal:
         return HttpResponse(str(refusal), content_type="text/plain; charset=utf-8", status=413)
+    if "then" in request.POST:  # a form that was handed back
+        return redirect("review", hold_id)
     news = holds.why_not_theirs(hold)
     if not news and hold.set_aside != before.set_aside:
         news = "Reload to see the text from another tab too."
     return HttpResponse(news, content_type="text/plain; charset=utf-8")
 
 
+@keeps_unsent
 @authors_only
 @require_POST
 def hand_back(request: SignedInRequest, hold_id: int) -> HttpResponse:
@@ -123,6 +129,7 @@ def _saved(request: SignedInRequest, hold: Hold) -> Hold:
         values=unsent.values_in(request.POST.dict()),
         tab=request.POST["tab"],
         saves=number_in(request.POST.get("saves")) or 0,
+        is_replay="replay" in request.POST,
     )
 
 

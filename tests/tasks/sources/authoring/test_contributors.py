@@ -91,8 +91,9 @@ def test_a_removed_author_loses_their_drafts_until_they_are_added_again(author):
     url = writing.complete_draft(author).get_absolute_url()
 
     remove_contributor(task_set=author.task_set, person=author.person)
-    assert author.get(url).status_code == 404
-    assert "You are in no set" in cast.words(author.get("/write/"))
+    assert author.get(url).status_code == 403
+    assert Person.objects.get(pk=author.person.pk).role == Role.GRADER
+    assert author.get("/").url == "/grade/"
 
     writing.author(may_write=False)
     assert "You do not write for this set" in cast.words(author.get(url))

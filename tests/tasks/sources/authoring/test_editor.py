@@ -20,7 +20,7 @@ from tests import cast, writing
 def form_in(response, selector="#task"):
     """What a browser would send."""
     page, fields = cast.page(response), {}
-    for control in page.select(f"{selector} [name]:not(button), input[form=task]"):
+    for control in page.select(f"{selector} [name]:not(button, template *), input[form=task]"):
         is_unticked = control.get("type") in ("radio", "checkbox") and not control.has_attr(
             "checked"
         )

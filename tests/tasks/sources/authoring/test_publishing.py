@@ -99,6 +99,29 @@ def test_nobody_who_saw_a_task_grades_it_and_the_study_reuses_the_authors_previe
         lift_conflict(study=study, person=after, task=task)
 
 
+def test_whoever_saw_the_same_work_in_another_draft_never_grades_it(author):
+    def seen(name, state, changes=None, work=None):
+        own = {"critique": name, "note-deliverable": name, "occupation": cast.LAWYERS}
+        draft = writing.complete_draft(author, own | (changes or {}), work=work)
+        freeze(draft=draft)
+        Draft.objects.filter(pk=draft.pk).update(state=state)
+        record_sighting(person=writing.author(name=name).person, draft=draft)
+        return draft
+
+    nurses = {"occupation": cast.NURSES}
+    rejected = seen("rejected", "rejected", nurses)
+    seen("same-file", "in-review", work={"Renamed.txt": b"Done."})
+    seen("same-request", "in-review", {"critique": writing.COMPLETE["critique"]})
+    seen("still-in-review", "in-review", nurses)
+    seen("other-occupation", "rejected")
+    task = writing.approve(writing.complete_draft(author, **FILES)).task
+    record_sighting(person=writing.author(name="late").person, draft=rejected)
+    seen("written-later", "rejected", nurses)
+
+    barred = {one.person.email.partition("@")[0] for one in Conflict.objects.filter(task=task)}
+    assert barred == {"author", "rejected", "same-file", "same-request", "late"}
+
+
 def test_the_approved_version_stands_until_a_revision_is_approved(author):
     first = writing.approve(draft := writing.complete_draft(author, **FILES))
     revise(draft=draft)
@@ -124,10 +147,13 @@ def test_the_approved_version_stands_until_a_revision_is_approved(author):
 
 
 def test_no_edit_and_no_import_changes_an_approved_task(author, tmp_path):
-    task_set, draft = author.task_set, writing.complete_draft(author, **FILES)
+    awkward = {"note-short": "N/A", "note-item-a": "[+1] none\n=2", "sector": " Cafe\u0301s  -"}
+    task_set, draft = author.task_set, writing.complete_draft(author, awkward, **FILES)
     writing.approve(draft)
     older = exported(task_set, tmp_path / "older.zip")
-    revised(draft, {"critique": "The second request."})
+    in_copy = {"task_set": import_tasks(path=older, set_name="Copy").task_set}
+    in_copy["task_id"] = draft.external_id
+    revised(draft, {"critique": "The second request.", "note-deliverable": "Newer."})
     table = tmp_path / "edited.csv"
     table.write_text(f"task_id,prompt\n{draft.external_id},Unreviewed.\n")
     which = {"task_set": task_set, "task_id": draft.external_id}
@@ -140,14 +166,18 @@ def test_no_edit_and_no_import_changes_an_approved_task(author, tmp_path):
         lambda: import_tasks(path=table, set_name=task_set.name, dry_run=True),
         lambda: import_tasks(path=table, set_name="Another"),
         lambda: import_tasks(path=older, set_name=task_set.name),
+        lambda: save_deliverable(**in_copy, system_name="expert", text="Newer.", replace=True),
     ):
         with pytest.raises(ImportRefused, match="Its author can revise it"):
             change()
 
+    with pytest.raises(ImportRefused, match="has one “expert” deliverable"):
+        save_deliverable(**which, system_name="expert", sample=2, text="Unreviewed.")
+
     save_task(**which, fields={}, metadata={"batch": "1"})
     same = import_tasks(path=exported(task_set, tmp_path / "now.zip"), set_name=task_set.name)
     assert (same.tasks_unchanged, same.deliverables_unchanged) == (1, 1)
-    assert (TaskVersion.objects.count(), Origin.objects.count()) == (2, 2)
+    assert (TaskVersion.objects.count(), Origin.objects.count()) == (3, 3)
 
 
 def test_conflicts_hold_in_a_copy_of_a_revised_task_even_once_the_original_is_deleted(
@@ -167,6 +197,6 @@ def test_conflicts_hold_in_a_copy_of_a_revised_task_even_once_the_original_is_de
 
     assert not Draft.objects.exists()
     assert copy.tasks.get().identity == draft.task.identity
-    barred = {one.person for one in Conflict.objects.filter(task__task_set=copy)}
+    barred = {one.person for one in Conflict.objects.filter(task__identity=draft.task.identity)}
     assert barred == {author.person, early, late}
     assert Origin.objects.get().author == author.person

@@ -45,3 +45,9 @@ def test_the_board_targets_and_reviews_say_what_the_pages_do(team):
     assert sent["remarks"] == [
         {"part": "rubric-1", "quote": "[+2] Lists each medicine", "text": "Which ones?"}
     ]
+
+    api(f"DELETE {root}stages/3/")
+    assert "would approve 1 task" in api.error(f"DELETE {root}stages/2/")[1]
+    api(f"DELETE {root}stages/2/?approves=1")
+    api(f"POST {root}board/{stuck.pk}/withdraw/", {"comment": "Approved by mistake."})
+    assert [row["is_withdrawn"] for row in api(f"GET {root}board/")["results"]] == [False, True]

@@ -81,12 +81,9 @@ def test_a_task_goes_from_draft_to_a_study_where_only_an_outsider_is_offered_it(
     expect(generalist.locator("#record")).to_contain_text("It is a child.")
     assert accessibility_faults(generalist) == []
     send(generalist, "approved")
-    pages = [author, generalist]
     for person in (team.expert, team.final):
         assert not team.task_set.tasks.exists()
-        pages.append(page := browse(cast.signed_in(person), "/review/"))
-        page.get_by_role("button", name="Take task").click()
-        send(page, "approved")
+        review(Draft.objects.get(), person)
     decisions = list(Review.objects.values_list("decision", flat=True))
     assert decisions == ["returned", "approved", "approved", "approved"]
 
@@ -94,13 +91,11 @@ def test_a_task_goes_from_draft_to_a_study_where_only_an_outsider_is_offered_it(
     save_deliverable(task_set=team.task_set, task_id=task_id, system_name="model", text="Rest.")
     study = open_study(study=create_study(name="Study", task_set=team.task_set))
     cast.run_jobs()
-    for name, page in zip(("author", "generalist", "expert", "final"), pages, strict=True):
-        assert cast.next_pair(cast.grader(study, name)) is None
-        page.goto("/grade/")
-        assert page.locator("form[action='/grade/next/']").count() == 0
-    outsider = browse(cast.grader(study, "outsider"), "/grade/")
-    outsider.locator("form[action='/grade/next/'] button").click()
-    expect(outsider.locator("body")).to_contain_text("a discharge plan for a child")
+    for name in ("author", "generalist", "expert", "final"):
+        assert cast.next_pair(insider := cast.grader(study, name)) is None
+        assert not cast.page(insider.get("/grade/")).select("form[action='/grade/next/']")
+    outsider = cast.grader(study, "outsider")
+    assert "a discharge plan for a child" in cast.words(outsider.post("/grade/next/", follow=True))
 
 
 def test_no_unapproved_draft_or_revision_is_in_a_generation_a_study_or_an_export(team):

@@ -2,6 +2,7 @@
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent
@@ -10,12 +11,22 @@ from grading.results.audit_log.selection import select_events
 from tasks.sources.authoring.contributors import remove_contributor
 from tasks.sources.authoring.models import Sighting
 from tasks.sources.reviewing.holds import take
-from tasks.sources.reviewing.models import Round
+from tasks.sources.reviewing.models import Review, Round
 from tasks.sources.reviewing.procedures import procedure_of
 from tasks.sources.reviewing.stages import stages_of
 from tests import cast
 from tests.cast import LAWYERS, NURSES
-from tests.reviewing import EXPERT, FINAL, GENERALIST, edit, hand_in_again, review, where
+from tests.reviewing import (
+    EXPERT,
+    FINAL,
+    GENERALIST,
+    Team,
+    answers,
+    edit,
+    hand_in_again,
+    review,
+    where,
+)
 
 
 def cells(response, within):
@@ -78,8 +89,55 @@ def test_a_hold_opens_only_for_its_reviewer_and_shows_no_later_round(team):
     assert "A later" not in client.get(url, {"since": 2}).text
     assert cast.signed_in(team.author).get(url).status_code == 404
     assert client.post(f"/write/{draft.pk}/hand-in/").status_code == 404
+    Team("Another")
     remove_contributor(task_set=team.task_set, person=team.generalist)
     assert client.get(url).status_code == 404
+
+
+def test_administrators_see_no_word_that_was_not_handed_in(team):
+    unsent = {"title": "UNSENT", "prompt": "UNSENT", "occupation": "UNSENT"}
+    new, returned = team.draft(**unsent), team.handed_in()
+    review(returned, team.generalist, "returned")
+    edit(returned, **unsent)
+    admin = cast.administrator()
+
+    for page in ("", f"{new.pk}/", f"{returned.pk}/"):
+        text = admin.get(f"/sets/{team.id}/review/{page}").text
+        assert "UNSENT" not in text
+        assert ("A discharge plan" in text) == (page != f"{new.pk}/")
+
+
+def test_a_reply_and_a_review_outlast_the_end_of_a_sign_in(team, client):
+    draft = team.draft()
+    hold = take(draft=team.handed_in(), person=team.generalist)
+    typed = answers(comment="Mine.", tab="t", saves="0")
+    for person, url, form in (
+        (team.author, f"/write/{draft.pk}/hand-in/", {"reply": "Mine."}),
+        (team.generalist, f"/review/{hold.pk}/", typed),
+    ):
+        stale = Client(enforce_csrf_checks=True).post(url, form)
+        assert cast.page(stale).select_one("textarea").text.strip() == "Mine."
+        again = cast.page(client.post(url, form)).select_one("main form")
+        fields = {one["name"]: one.get("value", one.text) for one in again.select("[name]")}
+
+        back = cast.signed_in(person).post(again["action"], fields, follow=True)
+
+        assert back.redirect_chain == [(url, 302)]
+        assert cast.page(back).select_one("textarea").text.strip() == "Mine."
+    assert (where(draft), Review.objects.count()) == ("writing", 0)
+
+
+def test_a_browsers_old_copy_gives_way_and_a_changed_repeat_is_not_called_sent(team):
+    hold = take(draft=team.handed_in(), person=team.generalist)
+    client, url = cast.signed_in(team.generalist), f"/review/{hold.pk}/"
+    client.post(f"{url}save/", answers(tab="desktop", saves="0"))
+    client.post(f"{url}save/", {"comment": "Old.", "tab": "laptop", "saves": "0", "replay": "1"})
+    hold.refresh_from_db()
+    assert (hold.unsent, hold.set_aside) == (answers(), ["Old."])
+
+    assert [client.post(url, answers()).status_code for _ in range(2)] == [302, 302]
+    for change in ({"quality": "2"}, {"on-request": "One more thing."}):
+        assert "This one differs" in cast.words(client.post(url, answers(**change)))
 
 
 def test_an_incomplete_draft_is_not_handed_in_and_the_reply_comes_back(team):

@@ -227,7 +227,7 @@ def test_removing_a_stage_approves_only_what_lacked_nothing_else_and_was_announc
     review(nearly, team.generalist)
     review(nearly, team.expert)
     hold = take(draft=nearly, person=team.final)
-    with pytest.raises(Refusal, match="are now 1, so nothing was removed"):
+    with pytest.raises(Refusal, match="would approve 1 task, not the 0"):
         remove_stage(stage=team.stage(FINAL), expected=0, actor=None)
 
     assert remove_stage(stage=team.stage(FINAL), expected=1, actor=None) == 1
