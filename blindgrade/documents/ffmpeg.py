@@ -16,8 +16,11 @@ from blindgrade.documents.errors import TRUNCATED, DocumentError, MachineFault
 # Playlists and concat scripts are formats too, and would open other files.
 _DEMUXERS = "mov,matroska,avi,asf,ogg,wav,aiff,flac,mp3,aac"
 _GUARDS = ("-protocol_whitelist", "file", "-format_whitelist", _DEMUXERS)
+_NO_SPACE = "There is no space left on the disk."
 _CAUSES = {
-    "No space left on device": (MachineFault, "There is no space left on the disk."),
+    # ffmpeg reports this one as a lack of space too, so it comes first.
+    "Too many packets buffered": (DocumentError, "The recording's tracks are too far out of step."),
+    "No space left on device": (MachineFault, _NO_SPACE),
     "Cannot allocate memory": (MachineFault, "The recording needs more memory than it may use."),
     "Unknown encoder": (MachineFault, "This ffmpeg was built without the H.264 or AAC encoder."),
     "moov atom not found": (DocumentError, TRUNCATED),
@@ -91,4 +94,4 @@ def _running(command: Sequence[str]) -> Iterator[IO[bytes]]:
     if process.returncode or "ended prematurely" in complaints:
         causes = (cause for words, cause in _CAUSES.items() if words in complaints)
         kind, cause = next(causes, (DocumentError, _DAMAGED))
-        raise kind(cause) from (disks.no_room() if "No space left" in complaints else None)
+        raise kind(cause) from (disks.no_room() if cause == _NO_SPACE else None)

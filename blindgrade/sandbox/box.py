@@ -143,7 +143,10 @@ class Sandbox:
             # Over the limit, a command may look and delete, but not write.
             full = self._used.exceeds(self._allowed)
             file_bytes = 0 if full else self._allowed.size + 1024
-            with running(self._line, printed, file_bytes=file_bytes) as command:
+            with (
+                disks.watching(premises.writable) as was_full,
+                running(self._line, printed, file_bytes=file_bytes) as command,
+            ):
                 ending = watch(
                     command,
                     printed,
@@ -154,16 +157,26 @@ class Sandbox:
                     disk=self._allowed | self._used,
                 )
             self._used = disk_use(premises.writable)
-            if self._used.exceeds(self._allowed):
+            if is_over := self._used.exceeds(self._allowed):
                 ending = ending or "disk"
-            elif disks.is_full(premises.writable):
+            output = printed.output(command.exit_code, ending)
+            # A command that went over its own limit may be what filled the disk.
+            is_to_blame = full or is_over or ending == "disk"
+            if not is_to_blame and (was_full.is_set() or self._ran_out(output)):
                 # The model would hand in broken files, and be blamed for them.
                 cause = f"The disk that holds {premises.root.parent} is full."
                 raise SandboxFault(cause) from disks.no_room()
-        output = printed.output(command.exit_code, ending)
         if not command.began and ending not in ("time", "stopped"):
             raise SandboxFault(f"The sandbox did not start: {output.text.strip() or 'no reason'}")
         return output
+
+    def _ran_out(self, output: Output) -> bool:
+        """Between two looks. With room for all that it may write, the words mean something else."""
+        return (
+            output.exit_code != 0
+            and os.strerror(errno.ENOSPC) in output.text
+            and disks.free_bytes(self._premises.writable) < self._allowed.size - self._used.size
+        )
 
     def _locate(self, path: str) -> tuple[Path, tree.Parts]:
         if path.startswith("/tmp/"):

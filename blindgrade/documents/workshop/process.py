@@ -77,20 +77,21 @@ class Workshop:
             inbox.put(source, name)
             request = {"source": str(inbox_inside / name), "folder": str(outbox_inside)}
             try:
-                reply = self._ask({**request, "step": step, **arguments}, seconds)
+                with disks.watching(self._folder.path) as was_full:
+                    reply = self._ask({**request, "step": step, **arguments}, seconds)
             except DocumentError:
-                self._require_room()
+                self._require_room(ran_out=was_full.is_set())
                 raise
-            self._require_room(ran_out="no_room" in reply)
+            self._require_room(ran_out=was_full.is_set() or "no_room" in reply)
             if "error" in reply:
                 logger.debug("A file could not be %s.\n%s", step, reply["trace"])
                 raise _kind_of_error(reply["kinds"])(reply["error"])
             outbox.result = reply["result"]
             yield outbox
 
-    def _require_room(self, *, ran_out: bool = False) -> None:
+    def _require_room(self, *, ran_out: bool) -> None:
         """On a full disk a converter may fail in any way, or write half a file and succeed."""
-        if ran_out or disks.is_full(self._folder.path):
+        if ran_out:
             self.is_worn = True  # LibreOffice's profile may be half written too
             raise disks.no_room(self._folder.path)
 

@@ -124,6 +124,14 @@ def test_a_converter_that_fails_badly_costs_one_file(note, planted, monkeypatch,
         assert tray.result["kind"] == "text"
 
 
+def test_a_disk_that_was_full_for_a_moment_spoils_the_result(note, monkeypatch):
+    with pool.pool.borrow():
+        looks = iter([False, True])
+    monkeypatch.setattr("blindgrade.disks.is_full", lambda _: next(looks, False))
+    with pytest.raises(DocumentError, match="No space left"):
+        scrub_file(note, note.parent, stem="file")
+
+
 def test_only_plain_files_come_out(tmp_path, note):
     folder = tmp_path / "tray"
     folder.mkdir()

@@ -100,3 +100,18 @@ def test_a_machine_with_a_full_disk_is_not_the_models_fault(box, monkeypatch):
     monkeypatch.setattr("blindgrade.disks.LEAST_FREE_BYTES", 1 << 70)
     with pytest.raises(SandboxFault, match="is full"):
         box.run("echo work >deliverable_files/a")
+
+
+def test_nor_is_a_disk_that_has_room_again_when_the_command_ends(box, monkeypatch):
+    looks = iter([False, True])
+    monkeypatch.setattr("blindgrade.disks.is_full", lambda _: next(looks, False))
+    with pytest.raises(SandboxFault, match="is full"):
+        box.run("sleep 0.1")
+
+
+def test_a_commands_own_word_counts_only_where_it_could_fill_the_disk(open_box, monkeypatch):
+    box, script = open_box(disk_bytes=64 * MIB), "echo >/dev/full"
+    assert "No space left" in box.run(script).text
+    monkeypatch.setattr("blindgrade.disks.free_bytes", lambda _: 32 * MIB)
+    with pytest.raises(SandboxFault, match="is full"):
+        box.run(script)
