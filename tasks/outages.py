@@ -25,6 +25,8 @@ RETRY_SECONDS = 0.5
 # Lost connections, shutdowns and starts, too many connections, and a standby after a failover.
 _POSTGRESQL_IS_AWAY = ("08", "57P", "53300", "25006")
 _POSTGRESQL_IS_FULL = "53100"
+_BUCKET_IS_FULL = 507
+_BUCKET_NEVER_CAN = (501, 505)
 
 
 class Outage(Enum):
@@ -93,7 +95,7 @@ def _outage_of(error: BaseException) -> Outage | None:
             return Outage.DATABASE if error.sqlstate.startswith(_POSTGRESQL_IS_AWAY) else None
         # With no state, the server did not answer.
         return Outage.DATABASE if isinstance(error, psycopg.OperationalError) else None
-    return Outage.BUCKET if isinstance(error, BucketIsAway) or _is_of_the_bucket(error) else None
+    return Outage.BUCKET if isinstance(error, BucketIsAway) else _of_the_bucket(error)
 
 
 def _of_sqlite(code: int) -> Outage | None:
@@ -110,14 +112,21 @@ def _of_sqlite(code: int) -> Outage | None:
     return Outage.DATABASE
 
 
-def _is_of_the_bucket(error: BaseException) -> bool:
-    """A wrong key or a missing bucket does not pass by itself, and so is no outage."""
+def _of_the_bucket(error: BaseException) -> Outage | None:
+    """A wrong key, certificate or bucket does not pass by itself, and so is no outage."""
     if not (boto := sys.modules.get("botocore.exceptions")):
-        return False
+        return None
+    transfer = sys.modules.get("s3transfer.exceptions")
     if isinstance(error, boto.ClientError):
         status: int = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        return status >= 500 or status in (408, 429)
-    transfer = sys.modules.get("s3transfer.exceptions")
-    if transfer and isinstance(error, transfer.RetriesExceededError):
-        return True
-    return isinstance(error, boto.ConnectionError | boto.HTTPClientError | boto.IncompleteReadError)
+        if status == _BUCKET_IS_FULL:
+            return Outage.DISK
+        is_away = status in (408, 429) or (status >= 500 and status not in _BUCKET_NEVER_CAN)
+    elif isinstance(error, boto.SSLError):
+        is_away = "EOF" in str(error)  # a dropped connection
+    elif transfer and isinstance(error, transfer.RetriesExceededError):
+        is_away = True
+    else:
+        lost = boto.ConnectionError | boto.HTTPClientError | boto.IncompleteReadError
+        is_away = isinstance(error, lost)
+    return Outage.BUCKET if is_away else None

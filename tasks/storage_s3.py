@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from typing import Any
 
 from botocore.config import Config  # type: ignore[import-untyped]
@@ -13,6 +14,7 @@ from tasks.outages import BucketIsAway, Outage, outage_behind
 from tasks.storage import CHUNK_BYTES
 
 CONNECT_SECONDS, SILENT_SECONDS, TRIES = 3, 10, 2
+SILENT_SECONDS_IN_A_WRITE = 120  # a store may say nothing while it joins a large upload's parts
 _SECONDS_FOR_ANOTHERS_ANSWER = 0.5
 
 
@@ -28,8 +30,18 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             retries={"mode": mode, **tries},
         )
         self.client_config: Config = self.client_config.merge(limits)
+        self.silent_seconds_in_a_write = SILENT_SECONDS_IN_A_WRITE
+        self._options = options
         self._is_away = False
         self._asking = threading.Lock()
+
+    def _save(self, name: str, content: Any) -> str:
+        return str(self._writer._save(name, content))
+
+    @cached_property
+    def _writer(self) -> S3Storage:
+        patient = self.client_config.merge(Config(read_timeout=self.silent_seconds_in_a_write))
+        return S3Storage(**self._options | {"client_config": patient})
 
     def exists(self, name: str) -> bool:
         try:

@@ -11,13 +11,14 @@ from contextlib import closing, suppress
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, connections
+from django.db import Error, connection, connections
 
 from blindgrade.sandbox import sweep_abandoned, why_no_sandbox
 from config.operations.model_process import ModelProcess
+from config.operations.storage_owner import claim_if_unmarked
 from config.operations.worker_health import name_here
 from tasks import storage
-from tasks.jobs.attempts import recover_abandoned_jobs
+from tasks.jobs.attempts import end_waits_for_room, recover_abandoned_jobs
 from tasks.jobs.lookout import Lookout
 from tasks.jobs.queueing import forget_messages, send_messages
 from tasks.jobs.turns import database_turn
@@ -40,7 +41,7 @@ class Sweeper:
         lanes = list(Lane) if models else [lane]
         self._names = {one: name_here(one) for one in lanes}
         self._why_no_sandbox = self._last_failure = ""
-        self._lookout = Lookout()
+        self._lookout = Lookout(may_follow_an_outage=connection.vendor != "sqlite")
         self._has_lost_messages = False
         self._stopped, self._hurried = threading.Event(), threading.Event()
         # Celery forks replacements for its processes. None may inherit an open database.
@@ -68,10 +69,13 @@ class Sweeper:
                 report_gone(name=name)
 
     def _run(self) -> None:
+        self._try(end_waits_for_room)
         self._try(self._sweep)
         if self._is_announced:
             with suppress(OSError):  # its log may be on a full disk
                 print("The worker is ready.", file=sys.stderr, flush=True)
+        if self._lane == Lane.FILES:
+            self._try(claim_if_unmarked)
         if Lane.MODELS in self._names:
             threading.Thread(target=self._watch_the_sandbox, daemon=True).start()
         swept_at = time.monotonic()

@@ -2,13 +2,15 @@
 
 import logging
 import secrets
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
@@ -16,6 +18,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from blindgrade import disks
 from blindgrade.errors import Refusal
 from tasks.jobs.heartbeats import heartbeat, winding_down
 from tasks.jobs.queueing import is_due, release_waiting_jobs
@@ -28,6 +31,7 @@ logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
 ABANDONED_AFTER = timedelta(seconds=30)
 SHORTEST_REST_SECONDS, LONGEST_REST_SECONDS = 5, 60
+LONGEST_REST_FOR_ROOM_SECONDS = 3600
 
 
 class Superseded(Exception):
@@ -40,6 +44,8 @@ class Attempt:
     token: str
     interrupted: threading.Event = field(default_factory=threading.Event, compare=False)
     """Set when the job is cancelled or taken over, or its worker must end. Long work watches it."""
+    waited_for_room: float = field(default=0, compare=False)
+    """If the last attempt met a full disk: the seconds from its start to the end of its rest."""
 
     def own_job(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job_id, state=Job.State.RUNNING, attempt_token=self.token)
@@ -91,8 +97,11 @@ class Attempt:
 def claim_job(job_id: int, *, token: str = "") -> Attempt | None:
     """None if the job is another's, or must wait. Waiting costs no attempt."""
     job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    found = job.only("throttle").first()
-    attempt = Attempt(job_id, token or secrets.token_hex(16))
+    found = job.only("throttle", "error", "started_at", "not_before").first()
+    waited = 0.0
+    if found and found.error == Outage.DISK.value and found.not_before and found.started_at:
+        waited = (found.not_before - found.started_at).total_seconds()
+    attempt = Attempt(job_id, token or secrets.token_hex(16), waited_for_room=waited)
     if found is None:
         # A claim may have been committed, and the database's answer lost.
         return attempt if token and attempt.own_job().exists() else None
@@ -155,8 +164,10 @@ def _handle(attempt: Attempt) -> Callable[[], object] | None:
     except Exception as error:
         if outage := outage_behind(error):
             logger.warning("Job %s waits. %s", attempt.job_id, described(error))
-            # The longer it ran, the longer it rests: it may be what fills the disk.
             rest = min(max(time.monotonic() - began, SHORTEST_REST_SECONDS), LONGEST_REST_SECONDS)
+            # With its files gone there is room again, so it may be what fills the disk for all.
+            if outage is Outage.DISK and not _a_disk_is_still_full():
+                rest = max(rest, min(2 * attempt.waited_for_room, LONGEST_REST_FOR_ROOM_SECONDS))
             return partial(attempt.postpone, seconds=rest, cause=outage.value)
         if isinstance(error, Refusal):
             return partial(_fail, attempt.own_job(), error=str(error))
@@ -166,6 +177,19 @@ def _handle(attempt: Attempt) -> Callable[[], object] | None:
         attempt.postpone()  # stopped on purpose, which is not the job's fault
         raise
     return None
+
+
+def _a_disk_is_still_full() -> bool:
+    with suppress(OSError):
+        folders = settings.BLINDGRADE_HOME, settings.FILE_UPLOAD_TEMP_DIR, tempfile.gettempdir()
+        return any(disks.is_full(Path(folder)) for folder in folders)
+    return True
+
+
+def end_waits_for_room() -> None:
+    """For a worker that starts: whoever has made room need not wait for the rests to end."""
+    resting = Job.objects.filter(state=Job.State.QUEUED, error=Outage.DISK.value)
+    resting.update(not_before=None)
 
 
 def recover_abandoned_jobs() -> None:

@@ -11,10 +11,11 @@ class Lookout:
     """For whoever gives jobs up for dead. After an outage, or a laptop's sleep, every heartbeat is
     old. To requeue those jobs would spend their attempts, and pay for their responses again."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_follow_an_outage: bool = False) -> None:
+        """A worker may have been started because the database is back, before others notice."""
         # The wall clock, since the monotonic one stops while the machine sleeps.
         self._in_touch_at = time.time()
-        self._unsure_until = 0.0
+        self._unsure_until = self._in_touch_at + OUT_OF_TOUCH_SECONDS * may_follow_an_outage
 
     def can_trust_silence(self) -> bool:
         """Ask every few seconds, each time that the database has just answered."""

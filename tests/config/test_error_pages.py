@@ -9,6 +9,7 @@ from http.client import HTTPConnection, IncompleteRead
 
 import psycopg
 import pytest
+from botocore.exceptions import ReadTimeoutError
 from django.db import OperationalError, connection
 from django.test import Client
 
@@ -99,6 +100,32 @@ def test_a_stored_file_that_ends_early_is_never_taken_for_a_whole_one(db):
         storage.read(blob)
 
 
+def bucket_at(server):
+    return storage_s3.BucketStorage(
+        bucket_name="bucket",
+        endpoint_url=f"http://127.0.0.1:{server.getsockname()[1]}",
+        access_key="tests",
+        secret_key="not-a-secret",
+        region_name="us-east-1",
+    )
+
+
+def test_a_bucket_may_be_silent_for_longer_in_a_write_than_in_a_read(monkeypatch):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    monkeypatch.setattr(storage_s3, "SILENT_SECONDS", 0.01)
+    with socket.create_server(("127.0.0.1", 0)) as slow, ThreadPoolExecutor(1) as other:
+        slow.settimeout(240)
+        bucket = bucket_at(slow)
+        writing = other.submit(bucket.save, "name", io.BytesIO(b"work"))
+        with slow.accept()[0] as line:
+            while (heard := line.recv(1 << 16)) and not heard.endswith(b"work"):
+                pass
+            with pytest.raises(ReadTimeoutError):
+                bucket.exists("name")
+            line.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+            assert writing.result() == "name"
+
+
 def test_a_bucket_that_hangs_holds_up_one_thread_and_not_all(monkeypatch):
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
     monkeypatch.setattr(storage_s3, "SILENT_SECONDS", 240)
@@ -112,13 +139,7 @@ def test_a_bucket_that_hangs_holds_up_one_thread_and_not_all(monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor(1) as other:
         silent.settimeout(240)
-        bucket = storage_s3.BucketStorage(
-            bucket_name="bucket",
-            endpoint_url=f"http://127.0.0.1:{silent.getsockname()[1]}",
-            access_key="tests",
-            secret_key="not-a-secret",
-            region_name="us-east-1",
-        )
+        bucket = bucket_at(silent)
         first = other.submit(read)
         silent.accept()[0].close()
         assert first.result() is Outage.BUCKET

@@ -4,22 +4,24 @@ import errno
 import sqlite3
 from contextlib import contextmanager
 from datetime import timedelta
+from itertools import pairwise
 
 import psycopg
 import pytest
 from botocore import exceptions as boto
 from django.core.files.base import ContentFile
 from django.db import OperationalError, connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from blindgrade import disks
-from blindgrade.documents import DocumentError
+from blindgrade.documents import DocumentError, ffmpeg
 from blindgrade.errors import Refusal
 from config.operations import patience
 from tasks import outages, storage
 from tasks.inference.models import Call
 from tasks.jobs import lookout
-from tasks.jobs.attempts import run_job
+from tasks.jobs.attempts import end_waits_for_room, run_job
 from tasks.jobs.queueing import queue_job
 from tasks.models import Job
 from tasks.outages import Outage, outage_behind
@@ -68,12 +70,26 @@ def lose_the_database():
         (boto.IncompleteReadError(actual_bytes=1, expected_bytes=2), Outage.BUCKET),
         (answered(503), Outage.BUCKET),
         (answered(403), None),
+        (answered(501), None),
+        (answered(507), Outage.DISK),
+        (boto.SSLError(endpoint_url="", error="[SSL: CERTIFICATE_VERIFY_FAILED]"), None),
+        (boto.SSLError(endpoint_url="", error="EOF occurred in violation"), Outage.BUCKET),
     ],
 )
 def test_an_outage_is_known_whatever_it_is_wrapped_in(error, outage):
     wrapped = Refusal("It could not be done.")
     wrapped.__context__ = error
     assert outage_behind(wrapped) is outage
+
+
+@pytest.mark.parametrize(
+    ("first", "outage"), [("", Outage.DISK), ("Too many packets buffered for output", None)]
+)
+def test_ffmpeg_can_speak_of_space_and_mean_the_file(first, outage):
+    script = f"echo {first} >&2; echo No space left on device >&2; exit 1"
+    with pytest.raises(DocumentError) as raised, ffmpeg._running(["sh", "-c", script]):
+        pass
+    assert outage_behind(raised.value) is outage
 
 
 def run_those_due():
@@ -117,6 +133,29 @@ def test_a_full_disk_is_never_stored_as_a_files_fault(tmp_path, monkeypatch, sta
     Job.objects.update(not_before=None)
     cast.run_jobs()
     assert set(Job.objects.values_list("state", "attempts", "error")) == {("done", 1, "")}
+
+
+@pytest.mark.django_db
+def test_a_job_that_keeps_filling_its_disk_rests_ever_longer(settings, monkeypatch):
+    settings.JOB_HANDLERS = {"large": f"{__name__}.on_a_full_disk"}
+    job = queue_job(kind="large")
+
+    def next_rest():
+        rested = F("not_before") - F("started_at")
+        now = timezone.now()
+        Job.objects.exclude(not_before=None).update(started_at=now - rested, not_before=now)
+        run_job(job.pk)
+        job.refresh_from_db()
+        return (job.not_before - job.started_at).total_seconds()
+
+    rests = [next_rest() for _ in range(12)]
+    assert all(later >= min(2 * earlier, 3600) for earlier, later in pairwise(rests))
+    assert rests[-1] == pytest.approx(3600, abs=60)
+    # On a disk that is full without it, it fails at once and harms nobody.
+    monkeypatch.setattr(disks, "LEAST_FREE_BYTES", 1 << 70)
+    assert next_rest() < 60
+    end_waits_for_room()
+    assert list(Job.objects.values_list("state", "attempts", "not_before")) == [("queued", 0, None)]
 
 
 @contextmanager
@@ -171,6 +210,10 @@ def test_silence_is_not_trusted_until_heartbeats_have_had_time_after_an_outage(m
         now += seconds
         answers.append(watching.can_trust_silence())
     assert answers == [True, True, False, False, False, True]
+    started = lookout.Lookout(may_follow_an_outage=True)
+    assert not started.can_trust_silence()
+    now += lookout.OUT_OF_TOUCH_SECONDS
+    assert started.can_trust_silence()
 
 
 @pytest.mark.django_db
