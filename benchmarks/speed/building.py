@@ -33,6 +33,7 @@ ADMINISTRATOR = "administrator@example.org"
 CASES = {
     "Has seen every task of the occupation": (PAST, COMMON),
     "Has seen a twentieth of all tasks": (PAST, None),
+    "Has seen all its tasks but one, which is withdrawn": (PAST, COMMON + 2),
     "Just opened": (OPEN, COMMON + 1),
     "Just opened, any occupation": (OPEN, None),
     "Nine-tenths filled": (PAST, COMMON + 1),

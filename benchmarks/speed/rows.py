@@ -21,6 +21,7 @@ FIRST = 100
 RARE, FINISHED, COMMON = FIRST, FIRST + 1, FIRST + 2
 """Occupations. The first two have one task each, and the common ones share the rest."""
 FILLED_SHARE = 0.9
+WITHDRAWN_TASK = 2  # the first of the occupation COMMON + 2
 
 
 def fill(model: type[Model], count: int, sql: dict[str, str], where: str = "", **same: Any) -> None:
@@ -122,15 +123,18 @@ def add_seats(shape: Shape, study: int, *, is_past: bool) -> None:
         "number": f"n % {SEATS_EACH} + 1",
         "priority": f"{place} * 1.0 / {shape.tasks}",
         "state": state if is_past else "'free'",
+        "is_withdrawn": f"{task} = {WITHDRAWN_TASK} AND NOT {is_given}" if is_past else "FALSE",
     }
     fill(Seat, shape.seats, of_comparison | order | seat, study_id=study)
     if not is_past:
         return
 
-    # The two graders after the ordinary ones get the long histories.
+    # The three graders after the ordinary ones get the long histories.
     grader = (
         f"CASE WHEN {slot} = 0 AND {_occupation(shape, task)} = {COMMON} THEN {shape.graders} "
         f"WHEN {slot} = {SEATS_EACH} AND {task} % 20 = 2 THEN {shape.graders + 1} "
+        f"WHEN {slot} = 0 AND {_occupation(shape, task)} = {COMMON + 2} "
+        f"AND {task} != {WITHDRAWN_TASK} THEN {shape.graders + 2} "
         f"ELSE n % {shape.graders} END"
     )
     given = of_comparison | {"grader": _id(grader)}

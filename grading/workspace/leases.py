@@ -62,15 +62,17 @@ def claim_next(*, person: Person) -> Assignment | None:
         if abandoned := seats + own_abandoned:
             holders = eligibility.abandoned_assignments().filter(seat__in=abandoned)
             take_back(holders.filter(seat__study__in=study_ids))
-        if (abandoned or not thorough) and (assignment := _take_new_pair(queues, overdue=False)):
+        if (abandoned or not thorough) and (assignment := _take_free_seat(queues, repeats=False)):
             return assignment
+    if assignment := _take_free_seat(queues, repeats=True):
+        return assignment
     # A released pair is meant for someone else, so it returns only to a grader with no other.
     for enrollment in enrollments:
         for lapsed in eligibility.lapsed_pairs_open_to(enrollment):
             if _bring_back(lapsed, enrollment):
                 return lapsed
     # An overdue seat is the last resort, since its holder may be half-way through the work.
-    return _take_new_pair(queues, overdue=True)
+    return _take_overdue_seat(queues, repeats=False) or _take_overdue_seat(queues, repeats=True)
 
 
 def resume_if_free(*, assignment: Assignment, to_submit: bool) -> None:
@@ -164,29 +166,20 @@ def free_abandoned_seats(*, person: Person) -> int:
     return take_back(abandoned.filter(seat__study__in=study_ids))
 
 
-def _take_new_pair(queues: list[Queues], *, overdue: bool) -> Assignment | None:
-    take_seat = _take_overdue_seat if overdue else _take_free_seat
-    for repeats in (False, True):
-        for own in queues:
-            if assignment := take_seat(own, repeats):
-                return assignment
+def _take_free_seat(queues: list[Queues], *, repeats: bool) -> Assignment | None:
+    for own in queues:
+        if offer := own.first_free(repeats=repeats):
+            update_row(Seat, offer.seat_id, state=Seat.State.TAKEN)
+            return _assign(offer.seat_id, offer.comparison_id, offer.task, own.enrollment)
     return None
 
 
-def _take_free_seat(queues: Queues, repeats: bool) -> Assignment | None:
-    offer = queues.first_free(repeats=repeats)
-    if offer is None:
-        return None
-    update_row(Seat, offer.seat_id, state=Seat.State.TAKEN)
-    return _assign(offer.seat_id, offer.comparison_id, offer.task, queues.enrollment)
-
-
-def _take_overdue_seat(queues: Queues, repeats: bool) -> Assignment | None:
-    overdue = queues.first_overdue(repeats=repeats)
-    if overdue is None:
-        return None
-    Assignment.objects.filter(pk=overdue.pk).update(state=Assignment.State.LAPSED)
-    return _assign(overdue.seat_id, overdue.comparison_id, overdue.task_identity, queues.enrollment)
+def _take_overdue_seat(queues: list[Queues], *, repeats: bool) -> Assignment | None:
+    for own in queues:
+        if late := own.first_overdue(repeats=repeats):
+            Assignment.objects.filter(pk=late.pk).update(state=Assignment.State.LAPSED)
+            return _assign(late.seat_id, late.comparison_id, late.task_identity, own.enrollment)
+    return None
 
 
 def _assign(seat_id: int, comparison_id: int, task: str, enrollment: Enrollment) -> Assignment:

@@ -4,15 +4,18 @@ A study has a queue of seats for each occupation, in an index. A search starts a
 grader's queues, asks `eligibility` about one seat at a time, and stops when it has enough.
 """
 
+import sys
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import BooleanField, Case, F, OuterRef, QuerySet, Subquery, When
+from django.db.models import BooleanField, Case, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from grading.models import Assignment, Comparison, Enrollment, Seat
+from grading.models.readiness import seat_is_ready
 from grading.workspace import eligibility
 from grading.workspace.eligibility import Taker
 from tasks.models import TaskVersion
@@ -20,6 +23,9 @@ from tasks.prepared import found, only, prepared
 
 MOST_COUNTED = 150  # seats in one queue
 FIRST_IN_HAND = 50
+HEAD = 10  # of a queue's free seats
+
+_Row = tuple[float, int, int, str]
 
 
 class Offer(NamedTuple):
@@ -64,14 +70,23 @@ class Queues:
         return self.enrollment.study.strict or not repeats
 
     def _free(self, unseen: bool, ready: bool, *, many: bool) -> list[Offer]:
-        task_set = self.enrollment.study.task_set_id
-        return [
-            Offer(*row)
-            for occupation in self._occupations
-            # A grader who has seen every task would be refused every seat, one by one.
-            if not unseen or _an_unseen_task(self._taker, occupation, task_set)
-            for row in _free(self._taker, occupation, unseen, ready, many)
-        ]
+        search = self._unseen_in if unseen else self._any_in
+        return [Offer(*row) for one in self._occupations for row in search(one, ready, many)]
+
+    def _any_in(self, occupation: int | None, ready: bool, many: bool) -> list[_Row]:
+        return _free(self._taker, occupation, False, ready, many)
+
+    def _unseen_in(self, occupation: int | None, ready: bool, many: bool) -> list[_Row]:
+        """A grader with no new task left would be refused every seat, one by one. So past the head
+        of the queue, the tasks are asked first whether there is anything to find."""
+        taker, task_set = self._taker, self.enrollment.study.task_set_id
+        if first := _unseen_at_the_head(taker, occupation, ready):
+            return _free(taker, occupation, True, ready, many) if many else first
+        if _past_the_head(taker, occupation) and _an_unseen_task(
+            taker, occupation, task_set, ready
+        ):
+            return _free(taker, occupation, True, ready, many)
+        return []
 
     @cached_property
     def _occupations(self) -> list[int | None]:
@@ -90,9 +105,7 @@ def _queue(taker: Taker, occupation: int | None) -> QuerySet[Seat]:
     return seats.filter(occupation=occupation).order_by("occupation_id", "priority")
 
 
-def _offers(
-    seats: QuerySet[Seat], taker: Taker, unseen: bool, ready: bool
-) -> QuerySet[Seat, tuple[float, int, int, str]]:
+def _offers(seats: QuerySet[Seat], taker: Taker, unseen: bool, ready: bool) -> QuerySet[Seat, _Row]:
     allowed = eligibility.seats_open_to(taker, unseen=unseen, ready=ready).filter(pk=OuterRef("pk"))
     task = Comparison.objects.filter(pk=OuterRef("comparison")).values("version__task__identity")
     return seats.filter(found(allowed)).values_list("priority", "pk", "comparison", Subquery(task))
@@ -101,15 +114,30 @@ def _offers(
 @prepared
 def _free(
     taker: Taker, occupation: int | None, unseen: bool, ready: bool, many: bool
-) -> QuerySet[Seat, tuple[float, int, int, str]]:
+) -> QuerySet[Seat, _Row]:
     free = _queue(taker, occupation).filter(state=Seat.State.FREE)
     return _offers(free, taker, unseen, ready)[: MOST_COUNTED if many else 1]
+
+
+def _end_of_the_head(taker: Taker, occupation: int | None) -> QuerySet[Seat, float]:
+    free = _queue(taker, occupation).filter(state=Seat.State.FREE)
+    return free.values_list("priority", flat=True)[HEAD : HEAD + 1]
+
+
+_past_the_head = prepared(_end_of_the_head)
+
+
+@prepared
+def _unseen_at_the_head(taker: Taker, occupation: int | None, ready: bool) -> QuerySet[Seat, _Row]:
+    end = Coalesce(Subquery(_end_of_the_head(taker, occupation)), Value(sys.float_info.max))
+    head = _queue(taker, occupation).filter(state=Seat.State.FREE, priority__lte=end)
+    return _offers(head, taker, True, ready)[:1]
 
 
 @prepared
 def _within_reach(
     taker: Taker, occupation: int | None, unseen: bool, ready: bool, now: datetime
-) -> QuerySet[Seat, tuple[float, int, int, str]]:
+) -> QuerySet[Seat, _Row]:
     overdue = eligibility.overdue_assignments(now).filter(seat=OuterRef("pk"))
     abandoned = eligibility.abandoned_assignments().filter(seat=OuterRef("pk"))
     taken = _queue(taker, occupation).filter(state=Seat.State.TAKEN)
@@ -136,13 +164,22 @@ def _first_overdue(taker: Taker, unseen: bool, now: datetime) -> QuerySet[Assign
 
 @prepared
 def _an_unseen_task(
-    taker: Taker, occupation: int | None, task_set: int
+    taker: Taker, occupation: int | None, task_set: int, ready: bool
 ) -> QuerySet[TaskVersion, int]:
+    """One that has a seat to give."""
     versions = TaskVersion.objects.filter(occupation=occupation)
     if taker.limited_by is None:
         versions = TaskVersion.objects.filter(task__task_set=task_set)
     # The sum keeps SQLite from searching by the study, which could read every comparison.
     compared = Comparison.objects.filter(Exact(F("study") + 0, taker.study), version=OuterRef("pk"))
+    seats = Seat.objects.filter(
+        seat_is_ready(taker.study) if ready else Q(),
+        comparison=OuterRef("pk"),
+        state=Seat.State.FREE,
+        is_withdrawn=False,
+        is_spare=False,
+    )
+    compared = compared.filter(found(seats))
     is_new = eligibility.is_new_to(taker, "task__identity")
     # CASE keeps the two questions in this order, and the first turns nearly all away.
     is_wanted = Case(When(is_new, then=found(compared)), default=False, output_field=BooleanField())

@@ -19,18 +19,23 @@ __all__ = ["LONGEST_CRITIQUE", "WITHDRAWN", "submit_judgment", "why_closed", "wh
 LONGEST_CRITIQUE = 30_000  # so that it fits a cell in Excel
 
 
-@transaction.atomic
 def submit_judgment(*, assignment: Assignment, draft: Draft) -> Judgment:
     """Record a verdict once; a repeated submit returns the one that stands."""
+    return submit_once(assignment=assignment, draft=draft)[0]
+
+
+@transaction.atomic
+def submit_once(*, assignment: Assignment, draft: Draft) -> tuple[Judgment, bool]:
+    """The judgment that stands, and whether this call recorded it."""
     study, current = lock_with_study(assignment)
     if current.state == Assignment.State.SUBMITTED:
-        return current.judgment
+        return current.judgment, False
     if obstacle := why_closed(current, study):
         raise Refusal(obstacle)
     fields = read_judgment(assignment, draft)
     update_row(Assignment, current.pk, state=Assignment.State.SUBMITTED)
     update_row(Seat, current.seat_id, state=Seat.State.FILLED)
-    return new_judgment(assignment, fields)
+    return new_judgment(assignment, fields), True
 
 
 def read_judgment(assignment: Assignment, draft: Draft) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from grading.workspace.desk import Desk
 from grading.workspace.nouns import said_of
 from grading.workspace.sheet import Sheet
 from grading.workspace.stages import owes_guess, why_stop
-from grading.workspace.submitting import says_the_same, submit_judgment
+from grading.workspace.submitting import says_the_same, submit_once
 from grading.workspace.views import saving
 from grading.workspace.views.home_page import home_with_thanks
 from grading.workspace.views.unsent import keeps_unsent, save_unsent, too_large
@@ -83,15 +83,16 @@ def _submit(request: SignedInRequest, assignment: Assignment) -> HttpResponse:
     is_repeat = assignment.state == Assignment.State.SUBMITTED and not (
         draft.corrects and draft.corrects == assignment.correcting
     )
-    record = correct_judgment if draft.corrects else submit_judgment
     try:
         if not has_seen_it_all and not is_repeat:
             raise Refusal(saving.OTHER_TEXT)
-        judgment = record(assignment=assignment, draft=draft)
+        if draft.corrects:
+            judgment, is_as_sent = correct_judgment(assignment=assignment, draft=draft), False
+        else:
+            judgment, is_as_sent = submit_once(assignment=assignment, draft=draft)
     except Refusal as refusal:
         return _page(request, leases.own_assignment(request.user, assignment.token), str(refusal))
-    is_new = judgment.assignment is assignment  # an earlier one has a row fetched for it
-    if not is_new and not says_the_same(judgment, assignment, draft):
+    if not is_as_sent and not says_the_same(judgment, assignment, draft):
         which = "latest" if judgment.supersedes_id else "first"
         stands = f"You had already submitted this pair. Your {which} verdict stands."
         messages.warning(request, said_of(assignment, stands))

@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -53,7 +54,7 @@ def test_each_request_takes_the_same_queries_however_long_the_history(tmp_path):
     client = cast.grader(study_of(tmp_path, *[NURSES] * 6, LAWYERS), "nurse", NURSES)
     for _ in range(5):
         counts = {name: len(asked) for name, asked in queries_of_a_pair(client).items()}
-        assert counts == {"next": 15, "page": 16, "draft": 9, "submit": 16, "home": 19}
+        assert counts == {"next": 14, "page": 16, "draft": 9, "submit": 16, "home": 19}
 
 
 @pytest.mark.parametrize("field", [(NURSES,), ()], ids=["one occupation", "any"])
@@ -61,7 +62,8 @@ def test_sqlite_never_reads_through_a_table_or_a_study(tmp_path, field):
     """With no statistics, it plans a small database as it does a large one."""
     if connection.vendor != "sqlite":
         pytest.skip("PostgreSQL rightly reads small tables whole: see benchmarks.speed")
-    client = cast.grader(study_of(tmp_path, NURSES, systems=("one", "two")), "nurse", *field)
+    study = study_of(tmp_path, NURSES, systems=("one", "two"), graders_per_comparison=queues.HEAD)
+    client = cast.grader(study, "nurse", *field)
     asked = [sql for _ in range(2) for some in queries_of_a_pair(client).values() for sql in some]
     with CaptureQueriesContext(connection) as nothing_left:
         assert next_pair(client) is None
@@ -88,14 +90,42 @@ def test_a_grader_gets_the_first_seat_of_all_their_queues(tmp_path):
     assert [one.comparison.version.task.external_id for one in graded] == ["1", "2", "0"]
 
 
-def test_an_abandoned_seat_far_down_the_queue_is_found_when_no_other_is_free(tmp_path):
-    count = queues.FIRST_IN_HAND + 1
-    study = study_of(tmp_path, NURSES, graders_per_comparison=count)
-    *_, last = (next_pair(cast.grader(study, f"grader-{n}")) for n in range(count))
-    held = assignment_at(last)
+def seats_of(study, task):
+    return study.seats.filter(comparison__version__task__external_id=task)
+
+
+def test_an_abandoned_seat_far_down_the_queue_comes_before_a_repeat(tmp_path):
+    count = queues.FIRST_IN_HAND // 2 + 1
+    study = study_of(tmp_path, NURSES, NURSES, systems=("one", "two"), graders_per_comparison=count)
+    seats_of(study, "0").update(priority=F("priority") - 1000)
+    late = cast.grader(study, "late")
+    grade(late, next_pair(late))
+    seats_of(study, "1").update(state="taken")
+    seats_of(study, "1").filter(pk=seats_of(study, "1").latest("priority").pk).update(
+        state="free", priority=-2000
+    )
+    held = assignment_at(next_pair(cast.grader(study, "barred")))
+    Seat.objects.filter(pk=held.seat_id).update(priority=2000)
     Conflict.objects.create(person=held.grader.person, task=held.comparison.version.task)
 
-    assert assignment_at(next_pair(cast.grader(study, "late"))).seat == held.seat
+    assert assignment_at(next_pair(late)).seat == held.seat
+
+
+def test_the_whole_queue_is_searched_only_for_an_unseen_task_with_a_seat(tmp_path, monkeypatch):
+    seats = {"systems": ("one", "two"), "graders_per_comparison": queues.HEAD + 2}
+    study = study_of(tmp_path, NURSES, NURSES, strict=True, **seats)
+    last = seats_of(study, "1")
+    last.update(priority=F("priority") + 1000)
+    client = cast.grader(study, "nurse", NURSES)
+    grade(client, next_pair(client))
+
+    for closed in ({"is_withdrawn": True}, {"is_spare": True}, {"state": "filled"}):
+        last.update(**closed)
+        with monkeypatch.context() as patch:
+            patch.setattr(queues, "_free", None)
+            assert next_pair(client) is None
+        last.update(is_withdrawn=False, is_spare=False, state="free")
+    assert assignment_at(next_pair(client)).seat == last.earliest("priority")
 
 
 def test_the_home_page_stops_counting_and_says_so(tmp_path):
