@@ -108,43 +108,51 @@ def world(db, tmp_path):
 
     chat_log = mapped_log()
 
+    usual = {
+        "token_id": api_token.pk,
+        "practice": practice,
+        "person_id": grader.person.pk,
+        "grader_id": in_hand.grader_id,
+        "set_id": study.task_set_id,
+        "task_id": in_hand.comparison.version.task_id,
+        "reference_id": in_hand.comparison.version.reference_files.get().pk,
+        "upload_id": upload.pk,
+        "job_id": upload.job_id,
+        "draft_id": draft.pk,
+        "hold_id": hold.pk,
+        "revision_id": revision.pk,
+        "attachment_id": draft.files.get().pk,
+        "author_id": author.person.pk,
+        "kind": "tasks",
+        "file_format": "csv",
+        "study_id": study.pk,
+        "pair_id": pair.pk,
+        "assignment_id": in_hand.pk,
+        "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
+        "system_id": run.system.pk,
+        "batch_id": run.generation_id,
+        "assessment_id": Assessment.objects.get().pk,
+        "run_id": run.pk,
+        "judgment_id": judgment.pk,
+        "file_id": file.pk,
+        "table": "judgments",
+        "chart": "win-rates",
+        "log_id": chat_log.pk,
+        "log_table": "occupations",
+        "label": "A",
+        "number": 1,
+        "index": 0,
+    }
+    by_word = {
+        "revisions": {"attachment_id": revision.files.get().pk},
+        "handed-back": {"assignment_id": handed_back.pk},
+        "submissions": {"system_id": submitter.pk},
+    }
+
     def address_of(route):
-        values = {
-            "token": tokens.get(route.split("/")[1]),
-            "token_id": api_token.pk,
-            "practice": practice,
-            "person_id": grader.person.pk,
-            "grader_id": in_hand.grader_id,
-            "set_id": study.task_set_id,
-            "task_id": in_hand.comparison.version.task_id,
-            "reference_id": in_hand.comparison.version.reference_files.get().pk,
-            "upload_id": upload.pk,
-            "job_id": upload.job_id,
-            "draft_id": draft.pk,
-            "hold_id": hold.pk,
-            "revision_id": revision.pk,
-            "attachment_id": (revision if "revisions" in route else draft).files.get().pk,
-            "author_id": author.person.pk,
-            "kind": "tasks",
-            "file_format": "csv",
-            "study_id": study.pk,
-            "pair_id": pair.pk,
-            "assignment_id": (handed_back if "handed-back" in route else in_hand).pk,
-            "deliverable_id": in_hand.comparison.candidates.first().deliverable_id,
-            "system_id": (submitter if "submissions" in route else run.system).pk,
-            "batch_id": run.generation_id,
-            "assessment_id": Assessment.objects.get().pk,
-            "run_id": run.pk,
-            "judgment_id": judgment.pk,
-            "file_id": file.pk,
-            "table": "judgments",
-            "chart": "win-rates",
-            "log_id": chat_log.pk,
-            "log_table": "occupations",
-            "label": "A",
-            "number": 1,
-            "index": 0,
-        }
+        values = usual | {"token": tokens.get(route.split("/")[1])}
+        for word, others in by_word.items():
+            values |= others if word in route else {}
         return re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
 
     return people, address_of
@@ -173,7 +181,8 @@ def test_every_route_answers_as_the_table_says(world):
     authors = {name: clients.pop(name) for name in AUTHORS}
 
     wrong = []
-    for route, *declared in TABLE:
+    # Once a deletion's page has made a temporary table, SQLite reads its schema at each rollback.
+    for route, *declared in sorted(TABLE, key=lambda row: row[0].endswith("/delete/")):
         get, post = (dict(zip(ROLES, declared[at:], strict=False)) for at in (0, len(ROLES)))
         by_method = {"GET": get, "HEAD": get, "POST": post}
         by_method |= dict.fromkeys(OTHER_METHODS, dict.fromkeys(ROLES, "405"))

@@ -38,6 +38,15 @@ def columns_in(installation):
     }
 
 
+def schema_of(installation):
+    """Each table's columns, keys and checks, in any order, and each index."""
+    made = installation.query("SELECT name, type, sql FROM sqlite_master WHERE sql IS NOT NULL")
+    return {
+        name: sorted(sql.partition("(")[2][:-1].split(", ")) if kind == "table" else sql
+        for name, kind, sql in made
+    }
+
+
 def restored(release, folder):
     installation = Installation(folder)
     shutil.copytree(release / "files", installation.home / "files")
@@ -95,6 +104,7 @@ def test_4deb8a7_opens_whole_and_its_grader_carries_on(tmp_path):
     release = HERE / "4deb8a7"
     installation = restored(release, tmp_path)
     upgrade_and_compare(release, installation)
+    assert schema_of(installation) == schema_of(Installation(tmp_path / "new").migrated())
     assert installation.query("SELECT name, rubric FROM grading_study ORDER BY id") == [
         ("locked", "hidden"),
         ("open", "hidden"),

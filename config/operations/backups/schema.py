@@ -12,6 +12,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from config.operations.first_tables import create_tables_if_new
+
 Model = Any
 """A class that the migration state makes: fields, and no methods."""
 
@@ -46,6 +48,7 @@ def bring_to(migrations: Collection[str]) -> None:
             for table in models_after(applied):
                 editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
             MigrationRecorder(connection).flush()
+    create_tables_if_new(migrations)
     executor = MigrationExecutor(connection)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     if plan := [step for step in everything if str(step[0]) in migrations]:

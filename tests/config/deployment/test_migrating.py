@@ -1,4 +1,6 @@
 import psycopg
+from django.db.migrations import RunPython, RunSQL, SeparateDatabaseAndState
+from django.db.migrations.loader import MigrationLoader
 
 from config.operations.database import MIGRATION_LOCK
 from tests import servers
@@ -21,3 +23,19 @@ def test_a_command_waits_while_another_machine_migrates(tmp_path):
                 describe=command.output,
             )
             assert (command.process.poll(), other.execute(TABLES).fetchall()) == (None, [])
+
+
+def test_a_new_database_skips_only_steps_that_change_existing_rows():
+    """A step that adds rows or runs its own SQL needs its like in `create_tables_if_new`."""
+    with_code = {
+        str(migration)
+        for migration in MigrationLoader(None).disk_migrations.values()
+        for step in migration.operations
+        if isinstance(step, RunPython | RunSQL | SeparateDatabaseAndState)
+    }
+    assert with_code == {
+        "auth.0011_update_proxy_permissions",
+        "contenttypes.0002_remove_content_type_name",
+        "grading.0003_keep_rubric_hidden",
+        "grading.0006_queues",
+    }
