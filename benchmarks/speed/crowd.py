@@ -22,7 +22,7 @@ from benchmarks.speed.shapes import CRITIQUE
 from benchmarks.speed.sites import Bench, Site
 
 UNDER_MS = 200
-DRAFT_SECONDS, PAGE_SECONDS, VERDICT_SECONDS = 5, 10, 120
+DRAFT_SECONDS, PAGE_SECONDS, ACTIVITY_SECONDS, VERDICT_SECONDS = 5, 10, 20, 120
 PATIENCE_SECONDS = 15  # as the page's own script has
 _PICTURE = re.compile(rb'<img src="([^"]+/parts/\d+/)"')
 
@@ -72,6 +72,12 @@ class Grader:
         await self.browser.send(self.pictures[0])
         tally.note("Turn a page", due)
 
+    async def report(self, tally: Tally, due: float) -> None:
+        async with self._typing:
+            form = {"revision": str(self.revision)}
+            await self.browser.send(f"{self.pair}activity/", form, by_script=True)
+        tally.note("Report activity", due)
+
     async def submit(self, tally: Tally, due: float) -> None:
         async with self._typing:
             form = self._form(verdict="A", critique=self.critique or CRITIQUE)
@@ -88,7 +94,8 @@ class Grader:
 
 Action = Callable[[Grader, Tally, float], Awaitable[None]]
 _USUAL: dict[Action, int] = {Grader.save: DRAFT_SECONDS, Grader.turn: PAGE_SECONDS}
-MIXES = {"Drafts and pages": _USUAL, "With verdicts": _USUAL | {Grader.submit: VERDICT_SECONDS}}
+_REST: dict[Action, int] = {Grader.report: ACTIVITY_SECONDS, Grader.submit: VERDICT_SECONDS}
+MIXES = {"Drafts and pages": _USUAL, "With activity and verdicts": _USUAL | _REST}
 
 
 def run(bench: Bench, *, graders: int, seconds: int, options: list[str]) -> bool:
