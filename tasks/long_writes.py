@@ -19,6 +19,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import F
 
 from tasks.models import Job
+from tasks.table_statistics import analyze_grown_tables
 
 _CACHE_KILOBYTES = 64 * 1024
 _WORTH_MAKING_UP_SECONDS = 5
@@ -36,6 +37,7 @@ def import_transaction() -> Iterator[None]:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_IMPORT_LOCK])
         yield
+        analyze_grown_tables()
 
 
 @contextlib.contextmanager

@@ -21,6 +21,8 @@ from django.db.models.query import (  # type: ignore[attr-defined]
     get_related_populators,
 )
 
+from accounts.models import Evidence, EvidenceChanged
+
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 Instance = TypeVar("Instance", bound=models.Model)
@@ -71,6 +73,8 @@ def found(rows: QuerySet[Any]) -> Q:
 
 def update_row(model: type[models.Model], pk: int, **values: object) -> None:
     """As `filter(pk=pk).update(...)` with plain values, at a fraction of the cost."""
+    if issubclass(model, Evidence):
+        raise EvidenceChanged(f"{model.__name__} rows are never updated")
     connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
     fields: list[Any] = [meta.get_field(name) for name in values]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)

@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 
-from tests.servers import postgresql
+from tests.servers import postgresql_process
+
+# Autovacuum would find tables full of rolled-back rows, and have them planned as empty.
+OPTIONS = ("-F", "--autovacuum=off", "--full_page_writes=off", "--synchronous_commit=off")
 
 if __name__ == "__main__":
-    with postgresql() as server:
-        environment = os.environ | {"TEST_DATABASE_URL": server["DATABASE_URL"]}
+    with postgresql_process(*OPTIONS) as server:
+        environment = os.environ | {"TEST_DATABASE_URL": server.variables["DATABASE_URL"]}
         sys.exit(subprocess.call([sys.executable, "-m", "pytest", *sys.argv[1:]], env=environment))

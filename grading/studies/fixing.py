@@ -13,6 +13,7 @@ from grading.studies.planning import Plan
 from grading.studies.seating import draw_seats
 from tasks.packets.assembly import PacketIds, assemble_packets
 from tasks.sources.tells.scanning import queue_scans
+from tasks.table_statistics import analyze_grown_tables
 
 
 def assemble(study: Study, plan: Plan) -> PacketIds:
@@ -75,6 +76,7 @@ def fix_plan(
     Candidate.objects.bulk_create(candidates)
     Seat.objects.bulk_create(seats)
     Dropout.objects.bulk_create(plan.dropouts)
+    analyze_grown_tables()
     record_author_conflicts(study=study)
     withdraw_excluded_seats(study)
     spare_seats_outside_sample(study)

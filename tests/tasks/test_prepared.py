@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from accounts.models import EvidenceChanged
 from tasks.models import RubricItem, Task, TaskSet, TaskVersion
 from tasks.prepared import prepared, update_row
 
@@ -69,6 +70,11 @@ def test_constants_stay_text(item):
 def test_a_time_that_would_stand_still_is_refused():
     with pytest.raises(TypeError, match="Make it an argument"):
         prepared(lambda: TaskSet.objects.filter(created_at__lt=timezone.now()))()
+
+
+def test_evidence_is_not_updated_by_the_short_cut():
+    with pytest.raises(EvidenceChanged):
+        update_row(TaskVersion, 1, prompt="Other")
 
 
 def test_postgresql_keeps_the_plan():
