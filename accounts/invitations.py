@@ -178,7 +178,7 @@ def why_unusable(invitation: Invitation) -> str:
         return _WHY_REVOKED[invitation.revocation]
     if invitation.used_at or (first and has_administrator()):
         if settings.SIGN_IN.provider:
-            return "This link has been used. Go to the sign-in page."
+            return f"This link has been used. If by you, sign in. If not, {_ASK.lower()}."
         return "This link has been used. Sign in with your e-mail address and password."
     if invitation.expires_at < timezone.now():
         again = "Start Blindgrade again" if first else _ASK

@@ -20,10 +20,17 @@ from blindgrade.errors import Refusal
 _OFFERED = "offered_totp"
 
 
+class _Emptied(forms.TextInput):
+    """A code that was refused is of no more use, and may be most of a recovery code."""
+
+    def format_value(self, value: object) -> None:
+        return None
+
+
 class CodeForm(forms.Form):
     code = forms.CharField(
         max_length=40,
-        widget=forms.TextInput(
+        widget=_Emptied(
             attrs={"autocomplete": "one-time-code", "autocapitalize": "none", "spellcheck": "false"}
         ),
     )

@@ -26,6 +26,8 @@ _DEACTIVATED = (
 class Identity:
     """What a provider vouched for."""
 
+    provider: str
+    """Its name, as people know it."""
     issuer: str
     subject: str
     email: str
@@ -46,8 +48,8 @@ def person_known_as(identity: Identity, *, signed_in: int | None = None) -> Pers
     email = _address_of(identity)
     if not identity.is_verified:
         raise Refusal(
-            f"Your provider has not confirmed that {email} is yours. Open the link in your "
-            "invitation, and sign in from there."
+            f"The address {email} is not confirmed by {identity.provider}. Open the link in your "
+            f"invitation, and sign in from there. If it is spent, {_ASK.lower()}"
         )
     person = Person.objects.select_for_update(no_key=True).filter(email=email).first()
     if person is None:
@@ -57,7 +59,7 @@ def person_known_as(identity: Identity, *, signed_in: int | None = None) -> Pers
     ask = _ASK_AS_ADMINISTRATOR if person.is_administrator else _ASK
     # An address can pass to a new colleague, who must not inherit the account.
     if person.oidc_issuer == identity.issuer and person.oidc_subject != identity.subject:
-        raise Refusal(f"{email} is connected to another account at your provider. {ask}")
+        raise Refusal(f"{email} is connected to another account at {identity.provider}. {ask}")
     if account_of(person).state not in (State.ACTIVE, State.INVITED):
         raise Refusal(f"{email} has no invitation that still works. {ask}")
     if person.is_administrator and person.can_use_password and signed_in != person.pk:
@@ -83,8 +85,8 @@ def accept_invitation_as(
     is_known = (person.oidc_issuer, person.oidc_subject) == (identity.issuer, identity.subject)
     if not is_known and (email := _address_of(identity)) != person.email:
         raise Refusal(
-            f"The invitation is for {person.email}, and you signed in as {email}. Change accounts "
-            "at your provider and open the link again, or ask to be invited at that address."
+            f"The invitation is for {person.email}, and you signed in as {email}. Sign out at "
+            f"{identity.provider} and open the link again, or ask to be invited at that address."
         )
     if not is_known and person.has_usable_password() and signed_in != person.pk:
         # Whoever used an earlier link may have chosen it.
@@ -115,8 +117,8 @@ def _connect(person: Person, identity: Identity) -> Person:
             person.save(update_fields=["oidc_issuer", "oidc_subject"])
         except IntegrityError:
             raise Refusal(
-                "Your account at the provider already signs in as someone else here. Ask an "
-                "administrator to disconnect it there."
+                f"Your account at {identity.provider} already signs in as someone else here. Ask "
+                "an administrator to disconnect it."
             ) from None
         audit.record("person.connected", actor=person, person=person.pk)
     links = person.invitations.filter(purpose=Invitation.Purpose.SET_PASSWORD)
@@ -131,4 +133,4 @@ def _address_of(identity: Identity) -> str:
             return clean_email(identity.email)
         except Refusal:
             pass
-    raise Refusal("Your provider did not give your e-mail address. Tell an administrator.")
+    raise Refusal(f"No e-mail address came from {identity.provider}. Tell an administrator.")

@@ -63,6 +63,7 @@ def finish(request: HttpRequest, provider: Provider) -> tuple[Identity, dict[str
 def _identity(provider: Provider, subject: str, claims: Mapping[str, Any]) -> Identity:
     email, verified = claims.get("email"), claims.get("email_verified")
     return Identity(
+        provider=provider.name,
         issuer=provider.issuer,
         subject=subject,
         email=email if isinstance(email, str) else "",
@@ -87,7 +88,7 @@ def _client(provider: Provider) -> Any:
 
 @contextmanager
 def _talking_to(provider: Provider) -> Iterator[Any]:
-    down = Refusal(f"Signing in with {provider.name} is not answering. Try again in a few minutes.")
+    down = Refusal(f"There is no answer from {provider.name}. Try again in a few minutes.")
     if time.monotonic() < _silent_at.get(provider.issuer, float("-inf")) + SECONDS_OF_REST:
         raise down
     client = None

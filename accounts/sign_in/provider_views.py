@@ -86,7 +86,7 @@ def _leave(request: HttpRequest, errand: dict[str, Any], *, back: str) -> HttpRe
     except Refusal as refusal:
         instead = " If it lasts, tell an administrator."
         if settings.SIGN_IN.passwords:
-            instead = " If you have a password here, you can use it instead."
+            instead = " Or use your password, or ask an administrator for a link to choose one."
             if "invitation" in errand:
                 instead = " You can choose a password instead."
         messages.error(request, f"{refusal}{instead}")

@@ -66,9 +66,9 @@ def _expire(person):
     ("email", "verified", "before", "message"),
     [
         ("stranger@example.org", True, None, "has not been invited"),
-        ("nurse@example.org", False, None, "has not confirmed"),
-        ("nurse@example.org", "false", None, "has not confirmed"),
-        (None, True, None, "did not give your e-mail address"),
+        ("nurse@example.org", False, None, "is not confirmed by Hospital ID"),
+        ("nurse@example.org", "false", None, "is not confirmed by Hospital ID"),
+        (None, True, None, "No e-mail address came"),
         ("nurse@example.org", True, _expire, "no invitation that still works"),
         ("nurse@example.org", True, lambda p: p.invitations.all().delete(), "no invitation"),
         (
@@ -249,8 +249,8 @@ def test_passwords_work_while_the_provider_is_down(
         issuer = f"http://127.0.0.1:{own.getsockname()[1]}"
         configure(provider=replace(settings.SIGN_IN.provider, issuer=issuer))
         shown = cast.words(Client().get("/sign-in/oidc/", follow=True))
-    assert "Hospital ID is not answering" in shown
-    assert "If you have a password here, you can use it" in shown
+    assert "no answer from Hospital ID" in shown
+    assert "Or use your password" in shown
     person = with_password()
     assert who(by_password(person)) == person.pk
 
