@@ -56,7 +56,7 @@ class Use:
 
     @property
     def representation_by_chance(self) -> float | None:
-        """If chats fell on tasks at random. Errors of mapping pull the figure towards it."""
+        """If chats fell on tasks at random. A figure near it may be noise."""
         return self._against_employment(self.task_share)
 
     @property

@@ -84,7 +84,7 @@ def limits_on(adoption: Adoption) -> list[str]:
 def gaps_in(log: ChatLog) -> list[str]:
     foreign = counted(log.not_english, "chat")
     gaps = {
-        "The built-in filter drops many bare coding questions, so computing is understated and "
+        "The built-in filter drops most bare coding questions, so computing is understated and "
         "the rest overstated.": log.work_filter == ChatLog.Filter.EXAMPLES,
         repeats_warning(log.repeats, among=log.chats): True,
         f"Not in English, it seems: {foreign}. Unless the embedding model reads other languages, "

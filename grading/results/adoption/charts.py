@@ -1,8 +1,10 @@
 """Representation and depth in panels side by side, with the win rate if there is a study."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 from blindgrade.errors import Refusal
@@ -10,7 +12,15 @@ from grading.results.adoption.comparing import Beside, beside
 from grading.results.caveats import limits_of, with_interval
 from grading.results.charts import captioned
 from grading.results.charts.chart import MOST_ROWS, Chart
-from grading.results.charts.rows import Rows, Scale, axis, named_rows, upright_dashes, whisker
+from grading.results.charts.rows import (
+    Rows,
+    Scale,
+    axis,
+    legend,
+    named_rows,
+    upright_dashes,
+    whisker,
+)
 from grading.results.formatting import percent
 from grading.results.loading import Results
 from tasks.adoption.figures import CHATS_PER_MILLION, Adoption, Use
@@ -20,7 +30,7 @@ if TYPE_CHECKING:
     from grading.results.charts.canvas import Canvas
 
 _HALVES = [(0, "0"), (0.5, "50%"), (1, "100%")]
-_POWERS = [(-2, "0.01×"), (-1, ""), (0, "1×"), (1, ""), (2, "100×")]
+_POWERS = [(-2, "0.01×"), (-1, "0.1×"), (0, "1×"), (1, "10×"), (2, "100×")]
 _GAP = 30
 _ABOUT = (
     "Representation is a share of the work chats over a share of US employment. Depth is the share "
@@ -28,8 +38,8 @@ _ABOUT = (
 )
 _INTERVALS = (
     "Lines are 95% intervals. Those of representation allow for the number of chats, and not for "
-    "errors of mapping, which pull a figure towards its cross: what tasks drawn at random would "
-    "give. A triangle is a value off the scale, which is logarithmic. The most used come first."
+    "errors of mapping, so a figure near its cross may be noise. A triangle is a value off the "
+    "scale, which is logarithmic. The rows with most chats come first."
 )
 
 
@@ -57,6 +67,11 @@ def beside_chart(results: Results, adoption: Adoption, system: str = "") -> Char
     system = system or systems[0]
     rows = [row for row in rows if row.record.system == system]
     notes = [_INTERVALS, *limits_of([row.record for row in rows]), sources_of(adoption)]
+    notes += [
+        f"The use beside {row.record.group} is that of all {row.use.title}."
+        for row in rows[:MOST_ROWS]
+        if row.use and row.is_named_otherwise
+    ]
     notes += gaps_in(adoption.log)
     if len(rows) > MOST_ROWS:
         notes.insert(0, f"Only the first {MOST_ROWS} of {len(rows):,} occupations are shown.")
@@ -80,13 +95,13 @@ def _beside_in_words(row: Beside) -> str:
 
 def _plot_groups(canvas: "Canvas", uses: Sequence[Use]) -> None:
     rows = named_rows(canvas, [use.title for use in uses], height=14, widest=215, size=7.5)
-    _draw_uses(canvas, rows, uses, *_panels(canvas, rows, 2))
+    _draw_uses(canvas, rows, uses, *_panels(canvas, rows, 2, 1))
 
 
 def _plot_beside(canvas: "Canvas", found: Sequence[Beside]) -> None:
     names = [row.record.group for row in found]
     rows = named_rows(canvas, names, height=16, widest=140, size=7.5)
-    wins, *others = _panels(canvas, rows, 3)
+    wins, *others = _panels(canvas, rows, 1.1, 1.9, 1)
     axis(canvas, rows, wins, _HALVES, "Win rate")
     for row, y in zip(found, rows.middles, strict=True):
         win = row.record.rates.win
@@ -102,10 +117,10 @@ def _plot_beside(canvas: "Canvas", found: Sequence[Beside]) -> None:
         canvas.paragraph(note, size=7.5, colour=canvas.palette.muted, after=3)
 
 
-def _panels(canvas: "Canvas", rows: Rows, count: int) -> list[Scale]:
-    width = (canvas.right - rows.left + _GAP - 16) / count
-    starts = (rows.left + 4 + width * number for number in range(count))
-    return [Scale(0, 1, start, start + width - _GAP) for start in starts]
+def _panels(canvas: "Canvas", rows: Rows, *widths: float) -> list[Scale]:
+    unit = (canvas.right - rows.left + _GAP - 16) / sum(widths)
+    edges = accumulate((unit * width for width in widths), initial=rows.left + 4)
+    return [Scale(0, 1, start, end - _GAP) for start, end in pairwise(edges)]
 
 
 def _draw_uses(
@@ -131,6 +146,12 @@ def _draw_uses(
         whisker(canvas, place(use.representation_low), place(use.representation_high), y)
         shape = "<" if times < 10**powers.low else ">" if times > 10**powers.high else "o"
         canvas.marker(place(times), y, shape, size=4.5)
+    signs: dict[str, Callable[[float, float], None]] = {
+        "In this log": partial(canvas.marker, size=4.5),
+        "By chance: if chats fell on tasks at random": partial(_cross, canvas),
+        "In proportion to jobs": lambda x, y: upright_dashes(canvas, x, y - 5, y + 5),
+    }
+    legend(canvas, signs)
 
 
 def _cross(canvas: "Canvas", x: float, y: float) -> None:

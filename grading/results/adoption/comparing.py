@@ -17,6 +17,11 @@ class Beside:
     """None if the title stands for no occupation that has O*NET tasks."""
     major_group: Use | None
 
+    @property
+    def is_named_otherwise(self) -> bool:
+        """As when the title is a specialty, whose use is its whole occupation's."""
+        return bool(self.use and self.use.title.casefold() != self.record.group.casefold())
+
 
 def beside(results: Results, adoption: Adoption) -> list[Beside]:
     """By system, best first, and then from the most used occupation down."""

@@ -73,6 +73,7 @@ def test_the_page_and_its_chart_are_one_look_and_carry_the_caveats(study, log):
     for caveat in ("model-labelled", "too small for depth", "Provisional", "No O*NET tasks"):
         assert caveat in cast.words(response)
         assert caveat.lower() in picture.content.decode().lower()
+    assert "Use is that of all Accountants and Auditors" in cast.words(response)
     assert interim_looks(study).count() == 1
     assert "/chat-logs/" not in response.content.decode(), "a viewer cannot open them"
     with pytest.raises(Refusal, match="Choose from: model"):
