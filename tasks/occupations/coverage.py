@@ -53,15 +53,21 @@ class Tally:
     valued: int
     value: float | None
     """Of those whose value is known."""
+    tied: int
 
     @classmethod
     def of(cls, tasks: list[TaskRow]) -> "Tally":
         values = [one.value for one in tasks if one.value is not None]
-        return cls(len(tasks), len(values), sum(values) if values else None)
+        tied = sum(bool(one.onet_tasks) for one in tasks)
+        return cls(len(tasks), len(values), sum(values) if values else None, tied)
 
     @property
     def unvalued(self) -> int:
         return self.tasks - self.valued
+
+    @property
+    def untied(self) -> int:
+        return self.tasks - self.tied
 
 
 @dataclass(frozen=True)

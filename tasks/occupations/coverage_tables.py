@@ -55,6 +55,7 @@ TABLES = {
         | _own("median_hourly", "median_annual", "total_wages", "wage_source", of="facts")
         | _TALLY
         | {"tasks_in_specialties": lambda row: sum(count for _, count in row.specialties)}
+        | {"tasks_tied": "tally.tied"}
         | _own("onet_tasks", "onet_tasks_covered"),
     ),
     "onet-tasks": CoverageTable(

@@ -40,9 +40,9 @@ def _by_occupation(pay: Pay, rows: Integers) -> Floats:
 OCCUPATION_WAGES = Weighting(
     "occupation-wages",
     "By occupations’ total wages",
-    "Each occupation weighs what it is paid in all in the United States (jobs × mean wage), shared "
+    "Each occupation weighs its total yearly pay in the United States (jobs × mean wage), shared "
     "equally among its graded tasks. The rate speaks for these occupations only.",
-    "occupation with known total wages",
+    "published total wages",
     _by_occupation,
 )
 TASK_VALUE = Weighting(
@@ -67,7 +67,7 @@ class WeightedRecord:
     """On the same tasks, so that what the weights change is told from what was left out."""
     occupations: frozenset[int]
     total_weight: float
-    weight_covered: float
+    weight_graded: float
     """`total_weight` as a share of what it would be with a grade on each of the study's tasks."""
     left_out_tasks: int
     wage_source: str
@@ -100,17 +100,14 @@ class WeightedTable:
     records: list[WeightedRecord]
 
     @property
+    def warning(self) -> str:
+        return _DIFFERENT * any(one.others_differ for one in self.records)
+
+    @property
     def notes(self) -> list[str]:
         notes = []
         if any(one.left_out_tasks for one in self.records):
             notes.append(f"A task with no {self.weighting.lack} is left out.")
-        if any(one.others_differ for one in self.records):
-            notes.append(_DIFFERENT)
-        if any(map(_partly_covered, self.records)):
-            notes.append(
-                "“Weight covered” is the share of the study’s weight that a rate rests on. The "
-                "system has no grade on the rest."
-            )
         if note := _on_specialties({pair for one in self.records for pair in one.specialties}):
             notes.append(note)
         if unequal := [one.system for one in self.records if one.win.reason]:
@@ -146,9 +143,9 @@ def are_published(results: Results) -> bool:
 
 
 def _partly_covered(record: WeightedRecord) -> str:
-    if record.weight_covered == 1:
+    if record.weight_graded == 1:
         return ""
-    return f"It rests on {record.weight_covered:.1%} of the study’s weight. The rest has no grade."
+    return f"It rests on {record.weight_graded:.1%} of the study’s known weight."
 
 
 def _on_specialties(specialties: Collection[tuple[str, str]]) -> str:
@@ -198,7 +195,7 @@ def _records(results: Results, pay: Pay, weighting: Weighting) -> Iterator[Weigh
             plain=Rates.of(kept, with_graders=False),
             occupations=frozenset(pay.soc[rows[has_weight]].tolist()),
             total_weight=total,
-            weight_covered=round(total / max(in_study, total), 6),
+            weight_graded=round(total / max(in_study, total), 6),
             left_out_tasks=int((~has_weight).sum()),
             wage_source="; ".join(sorted({one.wage_source for one in facts})),
             specialties=frozenset((one.title, one.part_of) for one in facts if one.part_of),

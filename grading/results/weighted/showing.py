@@ -8,9 +8,10 @@ from grading.results.weighted.rates import TASK_VALUE, WeightedTable, weighted_r
 from grading.results.win_rates import Record
 
 _READING = (
+    "“Weight graded” is the share of the study’s known weight on which the system has a grade. "
     "Unequal weights cost precision: “effective tasks” is how many tasks of equal weight would say "
     "as much. The ranges are 95% Korn–Graubard intervals that allow for tasks, graders and that "
-    "loss, and take hours and wages as exact. The unweighted rate is on the same tasks. No rate "
+    "loss, and take hours and wages as exact. The unweighted rates are on the same tasks. No rate "
     "here is a share of wages that could be automated."
 )
 _NO_VALUES = "There is no rate by tasks’ value, since no graded task has both hours and a wage."

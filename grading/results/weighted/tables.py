@@ -42,7 +42,7 @@ def rates_table(results: Results, by: str) -> Sheet:
         "left_out_tasks": lambda row: row.left_out_tasks,
         "occupations": lambda row: len(row.occupations),
         "total_weight": lambda row: round(row.total_weight, 2),
-        "weight_covered": lambda row: row.weight_covered,
+        "weight_graded": lambda row: row.weight_graded,
         "largest_task_share": lambda row: row.largest_share,
         "wage_source": lambda row: row.wage_source,
         "interval_allows_for_graders": lambda row: row.win.allows_for_graders,

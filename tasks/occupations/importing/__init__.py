@@ -46,6 +46,12 @@ def import_occupations(
     report.lines = [
         f"{found.files[kind].name}: {_told(change, kind.noun)}" for kind, change in changes.items()
     ]
+    report.warnings += [
+        f"{found.files[kind].name} lacks {change.dropped:,} rows of the file that it replaces, and "
+        f"has only {change.rows:,}. If it was cut short or filtered, import the whole file again."
+        for kind, change in changes.items()
+        if change.dropped > change.rows / 4
+    ]
     if found.skipped:
         report.lines.append(f"Skipped, as not needed: {some_of(found.skipped, most=60)}.")
     if missing:

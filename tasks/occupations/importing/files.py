@@ -148,10 +148,15 @@ def _whole(name: str, opener: Opener) -> bytes:
 
 def _kind_by_headings(text: str) -> Kind | None:
     for line in text.split("\n")[:20]:
-        headings = re.split(r"[\t,;|]", line)
-        if kind := next((kind for kind in KINDS if not kind.lacks(headings)), None):
+        if kind := _kind_with(re.split(r"[\t,;|]", line)):
             return kind
     return None
+
+
+def _kind_with(headings: list[str]) -> Kind | None:
+    """O*NET's files share headings. BLS's are its own, so most of them tell a damaged copy."""
+    whole = next((kind for kind in KINDS if not kind.lacks(headings)), None)
+    return whole or (WAGES if len(WAGES.lacks(headings)) <= 2 else None)
 
 
 def _kind_by_name(name: str) -> Kind | None:
@@ -181,7 +186,7 @@ def _kind_of_workbook(opener: Opener) -> Kind | None:
         headings = other.headings
     except Refusal:
         return None
-    return next((kind for kind in KINDS if not kind.lacks(one.text for one in headings)), None)
+    return _kind_with([one.text for one in headings])
 
 
 def _member_start(content: bytes, member: str) -> bytes:

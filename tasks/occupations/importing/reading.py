@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from blindgrade.errors import Refusal
 from blindgrade.tables import Problems, Row, Table, read_table
@@ -74,7 +75,7 @@ def _add(key: Hashable, fields: Fields, records: Records, column: str) -> None:
 
 def _text(row: Row, column: str, *, needed: bool = True) -> str:
     try:
-        text = " ".join(storable(as_text(row.cells.get(column))).split())
+        text = " ".join(normalize("NFC", storable(as_text(row.cells.get(column)))).split())
     except Refusal as refusal:
         raise _BadCell(column, str(refusal)) from None
     if needed and not text:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models.functions import Left
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -17,7 +18,7 @@ from accounts.models import Occupation
 from blindgrade.errors import Refusal
 from tasks.models import TaskSet
 from tasks.occupations import kinds
-from tasks.occupations.coverage import Coverage
+from tasks.occupations.coverage import Coverage, TaskRow
 from tasks.occupations.coverage_tables import TABLES
 from tasks.occupations.models import Activity
 from tasks.occupations.sources import lacking, releases
@@ -45,11 +46,13 @@ def coverage_page(request: SignedInRequest, set_id: int) -> HttpResponse:
     covered = sum(map(bool, is_covered))
     counts = len(is_covered), covered, len(is_covered) - covered
     listed = TABLES[table].rows(coverage) if rows is None else rows
+    page = Paginator(listed, _PAGE).get_page(request.GET.get("page"))
     context = {
         **_summary(coverage),
         "table": table,
         "tables": TABLES,
-        "page": Paginator(listed, _PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "tasks": _with_excerpts(coverage, list(page)) if table == "tasks" else [],
         "filters": [(*one, n) for one, n in zip(_SHOWN.items(), counts, strict=True) if is_covered],
         "here": request.GET,
         "shown": shown,
@@ -57,6 +60,7 @@ def coverage_page(request: SignedInRequest, set_id: int) -> HttpResponse:
         "levels": Activity.Level.choices,
         "code": request.GET.get("occupation", ""),
         "needs": [kind for kind in _NEEDS.get(table, ()) if kind in absent],
+        "rests_on_ties": table in _NEEDS,
         "has_onet": kinds.TASKS not in absent,
         "has_wages": kinds.WAGES not in absent,
         "releases": releases(),
@@ -118,6 +122,12 @@ def _rows(coverage: Coverage, table: str, request: SignedInRequest) -> Sequence[
     return coverage.occupations if table == "occupations" else None
 
 
+def _with_excerpts(coverage: Coverage, rows: list[TaskRow]) -> list[tuple[TaskRow, str]]:
+    versions = coverage.task_set.current_versions().filter(task__in=[one.id for one in rows])
+    excerpts = dict(versions.values_list("task", Left("prompt", 200)))
+    return [(one, excerpts.get(one.id, "")) for one in rows]
+
+
 def _summary(coverage: Coverage) -> dict[str, Any]:
     sectors, tasks = coverage.sectors, coverage.tasks
     own = [one for one in coverage.onet_tasks if one.is_own]
@@ -132,7 +142,7 @@ def _summary(coverage: Coverage) -> dict[str, Any]:
         "own_onet_tasks": len(own),
         "onet_tasks_covered": sum(bool(one.tasks) for one in own),
         "other_onet_tasks": len(coverage.onet_tasks) - len(own),
-        "untied": sum(not one.onet_tasks for one in tasks),
+        "untied": coverage.tally.untied,
         "without_occupation": sum(not one.occupation for one in tasks),
         "outside": sum(not (one.facts and one.facts.sector) for one in tasks),
         "unknowns": Counter(one.why_unknown for one in tasks if one.value is None).most_common(),

@@ -84,7 +84,8 @@ def _version_for(revision: Revision, draft: Draft) -> TaskVersion:
 
 def _cost_of(revision: Revision) -> float | None:
     facts = facts_for(revision.occupation.title)
-    return round(revision.hours * facts.median_hourly, 2) if facts and facts.median_hourly else None
+    value = facts.value_of(revision.hours) if facts else None
+    return None if value is None else round(value, 2)
 
 
 def _save_deliverable(revision: Revision, draft: Draft, version: TaskVersion) -> None:

@@ -89,10 +89,10 @@ def test_the_export_says_when_a_system_lacks_part_of_the_weight(tmp_path):
     meetings = [*comparisons_of(study, "a"), comparisons_of(study, "d")[1]]
     for meeting, system in zip(meetings, "xyy", strict=True):
         judge(meeting, "one", {system: 1, "expert": 2})
-    x, y = typed(study, TABLE, "weight_covered", "note")
+    x, y = typed(study, TABLE, "weight_graded", "note")
     assert (x[0], y[0]) == (0.75, 1)
     assert all("graded in different occupations" in note for _, note in (x, y))
-    assert ("75.0% of the study’s weight" in x[1], "study’s weight" in y[1]) == (True, False)
+    assert ("75.0% of the study’s known" in x[1], "known weight" in y[1]) == (True, False)
 
 
 def test_later_wages_and_meanings_move_nothing_in_a_locked_study(study, tmp_path):

@@ -45,7 +45,7 @@ def test_with_no_import_it_has_gdpvals_wages_and_says_what_to_import(task_set):
     shown = page(task_set)
     assert "sectors 2 of 9 GDPval’s occupations 2 of 44" in shown
     assert "Value of the work $199 known for 2 of 6 tasks" in shown
-    assert "Health Care and Social Assistance 2 1 of 5 $323.05 billion 55% $90 and 1 unk" in shown
+    assert "Health Care and Social Assistance 2 1 of 5 $323.05 billion 55% $90 for 1 of 2" in shown
     assert "All 44 Covered 2 Gaps 42" in page(task_set, table="occupations")
     assert "needs Task Statements.txt and Occupation Data.txt" in page(task_set, table="onet-tasks")
     assert "Tasks to DWAs.txt" in page(task_set, table="activities")
@@ -77,6 +77,7 @@ def test_ties_cover_onet_tasks_and_activities_and_a_task_counts_once_in_each(tas
     assert ("Teach families" in gaps, "Record patients" in gaps) == (True, False)
     shown = page(task_set, table="activities")
     assert "Teaching 4.A.4.b.3 Yes none" in shown
+    assert "3 of 6 tasks are tied to no O*NET task, so a gap here may not be a real one" in shown
     assert "O*NET tasks of its occupations 2 of 4 and 1 other" in shown
 
 
@@ -84,6 +85,7 @@ def test_a_specialty_counts_in_the_row_of_its_occupation(tmp_path):
     task_set = cast.import_set(tmp_path, [task("a", "Critical Care Nurses")], {})
     tasks = statements(*ONET_TASKS, "29-1141.03|7|Watch monitors.|Core")
     bring(tmp_path, FILES | {"Task Statements.txt": tasks})
+    assert "its occupations Unknown no task is tied to one yet" in page(task_set)
     set_ties(task=task_set.tasks.get(), numbers=[7], actor=None)
     shown = page(task_set, table="occupations", show="covered")
     assert "occupations 1 of 44 O*NET tasks of its occupations 1 of 3" in shown

@@ -106,7 +106,8 @@ def test_what_bls_withholds_is_unknown_and_its_codes_reach_onets(tmp_path):
 
 
 def test_a_later_release_updates_and_keeps_the_ties(tmp_path):
-    bring(tmp_path)
+    listed = FILES["Occupation Data.txt"]
+    bring(tmp_path, FILES | {"Occupation Data.txt": listed.replace("Cardiologists", "Hearts")})
     task = cast.import_set(tmp_path, [cast.task("a")], {}).tasks.get()
     set_ties(task=task, numbers=[1, 2], actor=None)
     assert [one.number for one in search("teach")] == [2]
@@ -118,7 +119,13 @@ def test_a_later_release_updates_and_keeps_the_ties(tmp_path):
         "DWA Element Name\n4.A.3.b.6,4.A.3.b.6.a,4.A.3.b.6.a.1,Keep charts.\n",
         WORKBOOK: wages(WAGES[3]),
     }
-    assert bring(tmp_path, later).lines == [
+    later["Occupation Data.txt"] = listed.replace("1212.00", "1299.01").replace(
+        "Critical", "E\u0301"
+    )
+    report = bring(tmp_path, later)
+    assert report.warnings[0].startswith("Task Statements.txt lacks 5 rows of the file that it")
+    assert report.lines == [
+        "Occupation Data.txt: 6 occupations (1 new, 1 changed, 1 no longer listed).",
         "Task Statements.txt: 2 tasks (1 new, 1 changed, 5 no longer listed).",
         "tasks_to_dwas.csv: 1 link (1 new, 4 no longer listed).",
         "gwas_to_iwas_to_dwas.csv: 1 detailed activity (1 new, 4 no longer listed).",
@@ -130,6 +137,9 @@ def test_a_later_release_updates_and_keeps_the_ties(tmp_path):
     ]
     assert [one.number for one in search("teach")] == [7]
     assert facts_for("Actors") is None
+    assert facts_for("29-1141.03").title == "É Care Nurses"
+    assert facts_for("29-1212.00").title == "Hearts"
+    assert "Hearts" not in [one.title for one in Directory().all]
 
 
 BAD = {
@@ -172,6 +182,9 @@ def test_the_command_and_the_page_say_what_they_read_or_wanted(tmp_path, capsys)
         return cast.words(cast.administrator().post("/sets/occupations/", files, follow=True))
 
     assert "Task Statements.txt: 6 tasks (6 new)." in upload(STATEMENTS, FILES[STATEMENTS])
+    assert "It has no column “H_MEDIAN”" in upload(
+        "pay.csv", "OCC_CODE,OCC_TITLE,O_GROUP,TOT_EMP,A_MEAN"
+    )
     assert "national wages. Skipped: notes.txt. The files that" in upload("notes.txt", "Hello")
 
 
