@@ -1,11 +1,11 @@
 """The studies' side of `tasks.sources.reviewing.studies`. Every command imports it as it starts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from accounts.models import Person
-from grading.models import Assignment, Candidate, PracticeAttempt, PracticePair, Study
+from grading.models import Assignment, Candidate, Comparison, PracticeAttempt, PracticePair, Study
 
 
 def tasks_in_hand(person: Person) -> set[str]:
@@ -26,10 +26,11 @@ def tasks_in_hand(person: Person) -> set[str]:
     }
 
 
-def open_on(identity: str) -> list[str]:
-    holding = Q(comparisons__version__task__identity=identity)
-    holding |= Q(practice_pairs__version__task__identity=identity)
-    studies = Study.objects.filter(holding, state=Study.State.OPEN).distinct()
+def open_on(identities: Iterable[str]) -> list[str]:
+    on_them = Q(study=OuterRef("pk"), version__task__identity__in=identities)
+    holding = Exists(Comparison.objects.filter(on_them))
+    practising = Exists(PracticePair.objects.filter(on_them))
+    studies = Study.objects.filter(holding | practising, state=Study.State.OPEN)
     return sorted(studies.values_list("name", flat=True))
 
 

@@ -9,6 +9,7 @@ from blindgrade.tables.problems import counted, quoted, some_of
 from tasks.models import DeliverableFile, ReferenceFile, Split, Task, TaskSet, TaskVersion
 from tasks.sources.models import EXPERT, Origin
 from tasks.sources.parts.standing import PRIVATE, PUBLIC, in_part
+from tasks.sources.reviewing.studies import studies
 
 
 class Copy(NamedTuple):
@@ -22,13 +23,19 @@ class Copy(NamedTuple):
 
 def public_warnings(task_set: TaskSet, *, system: str = EXPERT, sample: int = 1) -> list[str]:
     """On the public part of a split set, with that system's work."""
-    public, private = (task_set.current_versions().filter(in_part(p)) for p in (PUBLIC, PRIVATE))
+    public = task_set.current_versions().filter(in_part(PUBLIC))
+    private = task_set.newest_versions().filter(in_part(PRIVATE))
     work = Origin.current().filter(
         version__in=public.values("pk"), system__name=system, sample=sample
     )
     return [
         *_shared(public, private, work, has_references=system == EXPERT),
         *private_elsewhere(task_set, set(public.values_list("task__external_id", flat=True))),
+        *(
+            f"The study “{name}” is open on these tasks. Once they are published, its graders can "
+            "look up who made what, so lock it first."
+            for name in studies().open_on(work.values_list("version__task__identity", flat=True))
+        ),
     ]
 
 
@@ -86,4 +93,4 @@ def _shared(
 
 
 def _listed(task_ids: Iterable[str]) -> str:
-    return some_of([quoted(name) for name in task_ids])
+    return some_of([quoted(name) for name in task_ids], most=10)

@@ -90,5 +90,4 @@ def placed_tasks(versions: QuerySet[TaskVersion]) -> list[PlacedTask]:
 
 def sizes_of(task_set: TaskSet) -> dict[str, int]:
     """Of a split set."""
-    tasks = Task.objects.filter(task_set=task_set)
-    return {part: tasks.filter(in_part(part, task="pk")).count() for part in PARTS}
+    return {part: task_set.current_versions().filter(in_part(part)).count() for part in PARTS}

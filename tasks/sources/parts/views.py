@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models.functions import Left
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -73,10 +74,12 @@ def parts_page(request: SignedInRequest, set_id: int) -> HttpResponse:
         found = find_tasks(task_set, Search(words=asked.get("q", "")))
         found = found.filter(in_part(asked["part"])) if asked.get("part") else found
         page = Paginator(found, TASKS_A_PAGE).get_page(request.GET.get("page"))
+        shown = found[page.start_index() - 1 : page.end_index()] if page else found.none()
+        excerpts = dict(shown.values_list("task", Left("prompt", 200)))
         context |= {
             "find": find,
             "page": page,
-            "rows": placed_tasks(found[page.start_index() - 1 : page.end_index()]) if page else [],
+            "rows": [(one, excerpts.get(one.id, "")) for one in placed_tasks(shown)],
             "warnings": leaks.public_warnings(task_set),
             "sizes": sizes_of(task_set),
             "occupations": _by_occupation(task_set),

@@ -48,8 +48,10 @@ def test_a_system_that_wins_only_in_public_stands_out_and_the_lock_fixes_that(tm
     shown = cast.words(viewer().get(f"/studies/{study.pk}/results/parts/"))
     assert "Chance can explain this gap" in shown
     assert "That fits overfitting, but does not prove it" in shown
+    assert "The public part has not been exported from here" in shown
 
-    export_set(task_set=study.task_set, part="public")
+    (warning,) = export_set(task_set=study.task_set, part="public").warnings
+    assert warning.startswith("The study “study” is open on these tasks.")
     move(study, "private", tasks[-1].task_id)
     counts = ("public_tasks", "private_tasks", "exported_private_tasks")
     assert typed(study, "parts", *counts) == [(9, 10, 1)] * 2

@@ -29,7 +29,7 @@ from tasks.sources.reviewing.withdrawing import withdraw
 ROWS_A_PAGE = 50
 _HOLDING = {
     "review.taken": "took it",
-    "review.handed-back": "handed it back",
+    "review.handed-back": "left it to another reviewer",
     "review.released": "released it",
     "review.recalled": "gave it back to its author",
     "review.withdrawn": "withdrew it from the set",
@@ -130,7 +130,7 @@ def history_page(request: SignedInRequest, set_id: int, draft_id: int) -> HttpRe
         ],
         "comment": comment,
         "is_withdrawing": is_withdrawing,
-        "open_studies": studies().open_on(draft.task.identity) if draft.task else [],
+        "open_studies": studies().open_on([draft.task.identity]) if draft.task else [],
         "longest": LONGEST_COMMENT,
     }
     return render(request, "reviewing/history.html", context)
