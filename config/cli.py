@@ -39,6 +39,7 @@ COMMANDS = {
     "verify": "check the stored files and the data for damage",
     "backup": "write the whole installation to one file",
     "restore": "fill an empty installation from a backup",
+    "claim-storage": "take the stored files over from an installation that is out of use",
 }
 
 

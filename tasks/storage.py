@@ -6,8 +6,8 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Protocol, cast
 
@@ -15,8 +15,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from tasks import discards
+from tasks.jobs.turns import database_turn
 from tasks.models import Blob
 
 CHUNK_BYTES = 256 * 1024
@@ -84,10 +86,11 @@ def remove_abandoned_scratch() -> None:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def store(stream: IO[bytes]) -> Blob:
+def store(stream: IO[bytes], *, is_wanted: bool = False) -> Blob:
     """Put bytes in storage and return their unsaved row, for `record`.
 
     The two steps are apart so that slow copying never happens inside a transaction.
+    `is_wanted` says that the caller has given them to `discards.want`.
     """
     digest = hashlib.sha256()
     with tempfile.SpooledTemporaryFile(
@@ -97,7 +100,9 @@ def store(stream: IO[bytes]) -> Blob:
             digest.update(chunk)
             copy.write(chunk)
         blob = Blob(sha256=digest.hexdigest(), size=copy.tell())
-        if not discards.is_stored(blob):
+        if not is_wanted:
+            discards.want([blob])
+        if not default_storage.exists(blob.storage_name):
             copy.seek(0)
             default_storage.save(blob.storage_name, File(copy, name=blob.sha256))
     return blob
@@ -106,6 +111,24 @@ def store(stream: IO[bytes]) -> Blob:
 def store_file(path: Path) -> Blob:
     with path.open("rb") as file:
         return store(file)
+
+
+@contextmanager
+def storing_for(owner: QuerySet[Any]) -> Iterator[Callable[[Path], Blob]]:
+    """Gives a `store_file`. If the owner is deleted before they are recorded, the files go too."""
+    blobs: list[Blob] = []
+
+    def store_one(path: Path) -> Blob:
+        blobs.append(store_file(path))
+        return blobs[-1]
+
+    try:
+        yield store_one
+    except Exception:
+        with database_turn():
+            if blobs and not owner.exists():
+                discards.discard(blobs)
+        raise
 
 
 def record(blobs: Iterable[Blob]) -> None:

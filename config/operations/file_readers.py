@@ -4,9 +4,9 @@ Its notice is a lock that ends with its process. No grader or other job waits fo
 """
 
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from django.conf import settings
 from django.db import Error, connection
@@ -18,7 +18,7 @@ _LOCK = (int.from_bytes(b"bgfi"), 1)
 def reading_every_file() -> Iterator[None]:
     """Enter it before the files are listed."""
     if connection.vendor == "sqlite":
-        with _notice().open("a") as notice:
+        with _notice() as notice:
             fcntl.flock(notice, fcntl.LOCK_SH)
             yield
         return
@@ -33,7 +33,7 @@ def reading_every_file() -> Iterator[None]:
 
 def files_are_being_read() -> bool:
     if connection.vendor == "sqlite":
-        with _notice().open("a") as notice:
+        with _notice() as notice:
             try:
                 fcntl.flock(notice, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -49,5 +49,11 @@ def files_are_being_read() -> bool:
         return cursor.fetchone() is not None
 
 
-def _notice() -> Path:
-    return Path(settings.BLINDGRADE_HOME, "files.lock")
+@contextmanager
+def _notice() -> Iterator[int]:
+    """The data folder itself. A file that root's backup made could be closed to the server."""
+    folder = os.open(settings.BLINDGRADE_HOME, os.O_RDONLY)
+    try:
+        yield folder
+    finally:
+        os.close(folder)

@@ -47,10 +47,13 @@ def address() -> Finding:
     if public.scheme == "https" and not proxies:
         faults.append("Set BLINDGRADE_PROXIES=1, or all visitors share one limit on passwords.")
     if cause := _why_unreachable(url):
-        faults.append(
-            f"{url}/health/ does not answer “ok” from here ({cause}). "
-            "Start `blindgrade serve`, and point the proxy at it."
-        )
+        advice = "Start `blindgrade serve`, and point the proxy at it."
+        if public.hostname in _LOOPBACK:
+            advice = (
+                "That is to be expected in a worker's container, where the address means the "
+                "container itself. Elsewhere, start `blindgrade serve`."
+            )
+        faults.append(f"{url}/health/ does not answer “ok” from here ({cause}). {advice}")
     if faults:
         return Finding(Health.WARNING, " ".join(faults))
     return Finding(Health.OK, f"{url} answers, and BLINDGRADE_PROXIES is {proxies}.")

@@ -17,6 +17,7 @@ from blindgrade.tables.problems import counted, some_of
 from config.operations.backups import schema
 from config.operations.database import migrate_if_needed
 from config.operations.findings import PATIENCE_SECONDS, Finding, Health, failed
+from config.operations.storage_owner import why_not_ours
 from tasks.jobs.workers import workers_up
 from tasks.models import Job, Lane
 
@@ -108,7 +109,8 @@ def files() -> Finding:
         except OSError as error:
             advice = "Make room there, and let this user write to it."
             return failed(f"{options['location']} cannot be used", error, advice)
-        return Finding(Health.OK, f"A trial file was written to {options['location']} and read.")
+        words = f"A trial file was written to {options['location']} and read."
+        return _with_its_owner(default_storage, words)
     return _bucket(options)
 
 
@@ -123,6 +125,7 @@ def _bucket(options: dict[str, Any]) -> Finding:
     from tasks.storage_s3 import BucketStorage  # noqa: PLC0415 (boto3 is slow to import)
 
     bucket, steps = BucketStorage(**options), list[str]()
+    bucket.silent_seconds_in_a_write = PATIENCE_SECONDS
     bucket.client_config = bucket.client_config.merge(
         Config(
             connect_timeout=PATIENCE_SECONDS,
@@ -147,7 +150,13 @@ def _bucket(options: dict[str, Any]) -> Finding:
                 "bucket, and put, get and delete its objects."
             )
         return failed(f"{name} failed to {steps[-1]}", cause if code else error, advice)
-    return Finding(Health.OK, f"{name} took a write, a ranged read and a deletion.")
+    return _with_its_owner(bucket, f"{name} took a write, a ranged read and a deletion.")
+
+
+def _with_its_owner(storage: Any, words: str) -> Finding:
+    if connection.connection is not None and (cause := why_not_ours(storage)):
+        return Finding(Health.WARNING, f"{words} {cause}")
+    return Finding(Health.OK, words)
 
 
 def _try_out(storage: Any, steps: list[str] | None = None) -> None:

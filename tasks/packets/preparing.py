@@ -27,7 +27,8 @@ def prepare(
 ) -> None:
     """`keep_record` runs in the transaction that ends the job. A record names people, so it is
     kept by the caller, on the unblinded side."""
-    with storage.scratch_folder() as scratch:
+    own_row = Preparation.objects.filter(pk=preparation.pk)
+    with storage.scratch_folder() as scratch, storage.storing_for(own_row) as store:
         folder = Path(scratch)
         original = folder / "original"
         storage.copy_to(preparation.source, original)
@@ -37,7 +38,7 @@ def prepare(
         except NoScrubber as error:
             _finish_unscrubbed(preparation, attempt, error.extension, cause=str(error))
         else:
-            copy = _Copy(preparation, attempt, scrubbed, storage.store_file(scrubbed.path))
+            copy = _Copy(preparation, attempt, scrubbed, store)
             copy.finish(folder / "preview", keep_record)
 
 
@@ -46,7 +47,7 @@ class _Copy:
     preparation: Preparation
     attempt: Attempt
     scrubbed: ScrubbedFile
-    download: Blob
+    store: Callable[[Path], Blob]
 
     def finish(self, folder: Path, keep_record: Callable[[ScrubRecord], None]) -> None:
         record = self.scrubbed.record
@@ -60,20 +61,26 @@ class _Copy:
             pass_on_outage(error)
             preview = None
             causes.append(str(error))
-        blobs = [storage.store_file(part.path) for part in preview.parts] if preview else []
+        # Only now, so that a worker that is killed in the preview leaves nothing in storage.
+        download = self.store(self.scrubbed.path)
+        blobs = [self.store(part.path) for part in preview.parts] if preview else []
         with self.attempt.finishing(error=" ".join(causes)):
-            storage.record([self.download, *blobs])
+            storage.record([download, *blobs])
             keep_record(record)
-            rendition = self._render(preview, blobs, held=bool(causes)) if preview else None
+            rendition = (
+                self._render(preview, download, blobs, held=bool(causes)) if preview else None
+            )
             if causes:
                 Preparation.objects.filter(pk=self.preparation.pk).update(
-                    download_id=self.download.pk,
+                    download_id=download.pk,
                     download_extension=self.scrubbed.format.extension,
                     download_is_scrubbed=is_scrubbed,
                     unreleased=rendition,
                 )
 
-    def _render(self, preview: Preview, blobs: list[Blob], *, held: bool) -> Rendition:
+    def _render(
+        self, preview: Preview, download: Blob, blobs: list[Blob], *, held: bool
+    ) -> Rendition:
         outcomes = Rendition.Outcome
         rendition = Rendition.objects.create(
             preparation=None if held else self.preparation,
@@ -81,7 +88,7 @@ class _Copy:
             outcome=outcomes.UNSCRUBBED if self.scrubbed.record.unscrubbed else outcomes.SCRUBBED,
             extension=self.scrubbed.format.extension,
             media_type=self.scrubbed.format.media_type,
-            download_id=self.download.pk,
+            download_id=download.pk,
             preview_kind=preview.kind,
             preview_layout=preview.layout,
         )

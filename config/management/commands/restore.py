@@ -34,6 +34,12 @@ class Command(DataCommand):
                 f"{left_behind} is no longer in use. Move it away, or a command without "
                 "DATABASE_URL, such as a nightly backup, goes on reading it."
             )
+        if restored.shares_storage:
+            say(
+                "Another installation has used this bucket or folder of files. A deletion there "
+                "removes files that this one needs, and deletions here remove none. If the other "
+                "is out of use for good, run `blindgrade claim-storage --yes`."
+            )
         if not restored.keeps_sign_ins:
             say("BLINDGRADE_SECRET_KEY is not the backup's key, so everyone must sign in again.")
             say("Administrators with an authenticator app need a recovery code to do so.")

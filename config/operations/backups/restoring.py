@@ -18,6 +18,7 @@ from django.utils import timezone
 from accounts import audit
 from blindgrade.errors import Refusal
 from blindgrade.tables.problems import printable, some_of
+from config.operations import storage_owner
 from config.operations.backups import archive, rows, schema
 from config.operations.backups.manifest import Manifest, NotABackup
 from config.operations.database import migrate_if_needed, migration_lock
@@ -46,6 +47,8 @@ class Restored:
     keeps_sign_ins: bool
     mended: list[str]
     """The places of text that PostgreSQL could not hold as it was."""
+    shares_storage: bool
+    """It was in use already, so it stays another installation's."""
 
 
 def restore(*, path: Path, stages: Stages = unwatched) -> Restored:
@@ -89,12 +92,16 @@ def _restore(file: IO[bytes], stages: Stages) -> Restored:
     _require_fit(manifest, models, parts)
 
     with stages("Restoring files", size, "B") as advance, reaching_the_bucket():
+        is_ours = storage_owner.reserve_for_restore(made_at=manifest.created_at)
         for name, content in archive.members(file):
             if _is_stored_file(name):
                 default_storage.save(name.removeprefix(archive.FILES), File(content, name="file"))
             advance(content.seek(0, os.SEEK_END))
     _require_empty(_own_models())  # again, since the files can take hours
     schema.bring_to(manifest.migrations)
+    if is_ours:
+        with reaching_the_bucket():
+            storage_owner.claim()
     key = parts[archive.SECRET_KEY].read().decode()
     skipped = sum(1 for _ in parts[archive.SKIPPED])
     # SQLite takes back a row that points at nothing, as it held it. `verify` names it.
@@ -102,7 +109,7 @@ def _restore(file: IO[bytes], stages: Stages) -> Restored:
         mended = _load(manifest, models, parts, stages)
         _keep_secret_key(key)
     keeps_sign_ins = os.environ.get("BLINDGRADE_SECRET_KEY") in (None, "", key)
-    return Restored(manifest, skipped, keeps_sign_ins, mended)
+    return Restored(manifest, skipped, keeps_sign_ins, mended, shares_storage=not is_ours)
 
 
 def _manifest_in(file: IO[bytes]) -> Manifest:

@@ -13,9 +13,9 @@ from config.operations.deleting.losses import Losses, Subject, losses_in, why_in
 from config.operations.deleting.selection import Selection, selecting
 from config.operations.snapshot import snapshot
 from grading.models import Study
-from tasks.discards import lock_shared_rows
+from tasks.discards import lock_shared_rows, remove_unused_files
 from tasks.inference.models import Batch, Item
-from tasks.models import Job, Lane, Packet, Preparation, Rendition, TaskSet
+from tasks.models import Job, Lane, Packet, Rendition, TaskSet
 from tasks.sources.importing.saving import import_transaction
 
 _TRIES = 3
@@ -90,7 +90,7 @@ def _delete(subject: Subject, selection: Selection, actor: Person | None) -> Del
     set_id = subject.task_set_id if isinstance(subject, Study) else subject.pk
     keepsakes.keep_later_wordings(selection, set_id=set_id)
     keepsakes.keep_tasks_in_conflict(selection, set_id=set_id)
-    job = discard_files(selection)
+    job = remove_unused_files() if discard_files(selection) else None
     selection.delete()
     return Deletion(losses, job)
 
@@ -108,8 +108,6 @@ def _select(subject: Subject, selection: Selection) -> None:
         elif not Study.objects.filter(task_set=set_id).exclude(pk=subject.pk).exists():
             selection.add_unheld(Packet.objects.filter(deliverable__version__task__task_set=set_id))
             selection.add_unheld(Packet.objects.filter(references_of__task__task_set=set_id))
-    else:
-        selection.add_unheld(Preparation.objects.all())  # of files that an author took away again
     # Work that a judge gave up is in a batch of no round.
     selection.add_unheld(Batch.objects.filter(pk__in=selection.rows(Item).values("batch")))
     selection.follow(sparing=sparing)

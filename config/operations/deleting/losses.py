@@ -1,8 +1,9 @@
 """What a deletion takes, and what stands in its way."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -13,11 +14,13 @@ from tasks.inference.models import Call, Conversation
 from tasks.inference.spend import Spend, spend_of
 from tasks.jobs.attempts import ABANDONED_AFTER
 from tasks.models import Blob, Deliverable, Job, Lane, Task, TaskSet
-from tasks.sources.authoring.models import Draft
+from tasks.sources.authoring.models import Contributor, Draft
 from tasks.sources.models import Upload
+from tasks.sources.reviewing.models import Hold
 from tasks.sources.uploads.standing import standing_of
 
 Subject = Study | TaskSet
+_WRITING_FOR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Losses:
     deliverables: int = 0
     drafts: int = 0
     """Authors' tasks, approved or not."""
+    unapproved_drafts: int = 0
+    """Those of them that are not tasks of the set, and so are in no export."""
     comparisons: int = 0
     judgments: int = 0
     """People's, without those that a correction replaced."""
@@ -41,13 +46,15 @@ class Losses:
 
     def in_words(self) -> list[str]:
         hours, size = f"{self.grader_hours:,.1f}", filesizeformat(self.file_bytes)
+        approved, authored = self.drafts - self.unapproved_drafts, "with every revision and review"
         lines = [
             (self.judgments, "judgment", f"by {counted(self.graders, 'grader')}"),
             (self.automated_judgments, "automated judgment", ""),
             (self.comparisons, "comparison", ""),
             (self.tasks, "task", ""),
             (self.deliverables, "deliverable", ""),
-            (self.drafts, "draft", "by authors, with every revision and review"),
+            (approved, "approved draft", f"by authors, {authored}"),
+            (self.unapproved_drafts, "unapproved draft", f"that no download holds, {authored}"),
             (self.transcripts, "transcript", f"of model calls. Cost: {self.spend.cost_in_words}"),
             (self.files, "stored file", f"that nothing else uses ({size})"),
         ]
@@ -75,6 +82,7 @@ def losses_in(selection: Selection) -> Losses:
         tasks=rows(Task).filter(task_set__in=listed).count(),
         deliverables=rows(Deliverable).filter(version__task__task_set__in=listed).count(),
         drafts=rows(Draft).count(),
+        unapproved_drafts=rows(Draft).filter(Q(task=None) | Q(is_withdrawn=True)).count(),
         comparisons=rows(Comparison).count(),
         automated_judgments=standing.filter(grader__is_automated=True).count(),
         grader_hours=seconds / 3600,
@@ -119,4 +127,27 @@ def _obstacle_in(selection: Selection) -> str:
     for upload in selection.rows(Upload).select_related("job").defer("report"):
         if standing_of(upload).is_busy:
             return f"The import of “{upload.label}” is under way. Let it end, or discard it."
+    return _who_is_at_work(selection)
+
+
+def _who_is_at_work(selection: Selection) -> str:
+    now = timezone.now()
+    if count := selection.rows(Hold).filter(ending="", expires_at__gt=now).count():
+        return (
+            f"Reviewers have {counted(count, 'task')} in hand. Let them finish, or release each "
+            "on the set's review board, and then delete it."
+        )
+    writers = Contributor.objects.filter(
+        task_set=OuterRef("task_set"), person=OuterRef("author"), person__is_active=True
+    )
+    saved = selection.rows(Draft).filter(
+        Exists(writers),
+        state__in=[Draft.State.WRITING, Draft.State.RETURNED],
+        saved_at__gt=now - _WRITING_FOR,
+    )
+    if count := saved.count():
+        return (
+            f"Authors have saved {counted(count, 'draft')} in the last hour. Let them finish, or "
+            "remove them from the set, and then delete it."
+        )
     return ""

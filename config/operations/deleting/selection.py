@@ -35,12 +35,15 @@ class Selection:
                 _run(f"ANALYZE {table}")  # nothing else gathers figures on a temporary table
 
     def add_unheld(self, rows: QuerySet[Any]) -> None:
+        self.add(self.unheld(rows))
+
+    def unheld(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         """Those of these shared rows that nothing will hold any longer."""
         for one in relations():
             if one.target is rows.model and one.rule is Rule.HOLDS:
                 holders = one.model._base_manager.filter(**{one.field.name: OuterRef("pk")})
                 rows = rows.filter(~Exists(self._staying(holders)))
-        self.add(rows)
+        return rows
 
     def follow(self, *, sparing: Collection[Model] = ()) -> None:
         """Add all that goes with the rows so far. `sparing` stay even when nothing holds them."""

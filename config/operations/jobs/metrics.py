@@ -22,7 +22,7 @@ from tasks.jobs.workers import workers_up
 from tasks.models import Job, Lane
 
 WINDOW = timedelta(minutes=15)
-QUANTILES = (0.5, 0.95, 1)
+PERCENTILES = (50, 95, 100)  # the label "quantile" is reserved for summaries
 MOST_DURATIONS = 10_000
 _NOT_DONE = [state for state in Job.State.values if state != Job.State.DONE]
 _ENDED = (Job.State.DONE.value, Job.State.FAILED.value)
@@ -89,12 +89,12 @@ def _recent(now: datetime) -> Iterator[Metric]:
     for lane, kind, began, end in newest.values_list("lane", "kind", "started_at", "finished_at"):
         seconds[lane, kind].append(_seconds(began, end))
     durations = _gauge(
-        "job_duration_seconds", "How long their last attempts took.", "lane", "kind", "quantile"
+        "job_duration_seconds", "How long their last attempts took.", "lane", "kind", "percentile"
     )
     for labels, taken in sorted(seconds.items()):
         taken.sort()
-        for share in QUANTILES:
-            durations.add_metric([*labels, str(share)], taken[ceil(share * len(taken)) - 1])
+        for one in PERCENTILES:
+            durations.add_metric([*labels, str(one)], taken[ceil(one * len(taken) / 100) - 1])
     yield durations
 
 

@@ -34,7 +34,7 @@ LABELS = {
     "scan-draft": "Scan an author’s work for tells",
     "filter-chats": "Sort chats into work and the rest",
     "test-connection": "Test a model’s connection",
-    "remove-files": "Remove files after a deletion",
+    "remove-files": "Remove files that nothing uses",
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from accounts import audit
 from accounts.models import Person
 from blindgrade.errors import Refusal
+from tasks import storage
 from tasks.models import TaskSet
 from tasks.models.metadata import DeliverableMetadata, TaskMetadata
 from tasks.sources.importing import saving, stored
@@ -70,6 +71,9 @@ def _state(into: TaskSet | str, contents: Contents) -> tuple[TaskSet | None, Sys
 
 def _write(plan: Plan, task_set: TaskSet, contents: Contents) -> dict[str, object]:
     """Returns the details for the audit log."""
+    files = [file for new in plan.versions for file in new.draft.reference_files]
+    files += [file for new in plan.deliverables for file in new.draft.files]
+    storage.record({contents.blobs[file.path] for file in files})
     versions = plan.current
     if plan.versions:
         versions = versions | saving.save_versions(

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePosixPath
 
+from django.core.files.storage import default_storage
+
 from blindgrade.errors import Refusal
 from tasks import discards, storage
 from tasks.models import Blob
@@ -61,12 +63,13 @@ class Intake:
 
     def store(self) -> None:
         files, self._unstored = self._unstored, {}
+        discards.want([self.blobs[path] for path in files])
         for path, file in files.items():
             mention = f"{file.place}, {file.column}: {file.mention}"
             try:
-                if not discards.is_stored(self.blobs[path]):
+                if not default_storage.exists(self.blobs[path].storage_name):
                     with self._source.bundle.open(path) as stream:
-                        if storage.store(stream).sha256 != self.blobs[path].sha256:
+                        if storage.store(stream, is_wanted=True).sha256 != self.blobs[path].sha256:
                             raise Refusal("changed during the import. Import it again.")
             except Refusal as refusal:
                 raise Refusal(f"{mention} {refusal}") from None

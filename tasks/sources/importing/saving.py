@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from accounts.occupations import occupation_titled
-from tasks import storage
 from tasks.long_writes import import_transaction as import_transaction
 from tasks.models import (
     Deliverable,
@@ -55,7 +54,7 @@ class NewDeliverable:
 def save_versions(
     *, task_set: TaskSet, new: list[NewVersion], blobs: Blobs
 ) -> dict[str, StoredVersion]:
-    storage.record({blobs[file.path] for item in new for file in item.draft.reference_files})
+    """The blobs are recorded already."""
     titles = dict.fromkeys(item.draft.occupation for item in new)
     occupations = {title: occupation_titled(title).pk for title in titles if title}
     task_ids = _save_tasks(task_set, [item for item in new if not item.follows])
@@ -127,8 +126,7 @@ def save_system(name: str) -> System:
 def save_deliverables(
     *, system: System, sample: int, new: list[NewDeliverable], versions: Versions, blobs: Blobs
 ) -> dict[str, int]:
-    """Returns each deliverable's id, by its task's external id."""
-    storage.record({blobs[file.path] for item in new for file in item.draft.files})
+    """Returns each deliverable's id, by its task's external id. The blobs are recorded already."""
     ids = reserve_ids(Deliverable, len(new))
     saved = [(pk, versions[item.draft.task_id].pk, item) for pk, item in zip(ids, new, strict=True)]
     insert(

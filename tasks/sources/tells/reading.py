@@ -32,11 +32,12 @@ def passages_of(file: Blob, extension: str) -> Iterator[tuple[str, str | None]]:
             storage.copy_to(known.passages, packed)
         else:
             _read(file, extension, packed)
-            blob = storage.store_file(packed)
-            with transaction.atomic():
-                storage.record([blob])
-                reading = Reading(passages_id=blob.pk, **identity)
-                Reading.objects.bulk_create([reading], ignore_conflicts=True)
+            with storage.storing_for(Blob.objects.filter(pk=file.pk)) as store:
+                blob = store(packed)
+                with transaction.atomic():
+                    storage.record([blob])
+                    reading = Reading(passages_id=blob.pk, **identity)
+                    Reading.objects.bulk_create([reading], ignore_conflicts=True)
         with gzip.open(packed, "rt", encoding="utf-8") as lines:
             while batch := lines.readlines(1 << 16):
                 yield from json.loads(f"[{','.join(batch)}]")

@@ -150,9 +150,9 @@ def test_metrics_give_depths_ages_and_durations(client, settings):
         "job_oldest_running_seconds": pytest.approx(50, abs=30),
         "jobs_ended done": 1,
         "jobs_ended failed": 1,
-        "job_duration_seconds 0.5": pytest.approx(20, abs=1),
-        "job_duration_seconds 0.95": pytest.approx(80, abs=1),
-        "job_duration_seconds 1": pytest.approx(80, abs=1),
+        "job_duration_seconds 50": pytest.approx(20, abs=1),
+        "job_duration_seconds 95": pytest.approx(80, abs=1),
+        "job_duration_seconds 100": pytest.approx(80, abs=1),
     }
     assert {(one.labels["lane"], one.labels["kind"]) for one in found.values()} == {
         ("files", "scan-packet")

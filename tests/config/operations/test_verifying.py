@@ -21,9 +21,9 @@ from grading.workspace.corrections import correct_judgment, start_correction
 from grading.workspace.drafts import Draft
 from grading.workspace.leases import claim_next, hand_back
 from grading.workspace.practice.attempts import finish, next_practice_url
-from tasks.models import Job, PacketFile, ReferenceFile
+from tasks.models import Conflict, Job, PacketFile, ReferenceFile
 from tasks.sources.models import TakeFile
-from tests import cast, judging
+from tests import cast, judging, reviewing
 from tests.config.api.conftest import shared_world, world  # noqa: F401
 from tests.config.api.world import rolled_back
 from tests.model_server import ModelServer, error
@@ -39,6 +39,9 @@ EDITS = {
     "grading_seat SET display_order = '[0, 0]'": "does not show each of its deliverables once",
     "grading_seat SET comparison_id = {comparison}, number = 9 + id % 999": "has no seat",
     "grading_assignment SET comparison_id = {vote} WHERE state = 'active'": "than its seat",
+    "grading_seat SET occupation_id = NULL": "has another occupation than its task",
+    "tasks_taskversion SET occupation_id = NULL": "has another occupation than its task",
+    "grading_assignment SET task_identity = ''": "repeats and conflicts can be missed",
     "grading_assignment SET state = 'submitted'": "was submitted, but has no judgment",
     "grading_assignment SET state = 'lapsed'": "an assignment that is not submitted",
     "grading_judgment SET comparison_id = {vote}": "another comparison or grader than its",
@@ -138,6 +141,15 @@ def test_a_guess_at_a_deliverable_that_is_not_there_is_found(world):  # noqa: F8
     assert fault.startswith(f"Guess {guess.pk} of the study “open” names a deliverable that its")
 
 
+def test_an_author_or_reviewer_who_could_grade_their_task_is_found():
+    team = reviewing.Team("Checked")
+    draft = team.approved()
+    Conflict.objects.filter(person__in=[team.author, team.expert], task=draft.task).delete()
+    author, *sightings = faults()
+    assert author.startswith(f"Draft {draft.pk} is of an approved task, but its author has no")
+    assert ["the person who saw it has no conflict" in one for one in sightings] == [True, True]
+
+
 def test_a_lost_grade_is_named_with_its_study_and_the_command_fails(world, capsys):  # noqa: F811
     judgment = Judgment.objects.get(pk=world.ids["judgment"])
     with connection.cursor() as cursor:
@@ -158,7 +170,8 @@ def test_a_row_that_points_at_nothing_is_found():
     assert "has no record of who made it" in found
     with rolled_back(), connection.cursor() as cursor:
         cursor.execute("DELETE FROM accounts_occupation")
-        assert "of tasks_taskversion refers to a row of accounts_occupation" in next(faults())
+        found = " ".join(faults())
+    assert "of tasks_taskversion refers to a row of accounts_occupation" in found
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="it damages a SQLite file")

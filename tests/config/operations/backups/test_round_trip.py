@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
@@ -16,6 +17,7 @@ from blindgrade.errors import Refusal
 from config.operations.backups import rows
 from config.operations.backups.backing_up import back_up
 from config.operations.backups.restoring import restore
+from config.operations.storage_owner import why_not_ours
 from config.operations.verifying import faults
 from grading.models import Assignment, Judgment
 from tasks.jobs.attempts import claim_job
@@ -76,7 +78,8 @@ def test_everything_comes_back_exactly_or_nothing_does(
 
     monkeypatch.setenv("BLINDGRADE_SECRET_KEY", "another")
     call_command("restore", path)
-    assert "everyone must sign in again" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert ("everyone must sign in again" in said, "claim-storage" in said) == (True, False)
     assert everything() == before
     assert list(faults()) == []
     assert (tmp_path / "secret-key").read_text() == settings.SECRET_KEY
@@ -131,6 +134,8 @@ def test_a_row_that_points_at_nothing_does_not_cost_the_whole_backup(tmp_path, s
         AuditEvent.objects.create(action="audit.exported", actor_id=404)
     back_up(path=tmp_path / "backup.tar")
     AuditEvent.objects.all()._raw_delete("default")
-    restore(path=tmp_path / "backup.tar")
+    default_storage.save("owner.txt", ContentFile(b"the one that is live"))
+    assert restore(path=tmp_path / "backup.tar").shares_storage
+    assert "those of the one that is live" in why_not_ours()
     (fault,) = faults()
     assert "of accounts_auditevent refers to a row of accounts_person that is gone" in fault

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.models import AuditEvent, Person
 from blindgrade.errors import Refusal
+from config.operations import service_checks, storage_owner
 from config.operations.backups import backing_up
 from config.operations.deleting.deleting import delete, losses_of
 from config.operations.verifying import faults
@@ -23,16 +24,21 @@ from grading.studies.drafting import Options, create_study
 from grading.studies.opening import lock_study, open_study
 from grading.workspace.leases import claim_next, hand_back
 from tasks import storage
+from tasks.discards import discard
 from tasks.inference.models import Call
 from tasks.jobs.attempts import claim_job, run_job
 from tasks.models import Blob, Discard, Job, Packet, TaskSet
+from tasks.packets import preparing
 from tasks.sources.authoring.attaching import attach, detach
 from tasks.sources.authoring.contributors import add_contributor
-from tasks.sources.authoring.drafting import start_draft
+from tasks.sources.authoring.drafting import discard_draft, forget_author, start_draft
+from tasks.sources.authoring.models import Contributor, Draft
 from tasks.sources.authoring.sightings import record_sighting
 from tasks.sources.importing import save_deliverable
 from tasks.sources.models import Origin, System, Upload
 from tasks.sources.origins import record_look_at
+from tasks.sources.reviewing.holds import take
+from tasks.sources.reviewing.models import Hold
 from tests import cast, judging, reviewing
 from tests.config.api.world import KEY, KEY_VARIABLE, build, file, rolled_back
 
@@ -63,7 +69,7 @@ def remove_files(job):
 
 
 def stored(tmp_path):
-    return {path.name for path in (tmp_path / "files").rglob("*") if path.is_file()}
+    return {path.name for path in (tmp_path / "files").glob("*/*")}
 
 
 def sentences(**filters):
@@ -132,6 +138,7 @@ def test_one_of_everything_is_deleted_and_nothing_else_changes(db, tmp_path, mon
     world.api(f"POST studies/{world.votes.pk}/deletion/", {"name": "votes"})
     erase(world.draft)
     assert Packet.objects.count() == 3
+    Draft.objects.update(saved_at=timezone.now() - timedelta(hours=2))
     preview = world.api(f"GET sets/{task_set.pk}/deletion/")
     assert (preview["tasks"], preview["drafts"], preview["obstacle"]) == (4, 1, None)
     with pytest.raises(Refusal, match="add --yes"):
@@ -151,6 +158,7 @@ def test_one_of_everything_is_deleted_and_nothing_else_changes(db, tmp_path, mon
     assert [one for one in sentences() if "#" in one] == []
 
     job = erase(other).job
+    Hold.objects.update(expires_at=timezone.now())
     for task_set in TaskSet.listed():
         job = erase(task_set).job or job
     assert remove_files(job) == "done"
@@ -229,10 +237,79 @@ def test_a_model_at_work_is_waited_for_unless_its_worker_has_died(db, tmp_path):
     assert (Study.objects.count(), Job.objects.count()) == (0, 0)
 
 
+def test_a_set_is_not_deleted_under_its_authors_and_reviewers(db):
+    team = reviewing.Team()
+    draft = team.handed_in()
+    team.draft()
+    take(draft=draft, person=team.generalist)
+    with pytest.raises(Refusal, match="Reviewers have 1 task in hand"):
+        erase(team.task_set)
+    Hold.objects.update(expires_at=timezone.now())
+    with pytest.raises(Refusal, match="Authors have saved 1 draft in the last hour"):
+        erase(team.task_set)
+    Contributor.objects.filter(person=team.author).delete()
+    assert erase(team.task_set).losses.in_words() == [
+        "2 unapproved drafts that no download holds, with every revision and review"
+    ]
+
+
+def test_files_that_an_author_never_handed_in_leave_storage(db, tmp_path):
+    team = reviewing.Team()
+    draft = team.draft(references={"kept.txt": b"Kept."})
+    cast.run_jobs()
+    kept = stored(tmp_path)
+    for take_away in (
+        lambda other: detach(file=other.files.get(name="a.txt")),
+        lambda other: reviewing.edit(other, references={"a.txt": b"Kept."}),
+        lambda other: discard_draft(draft=other),
+    ):
+        other = team.draft(references={"a.txt": b"A client's.", "same.txt": b"Kept."})
+        assert stored(tmp_path) > kept
+        take_away(other)
+        cast.run_jobs()
+        assert stored(tmp_path) == kept
+    forget_author(draft.author)
+    cast.run_jobs()
+    assert (stored(tmp_path), Blob.objects.count(), list(faults())) == (set(), 0, [])
+
+
+def test_a_preview_that_ends_after_the_deletion_leaves_no_file(db, tmp_path, monkeypatch):
+    draft = reviewing.Team().draft(references={"a.txt": b"Secret."})
+    Contributor.objects.all().delete()
+    preview_file = preparing.preview_file
+
+    def delete_first(*arguments):
+        assert (remove_files(erase(draft.task_set).job), stored(tmp_path)) == ("done", set())
+        return preview_file(*arguments)
+
+    monkeypatch.setattr(preparing, "preview_file", delete_first)
+    cast.run_jobs()
+    assert (stored(tmp_path), Job.objects.filter(state="done").count()) == (set(), 2)
+
+
+def test_files_that_are_marked_as_another_installations_stay_until_claimed(db, tmp_path):
+    job = erase(set_with_a_file(tmp_path)).job
+    assert not storage_owner.reserve_for_restore(made_at=timezone.now())
+    assert (remove_files(job), len(stored(tmp_path))) == ("failed", 1)
+    assert "those of an earlier installation" in service_checks.files().words
+    with pytest.raises(Refusal, match="claim-storage --yes"):
+        call_command("claim-storage")
+    call_command("claim-storage", "--yes")
+    assert (remove_files(job), stored(tmp_path)) == ("done", set())
+
+
 def test_the_same_bytes_imported_before_the_job_runs_are_kept(db, tmp_path):
     job = erase(set_with_a_file(tmp_path)).job
     set_with_a_file(tmp_path, "again")
     assert (remove_files(job), len(stored(tmp_path)), list(faults())) == ("done", 1, [])
+
+
+def test_a_file_that_was_discarded_while_in_use_goes_with_its_own_set(db, tmp_path):
+    task_set = set_with_a_file(tmp_path)
+    discard(Blob.objects.all())
+    cast.run_jobs()
+    assert len(stored(tmp_path)) == 1
+    assert (remove_files(erase(task_set).job), stored(tmp_path)) == ("done", set())
 
 
 def test_bytes_on_their_way_in_are_kept_until_it_is_clear_that_they_will_not_come(db, tmp_path):

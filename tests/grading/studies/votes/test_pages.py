@@ -89,7 +89,7 @@ def test_every_page_of_a_study_works_or_says_that_it_does_not_apply(study):
             assert "does not apply" in cast.words(admin.post(address, follow=True))
         else:
             working.append(route.removeprefix("/studies/<study_id>/"))
-    assert sorted(working) == ["", "graders/", "lock/", "progress/"]
+    assert sorted(working) == ["", "delete/", "graders/", "lock/", "progress/"]
     assert "not blinded here" in cast.words(viewer.get(f"/studies/{study.pk}/results/"))
 
 
