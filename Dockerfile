@@ -11,13 +11,15 @@ RUN apt-get update \
 FROM base AS build
 WORKDIR /source
 ENV UV_PROJECT_ENVIRONMENT=/opt/blindgrade UV_PYTHON=/usr/bin/python3 UV_NO_CACHE=1
+# "adoption" adds what `import chats` needs.
+ARG EXTRA=""
 # The packages come first, so that a change to the code does not fetch them again.
 COPY pyproject.toml uv.lock ./
 COPY scripts scripts
 RUN python3 -c "import pathlib, scripts.uv; scripts.uv.find_or_fetch(root=pathlib.Path.cwd())" \
-    && .tools/uv sync --frozen --no-dev --no-install-project
+    && .tools/uv sync --frozen --no-dev --no-install-project ${EXTRA:+--extra "$EXTRA"}
 COPY . .
-RUN .tools/uv sync --frozen --no-dev --no-editable
+RUN .tools/uv sync --frozen --no-dev --no-editable ${EXTRA:+--extra "$EXTRA"}
 
 FROM base
 RUN useradd --uid 10001 --create-home blindgrade \

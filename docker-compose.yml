@@ -21,7 +21,7 @@ x-service: &service
 
 x-blindgrade: &blindgrade
   <<: *service
-  build: .
+  build: {context: ., args: {EXTRA: "${IMAGE_EXTRA:-}"}}
   init: true
   environment: *environment
   cap_drop: [ALL]
