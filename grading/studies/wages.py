@@ -53,7 +53,8 @@ def _stored(facts: Facts) -> dict[str, Any]:
 
 def _read(stored: dict[str, Any]) -> Facts:
     fields = {field: stored[key] for key, field in _KEPT.items() if key in stored}
-    return Facts(**fields | {"onet_codes": tuple(stored["onet_codes"])})
+    fields["onet_codes"] = tuple(fields["onet_codes"])
+    return Facts(**fields)
 
 
 def _wages(study: Study, directory: Directory) -> Wages:
