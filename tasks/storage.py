@@ -144,9 +144,13 @@ def stream(blob: Blob, *, start: int = 0, length: int | None = None) -> Iterator
     left = blob.size - start if length is None else length
     if left == 0:
         return
-    for chunk in cast(RangeStorage, default_storage).read_range(blob.storage_name, start, left):
-        left -= len(chunk)
-        yield chunk
+    try:
+        for chunk in cast(RangeStorage, default_storage).read_range(blob.storage_name, start, left):
+            left -= len(chunk)
+            yield chunk
+    except FileNotFoundError as error:
+        words = "A stored file is missing. Run `blindgrade verify`"
+        raise FileNotFoundError(errno.ENOENT, words) from error
     if left:
         raise OSError(errno.EIO, "A stored file is cut short. Run `blindgrade verify`")
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from botocore.config import Config  # type: ignore[import-untyped]
+from botocore.exceptions import ClientError  # type: ignore[import-untyped]
 from storages.backends.s3 import S3Storage
 
 from tasks.outages import BucketIsAway, Outage, outage_behind
@@ -53,8 +54,13 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]:
         # `open()` would download the whole object first.
-        with self._sparing_threads():
-            answer = self.bucket.Object(name).get(Range=f"bytes={start}-{start + length - 1}")
+        try:
+            with self._sparing_threads():
+                answer = self.bucket.Object(name).get(Range=f"bytes={start}-{start + length - 1}")
+        except ClientError as error:
+            if error.response["Error"].get("Code") == "NoSuchKey":
+                raise FileNotFoundError(name) from error  # as from a folder
+            raise
         with closing(answer["Body"]) as body:
             yield from body.iter_chunks(CHUNK_BYTES)
 

@@ -53,8 +53,6 @@ def reaching_the_bucket() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        if isinstance(error, ClientError) and error.response["Error"].get("Code") == "NoSuchKey":
-            raise FileNotFoundError from error
         raise Refusal(
             f"The S3 bucket cannot be used: {error}. `blindgrade doctor` checks its settings."
         ) from error

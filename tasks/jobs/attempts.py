@@ -159,7 +159,7 @@ def _handle(attempt: Attempt) -> Callable[[], object] | None:
         import_string(settings.JOB_HANDLERS[kind])(attempt)
     except Superseded:
         logger.warning(
-            "Job %s was taken over, so this attempt's result is dropped.", attempt.job_id
+            "Job %s was taken over or deleted, so this attempt's result is dropped.", attempt.job_id
         )
     except Exception as error:
         if outage := outage_behind(error):

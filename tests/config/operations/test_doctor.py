@@ -10,8 +10,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from accounts.sign_in.options import Provider
 from config.operations import reach_checks, service_checks
 from config.operations.doctor import CHECKS, examine
+from tasks import storage
 from tasks.jobs.workers import report_alive
-from tasks.models import Job
+from tasks.models import Blob, Job
 from tests import servers
 from tests.accounts.sign_in.provider import ProviderServer
 from tests.installation import Installation
@@ -81,6 +82,8 @@ def test_s3(settings, monkeypatch, silent_port):
     with servers.s3() as variables, monkeypatch.context() as patient:
         patient.setattr(service_checks, "PATIENCE_SECONDS", 60)
         assert with_bucket(**variables).endswith("took a write, a ranged read and a deletion.")
+        with pytest.raises(FileNotFoundError, match=r"is missing\. Run `blindgrade verify`"):
+            storage.read(Blob("0" * 64, size=1))
         assert "Check AWS_ACCESS_KEY_ID" in with_bucket(AWS_SECRET_ACCESS_KEY=SECRET)
     frozen = with_bucket(AWS_ENDPOINT_URL=f"http://127.0.0.1:{silent_port}")
     assert frozen.startswith("failed The S3 bucket “blindgrade” failed to write")
