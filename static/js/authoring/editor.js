@@ -7,6 +7,11 @@
 
   status.textContent = "Your draft saves itself.";
 
+  const title = document.getElementById("title");
+  title.addEventListener("input", () => {
+    document.querySelector("h1").textContent = title.value.trim().slice(0, 100) || "Untitled task";
+  });
+
   // A submit with no button of its own waits until the server has everything.
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-leaves]");

@@ -10,7 +10,7 @@ from tasks.models import Job
 from tasks.occupations.tying import onet_tasks_numbered
 from tasks.sources.authoring import limits
 from tasks.sources.authoring.models import Draft, DraftFile
-from tasks.sources.authoring.rubric import items_of, number_in
+from tasks.sources.authoring.rubric import hours_in, items_of
 
 DIFFICULTIES = {
     "1": "Routine",
@@ -34,6 +34,8 @@ class Gap:
     anchor: str
     """The id of the part of the editor where it is mended."""
     advice: str
+    page: str = ""
+    """Under the draft's address, if that part is on another page."""
 
 
 def gaps_in(draft: Draft) -> list[Gap]:
@@ -62,7 +64,7 @@ def _in_files(draft: Draft) -> Iterator[Gap]:
     # A file that can be passed on as a download is the administrator's to decide on.
     for file in work.filter(preparation__job__state=Job.State.FAILED, preparation__download=None):
         advice = f"{quoted(file.name, most=100)} cannot be opened. Replace it or remove it."
-        yield Gap("deliverable", advice)
+        yield Gap("deliverable-files", advice, page="files/")
 
 
 def _in_rubric(draft: Draft) -> Iterator[Gap]:
@@ -89,7 +91,7 @@ def _named(numbers: list[str]) -> str:
 
 
 def _in_effort(draft: Draft) -> Iterator[Gap]:
-    if not 0 < (number_in(draft.hours) or 0) <= limits.HOURS:
+    if not 0 < hours_in(draft.hours) <= limits.HOURS:
         advice = f"Give the hours that it took as a number up to {limits.HOURS:,}, such as 2.5."
         yield Gap("hours", advice)
     if draft.difficulty not in DIFFICULTIES:

@@ -11,6 +11,7 @@ from tasks.models import Job
 from tasks.sources.authoring.models import Draft, DraftFile, DraftScan
 from tasks.sources.authoring.sightings import locked
 from tasks.sources.tells.patterns import PATTERNS_VERSION, Kind
+from tasks.sources.tells.reading import copy_for_graders
 from tasks.sources.tells.scanning import Subject, scan_subject
 
 SCAN_DRAFT = "scan-draft"
@@ -91,6 +92,7 @@ def search(draft: Draft) -> dict[str, object]:
         references=[(file.name, file.preparation) for file in files if file not in work],
     )
     found = scan_subject(subject)
+    unprepared = {at for at, file in enumerate(work) if copy_for_graders(file.preparation) is None}
     fields = ("kind", "place", "before", "match", "after", "repeats", "doubt")
     return {
         "subject": _hash_of(draft, files),
@@ -100,10 +102,14 @@ def search(draft: Draft) -> dict[str, object]:
             for tell in found.tells
         ],
         "unread": [
-            *((work[at].name, "all of it") for at, _ in found.failures),
+            *(
+                (work[at].name, "all of it")
+                for at in sorted(unprepared | dict(found.failures).keys())
+            ),
             *(
                 (work[at].name, "; ".join(places) + (f"; and {more:,} more" if more else ""))
                 for at, places, more in found.unread
+                if at not in unprepared
             ),
         ],
     }

@@ -8,7 +8,7 @@ from blindgrade.tables.cells import is_nothing
 from tasks.sources.authoring.completeness import gaps_in
 from tasks.sources.authoring.contributors import as_published
 from tasks.sources.authoring.models import Draft, Revision, RevisionFile
-from tasks.sources.authoring.rubric import number_in, written_items
+from tasks.sources.authoring.rubric import hours_in, written_items
 from tasks.sources.authoring.sightings import locked
 from tasks.sources.importing.bundles import composed
 
@@ -32,7 +32,7 @@ def freeze(*, draft: Draft) -> Revision:
         occupation=occupation_titled(as_published(current.occupation)),
         deliverable_text=current.deliverable_text.strip(),
         onet_tasks=current.onet_tasks,
-        hours=number_in(current.hours) or 0,
+        hours=hours_in(current.hours),
         difficulty=int(current.difficulty),
         rubric=[
             {"score": item.points, "criterion": item.criterion.strip()}

@@ -38,6 +38,11 @@ def number_in(typed: str) -> float | None:
     return float(typed) if _NUMBER.fullmatch(typed) else None
 
 
+def hours_in(typed: str) -> float:
+    """0 unless it is a number, with or without its unit."""
+    return number_in(re.sub(r"(?i)(?:h|hrs?|hours?)\.?\Z", "", typed.strip())) or 0
+
+
 def items_of(draft: Draft) -> list[Item]:
     """In order, blank ones included. One that lost its place to another tab goes last."""
 

@@ -52,8 +52,8 @@ def hold_to_approvals(
     for one in work:
         if (task_id := one.draft.task_id) not in given and task_id not in current:
             continue  # the import names it as a task that the set lacks
-        version = given[task_id][0] if task_id in given else current[task_id].fingerprint
-        given[task_id] = (version, one.fingerprint)
+        answered = given[task_id][0] if task_id in given else current[task_id].fingerprint
+        given[task_id] = (answered, one.fingerprint)
     given = {task_id: pair for task_id, pair in given.items() if task_id in originals}
     if withdrawn := sorted(task_id for task_id in given if originals[task_id].is_withdrawn):
         raise Refusal(

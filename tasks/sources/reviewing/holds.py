@@ -18,7 +18,7 @@ from tasks.sources.reviewing.moving import end_hold, give_hold, move_on
 from tasks.sources.reviewing.studies import studies
 
 _WHY_ENDED: dict[str, str] = {
-    Hold.Ending.HANDED_BACK: "You handed this task back.",
+    Hold.Ending.HANDED_BACK: "You left this task to another reviewer.",
     Hold.Ending.RELEASED: "An administrator released this task.",
     Hold.Ending.TAKEN_OVER: "Your hold lapsed, and another reviewer took this task.",
     Hold.Ending.MOVED: "This task has moved on without this review.",

@@ -39,7 +39,9 @@ def home(request: SignedInRequest) -> HttpResponse:
         for place in places.order_by("task_set__name")
     ]
     is_synthetic = any(place.task_set.synthetic for place, _ in sets)
-    return render(request, "authoring/home.html", {"sets": sets, "is_synthetic": is_synthetic})
+    only_reviews = bool(sets) and not drafts and not any(place.may_write for place, _ in sets)
+    context = {"sets": sets, "is_synthetic": is_synthetic, "only_reviews": only_reviews}
+    return render(request, "authoring/home.html", context)
 
 
 @authors_only

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-_WORD = re.compile(r"\s+|\w+(?:[.,'’]\w+)*|.", re.DOTALL)
+# A rubric item's points are one word, or 5 replaced by 1 would read as [+51].
+_WORD = re.compile(r"\s+|\[[-+][\d.]{1,20}\]|\w+(?:[.,'’]\w+)*|.", re.DOTALL)
 _SENTENCE = re.compile(r".*?(?:[.!?] +|\n+)|.+", re.DOTALL)
 # Matching slows with length and with repeats. Beyond these, a passage is replaced whole.
 _LONGEST, _MOST_EQUAL_PAIRS = 3000, 50_000

@@ -5,9 +5,11 @@ from django import template
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from accounts.models import Person
 from tasks.sources.authoring.models import Draft
 from tasks.sources.reviewing.cases import case_of
 from tasks.sources.reviewing.history import history_of, steps_of
+from tasks.sources.reviewing.queues import queue_of
 
 register = template.Library()
 
@@ -22,6 +24,11 @@ def review_of(draft: Draft) -> dict[str, Any]:
         "steps": steps_of(case) if case else (),
         "chapters": history_of(draft),
     }
+
+
+@register.simple_tag
+def tasks_to_review(person_id: int) -> int:
+    return len(queue_of(Person.objects.get(pk=person_id)))
 
 
 @register.filter

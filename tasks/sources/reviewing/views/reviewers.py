@@ -104,7 +104,9 @@ def hand_back(request: SignedInRequest, hold_id: int) -> HttpResponse:
     hold = _own(request, hold_id)
     with shown_as_message(request):
         holds.hand_back(hold=_saved(request, hold))
-        messages.success(request, "The task is handed back. What you typed is kept for you.")
+        messages.success(
+            request, "The task is left for another reviewer. What you typed is kept for you."
+        )
     return redirect("review-queue")
 
 
@@ -150,6 +152,7 @@ def _page(
         "hold": {"id": hold.pk, "saves": hold.saves, "expires_at": hold.expires_at},
         "tab": secrets.token_hex(8),
         "draft_id": round.draft_id,
+        "is_synthetic": round.draft.task_set.synthetic,
         "round": round.number,
         "stage": hold.stage.name,
         "occupation": round.occupation.title,

@@ -47,7 +47,7 @@ def test_a_task_is_written_with_plain_forms_alone(author):
     first, second, _ = (name.rpartition("-")[2] for name in form if name.startswith("score-"))
     assert (form["occupation"], form["sector"]) == (cast.NURSES, writing.COMPLETE["sector"])
 
-    typed = {"critique": "\r\nPlan\x00 the\r\nweek.", "hours": "2,5", "difficulty": "4"}
+    typed = {"critique": "\r\nPlan\x00 the\r\nweek.", "hours": "2,5 Hours", "difficulty": "4"}
     typed |= {f"note-item-{first}": "One", f"score-{first}": "2", "note-deliverable": "A plan."}
     typed |= {f"note-item-{second}": "Two", f"score-{second}": "−3"}
     press(author, draft, "paste", typed | {"note-pasted": "Three\r\n+4 Four"}, form)

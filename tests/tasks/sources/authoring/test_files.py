@@ -85,7 +85,10 @@ def test_the_check_shows_blind_names_and_flags_and_follows_a_mend(db):
 def test_a_file_that_cannot_be_opened_stops_the_hand_in_and_an_unknown_type_does_not(author):
     draft = writing.complete_draft(author, work={"part.xyz": b"\0\1\2", "cut.png": png()[:30]})
 
-    assert "only if an administrator passes it on" in cast.words(checked(author, draft))
+    checked(author, draft)
+    for file in draft.files.all():
+        shown = cast.words(author.get(f"/write/{draft.pk}/files/{file.pk}/"))
+        assert ("only if an administrator passes it on" in shown) == (file.name == "part.xyz")
     assert [gap.advice for gap in gaps_in(draft)] == [
         "“cut.png” cannot be opened. Replace it or remove it."
     ]

@@ -72,7 +72,7 @@ def test_changes_name_texts_files_items_and_hours_but_no_deliverables_file(team)
         ("Deliverable file (.txt) replaced", ""),
         ("Reference file removed", "[-Spare.txt-]"),
         ("Rubric item 1 added", "[+[+5] Names a date+]"),
-        ("Rubric item 3 changed", "[-[-3-][+4+]] Gives a wrong dose"),
+        ("Rubric item 3 changed", "[-[-3]-][+[-4]+] Gives a wrong dose"),
         ("Former rubric item 2 removed", "[-[+1] Is kind-]"),
         ("Hours", "[-3-][+4.5+]"),
     ]

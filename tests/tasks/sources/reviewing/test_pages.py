@@ -41,6 +41,7 @@ def test_the_queue_shows_no_word_of_a_task_and_only_taking_it_is_a_sighting(team
     queue = client.get("/review/")
 
     assert b"SECRET" not in queue.content
+    assert "1 task is waiting for your review" in cast.words(client.get("/write/"))
     assert cells(queue, "#waiting")[0][:2] == [f"{NURSES} Task {draft.pk} · Written", GENERALIST]
     assert not Sighting.objects.filter(person=team.generalist).exists()
     assert b"SECRET" in client.post(f"/review/take/{draft.pk}/", follow=True).content

@@ -13,7 +13,7 @@ from tasks.inference.caps import Caps
 from tasks.inference.models import Batch, Event
 from tasks.models import Job
 from tasks.sources.reviewing.content import screening_prompt
-from tasks.sources.reviewing.holds import take
+from tasks.sources.reviewing.holds import release, take
 from tasks.sources.reviewing.models import Place, Screening
 from tasks.sources.reviewing.procedures import procedure_of
 from tasks.sources.reviewing.screening import set_screening, status_of
@@ -145,6 +145,7 @@ def test_a_set_in_review_verifies_and_is_deleted_with_its_screenings(team, serve
     take(draft=held, person=team.generalist)
     cast.run_jobs()
     assert list(rule_faults()) == []
+    release(draft=held, actor=None)
     Place.objects.all().delete()
     assert [fault.split(",")[0] for fault in rule_faults()] == [f"Draft {held.pk} is in review"]
 
