@@ -10,10 +10,11 @@ from itertools import cycle
 from urllib.parse import urlsplit
 
 import requests
+from PIL import Image
 
 from tests.installation import PATIENCE_SECONDS, eventually
 
-PAUSE_SECONDS = 0.3
+PAUSE_SECONDS = 0.6
 NO_ANSWER = "no answer"
 A_WHOLE_TEXT = re.compile(rb"Work by [^\n]+\n(Line \d+\.\n)*The end\.\n")
 
@@ -63,6 +64,16 @@ class Grader(threading.Thread):
                 time.sleep(PAUSE_SECONDS)
         except BaseException as error:
             self.mistake = error
+
+    def read_two_documents(self):
+        pair = self._send("/grade/next/", {}, expect=302).headers["Location"]
+        page = self._send(pair, expect=200).text
+        for side in "AB":
+            check_whole(self._send(f"{pair}{side}/1/download/", expect=200).content)
+            pictures = re.findall(rf'<img src="({pair}{side}/1/parts/\d+/)"', page)
+            assert pictures
+            for picture in pictures:
+                Image.open(io.BytesIO(self._send(picture, expect=200).content)).load()
 
     def _put_down(self):
         self.pair, self._unopened = None, []

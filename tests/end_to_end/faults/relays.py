@@ -10,7 +10,7 @@ from itertools import count
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from urllib.parse import urlsplit
 
-from tests.installation import PATIENCE_SECONDS
+from tests.installation import PATIENCE_SECONDS, eventually
 
 
 class _InBackground:
@@ -33,6 +33,8 @@ class Cable(_InBackground, ThreadingTCPServer):
     def __init__(self, url):
         super().__init__(("127.0.0.1", 0), _Piping)
         self.port, self.is_cut = urlsplit(url).port, False
+        self.stalls_writes, self.stalled_writes = False, 0
+        """While it is set, a PUT gets no further than the middle of its body's first piece."""
 
 
 class _Piping(BaseRequestHandler):
@@ -41,10 +43,18 @@ class _Piping(BaseRequestHandler):
         with suppress(OSError), socket.create_connection(("127.0.0.1", cable.port)) as far:
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            is_writing = False
             while True:
                 for end in select.select([near, far], [], [])[0]:
                     if cable.is_cut or not (data := end.recv(1 << 16)):
                         return
+                    if end is near and is_writing and cable.stalls_writes:
+                        far.sendall(data[: len(data) // 2])
+                        cable.stalled_writes += 1
+                        eventually(lambda: cable.is_cut or not cable.stalls_writes)
+                        return
+                    if end is near:
+                        is_writing = data.startswith(b"PUT ")
                     (far if end is near else near).sendall(data)
 
 

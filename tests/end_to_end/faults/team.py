@@ -50,7 +50,7 @@ def team_in(folder, **options):
             model=model,
             **options,
         )
-        serve = ("serve", "--no-worker", "--port")
+        serve = ("serve", "--no-worker", "--web-processes", 1, "--port")
         webs = [enter(s.start(*serve, port)) for s, port in zip(sites[1:3], ports, strict=True)]
         workers = [enter(site.start(*WORKER)) for site in sites[3:]]
         # All are told to stop at once, and then each is waited for.

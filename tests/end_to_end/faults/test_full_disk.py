@@ -112,7 +112,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(request, t
     home = shutil.copytree(disk.with_name("migrated"), disk / "home")
     variables = {"TMPDIR": str(disk / "tmp"), "BLINDGRADE_API_RATE": "100000"}
     site = Installation(tmp_path, BLINDGRADE_HOME=str(home), **variables)
-    with Model() as model, site.serving() as server:
+    with Model() as model, site.serving("--web-processes", 1) as server:
         work = Workload(
             site=site,
             folder=tmp_path,

@@ -112,6 +112,14 @@ def restart_the_database(team, page, *, stay_down):
     return {token: "Typed with no database."}
 
 
+def stall_a_write(team, queue_files):
+    """Returns when the bucket has been sent a part of a file that a job has prepared."""
+    cable = team.cable_to_bucket
+    cable.stalls_writes, cable.stalled_writes = True, 0
+    queue_files()
+    team.work.until(lambda: cable.stalled_writes)
+
+
 def lose_the_bucket(team, page, *, document, stay_down, restarts):
     work, reader, held = team.work, page.context.new_page(), []
     # A document is open, and its first page is asked for just as the bucket goes.
@@ -119,10 +127,10 @@ def lose_the_bucket(team, page, *, document, stay_down, restarts):
     reader.goto(document, wait_until="domcontentloaded")
     work.until(lambda: reader.wait_for_timeout(1) or held)
     with work.round(troubles=[NO_BUCKET]) as queue_files:
-        team.cable_to_bucket.is_cut = True
+        stall_a_write(team, queue_files)
+        team.cable_to_bucket.is_cut, team.cable_to_bucket.stalls_writes = True, False
         if restarts:
             team.bucket.stop()
-        queue_files()
         work.model.may_answer.set()  # so that runs have files with nowhere to go
         work.graders.await_trouble(NO_BUCKET, describe=work.logs)
         work.grade_on()
@@ -145,15 +153,17 @@ def kill_a_worker(team):
     work = team.work
     gone, survivor = (worker.process.pid for worker in team.workers)
     with work.round() as queue_files:
-        queue_files()
+        stall_a_write(team, queue_files)
         runners = children_of(survivor)
         os.kill(survivor, signal.SIGSTOP)  # or it would replace them before the dead are counted
         try:
             kill(gone, *runners)
-            work.note_killed_jobs()
+            lanes = work.note_killed_jobs()
         finally:
+            team.cable_to_bucket.stalls_writes = False
             os.kill(survivor, signal.SIGCONT)
-    assert work.runs_killed
+    assert lanes == {"files", "models"}
+    work.read_the_last_document()
 
 
 def walk_through_faults(folder, page, *, times=1, seconds_down=0, **options):

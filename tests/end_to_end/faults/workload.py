@@ -154,7 +154,7 @@ class Workload:
         self.until(lambda: self.site.query(held))
 
     def note_killed_jobs(self):
-        """Call it while no job's process can run."""
+        """Call it while no job's process can run. Returns their lanes."""
         running = self.site.query("SELECT id, lane FROM tasks_job WHERE state = 'running'")
         self.killed_jobs |= {pk for pk, _ in running}
         self.runs_killed += [lane for _, lane in running].count("models")
@@ -163,6 +163,16 @@ class Workload:
             # A process that is held still may have a row locked.
             unlocked = "SELECT id FROM tasks_job FOR NO KEY UPDATE SKIP LOCKED"
             self.site.query(f"UPDATE tasks_job {silent} WHERE id IN ({unlocked})")
+        return {lane for _, lane in running}
+
+    def read_the_last_document(self):
+        """A new grader is given the last round's Word file, and loads all that it is shown by."""
+        last = f"""
+            SELECT max(c.id) FROM grading_comparison c
+            JOIN tasks_taskversion v ON v.id = version_id JOIN tasks_task t ON t.id = task_id
+            WHERE external_id = '{TASKS[0]}'"""
+        self.site.query(f"UPDATE grading_seat SET priority = -1e9 WHERE comparison_id = ({last})")
+        Grader(self.urls, self.invite("reader")).read_two_documents()
 
     @contextmanager
     def round(self, *, troubles=()):
