@@ -219,7 +219,7 @@ def test_filters_narrow_a_list_and_stay_in_the_next_page(world):
 @pytest.mark.parametrize(
     ("name", "actions", "conflicts"),
     [
-        ("list_deliverables", ["origins.listed"], ["t1", "t2", "t3", "t4"]),
+        ("list_deliverables", ["origins.listed"], ["t1", "t2", "t3", "t4", "written"]),
         ("get_deliverable", ["origins.task-viewed"], ["t1"]),
         ("download_deliverable_file", ["origins.task-viewed"], ["t1"]),
         ("download_task_set", ["origins.set-exported"], ["t1"]),
@@ -252,7 +252,8 @@ def test_a_look_is_recorded_in_the_name_of_the_tokens_owner(world, name, actions
     assert (response.status_code, response["Cache-Control"]) == (200, "no-store")
     assert [event.action for event in events] == actions
     seen = Task.objects.filter(pk__in=Conflict.objects.filter(person=reader.person).values("task"))
-    assert sorted(task.external_id for task in seen) == conflicts
+    names = {world.approved_draft.external_id: "written"}
+    assert sorted(names.get(task.external_id, task.external_id) for task in seen) == conflicts
 
 
 @pytest.mark.parametrize(
