@@ -19,7 +19,10 @@ from grading.models import Assignment, Seat
 from tasks import storage
 from tasks.inference.models import Batch
 from tasks.models import Blob
+from tasks.sources.authoring.models import Draft
 from tasks.sources.models import System, Upload
+from tasks.sources.parts.published import record_export
+from tasks.sources.reviewing.withdrawing import withdraw
 from tests.config.api import world
 
 FLOATS = [0.1 + 0.2, 5e-324, 1e16, -1.7976931348623157e308, 1.0]
@@ -35,6 +38,9 @@ def add_awkward_values():
     Seat.objects.filter(pk=Seat.objects.earliest("pk").pk).update(priority=0.1 + 0.2)
     System.objects.update(released_on=date(2024, 2, 29))
     Batch.objects.create(cost_cap=Decimal("123456.000000001"), token_cap=2**62 + 1)
+    published = Draft.objects.filter(state="approved").earliest("pk")
+    record_export(name=DRAFT, tasks=1, identities=[published.task.identity])
+    withdraw(draft=published, comment="It names a client.", actor=None)
     gone = Occupation.objects.create(title="Gone", key="gone").pk
     Occupation.objects.filter(pk=gone).delete()
     return gone

@@ -22,12 +22,14 @@ from grading.studies.autograding.controls import give_up, start_autograding, sto
 from grading.studies.controls.conflicts import declare_conflict, lift_conflict
 from grading.studies.drafting import Options, create_study
 from grading.studies.opening import lock_study, open_study
+from grading.studies.roster import leaving
 from grading.workspace.leases import claim_next, hand_back
 from tasks import storage
 from tasks.discards import discard
 from tasks.inference.models import Call
 from tasks.jobs.attempts import claim_job, run_job
-from tasks.models import Blob, Discard, Job, Packet, TaskSet
+from tasks.models import Blob, Discard, ExportedTask, Job, Packet, TaskSet
+from tasks.models.task_sets import Withdrawal
 from tasks.packets import preparing
 from tasks.sources.authoring.attaching import attach, detach
 from tasks.sources.authoring.contributors import add_contributor
@@ -37,8 +39,10 @@ from tasks.sources.authoring.sightings import record_sighting
 from tasks.sources.importing import save_deliverable
 from tasks.sources.models import Origin, System, Upload
 from tasks.sources.origins import record_look_at
+from tasks.sources.parts.published import record_export
 from tasks.sources.reviewing.holds import take
 from tasks.sources.reviewing.models import Hold
+from tasks.sources.reviewing.withdrawing import withdraw
 from tests import cast, judging, reviewing
 from tests.config.api.world import KEY, KEY_VARIABLE, build, file, rolled_back
 
@@ -251,6 +255,17 @@ def test_a_set_is_not_deleted_under_its_authors_and_reviewers(db):
     assert erase(team.task_set).losses.in_words() == [
         "2 unapproved drafts that no download holds, with every revision and review"
     ]
+
+
+def test_a_withdrawn_task_goes_with_its_set_and_its_unsent_reply_with_its_author(db):
+    draft = reviewing.Team().approved()
+    record_export(name="public", tasks=1, identities=[draft.task.identity])
+    withdraw(draft=draft, comment="It names a client.", actor=None)
+    reviewing.edit(draft, reply="Not sent.")
+    leaving.erase(person=draft.author, actor=None)
+    assert (Draft.objects.get().reply, Withdrawal.objects.count(), list(faults())) == ("", 1, [])
+    assert erase(draft.task_set).losses.unapproved_drafts == 1
+    assert (Withdrawal.objects.count(), ExportedTask.objects.count()) == (0, 1)
 
 
 def test_files_that_an_author_never_handed_in_leave_storage(db, tmp_path):

@@ -4,7 +4,8 @@ from hashlib import sha256
 from threading import Barrier
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from accounts.models import AuditEvent, Person
 from blindgrade.errors import Refusal
@@ -224,9 +225,15 @@ def test_a_misnamed_column_is_pointed_out(tmp_path):
     )
 
 
-def test_the_number_of_queries_does_not_grow_with_the_set(tmp_path, django_assert_max_num_queries):
-    with django_assert_max_num_queries(35):
-        run(tmp_path, [BUDGET | {"task_id": str(number)} for number in range(60)])
+def test_the_number_of_queries_does_not_grow_with_the_set(tmp_path):
+    def queries_for(size):
+        with transaction.atomic(), CaptureQueriesContext(connection) as made:
+            run(tmp_path / str(size), [BUDGET | {"task_id": str(one)} for one in range(size)])
+            transaction.set_rollback(True)
+        return sum(not one["sql"].startswith("ANALYZE") for one in made)
+
+    # PostgreSQL also takes two locks, and is asked which tables have grown.
+    assert queries_for(2) == queries_for(60) <= 35 + 3 * (connection.vendor == "postgresql")
 
 
 @pytest.mark.django_db(transaction=True)
