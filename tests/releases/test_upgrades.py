@@ -1,13 +1,15 @@
 """A data folder that a release wrote opens whole.
 
-Each folder here is named for a released commit, and holds what it stored and exported for a small
-synthetic set: a locked study, an open one with a grader part-way through a pair, and a draft.
+Each folder here is named for the commit that wrote it, and holds what it stored and exported for a
+small synthetic set: a locked study, an open one with a grader part-way through a pair, and a draft.
 94f199f adds generated work, imported votes and the set's source. 1c806ef adds a judge, an upload,
-tokens, imported metadata and a backup of it all.
+tokens, imported metadata and a backup of it all. 9b0d182's set was written and reviewed, and has
+parts, wages, a chat log, a deleted study and an administrator with a second step.
 """
 
 import shutil
 import sqlite3
+import sys
 from codecs import BOM_UTF8
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +22,17 @@ from tests.end_to_end.steps import accept
 from tests.installation import Installation
 
 HERE = Path(__file__).parent
+FINISH_A_REVIEW = """
+import django
+django.setup()
+from accounts.models import Person
+from accounts.sign_in.authenticators import unsealed
+from tasks.sources.authoring.models import Draft
+from tests import reviewing
+draft = reviewing.hand_in_again(Draft.objects.get(title="Nearly approved"))
+reviewing.review(draft, Person.objects.get(email="final@example.org"))
+print(draft.state, unsealed(Person.objects.get(role="administrator").totp_secret))
+"""
 
 
 def rows_in(installation, columns):
@@ -47,8 +60,8 @@ def schema_of(installation):
     }
 
 
-def restored(release, folder):
-    installation = Installation(folder)
+def restored(release, folder, **variables):
+    installation = Installation(folder, **variables)
     shutil.copytree(release / "files", installation.home / "files")
     with closing(sqlite3.connect(installation.home / "blindgrade.sqlite3")) as database:
         database.executescript((release / "database.sql").read_text(encoding="utf-8"))
@@ -79,6 +92,21 @@ def upgrade_and_compare(release, installation):
         cells = cells_in(then)
         # The first release's two tables have since gained columns, at the end.
         assert [row[: len(cells[0])] for row in cells_in(now)] == cells, then
+
+
+def test_9b0d182_opens_whole_and_its_approvals_and_second_step_still_hold(tmp_path):
+    release = HERE / "9b0d182"
+    installation = restored(
+        release,
+        tmp_path,
+        BLINDGRADE_SECRET_KEY="synthetic-key-of-a-test-fixture",
+        DJANGO_SETTINGS_MODULE="config.settings",
+        PYTHONPATH=str(HERE.parents[1]),
+    )
+    upgrade_and_compare(release, installation)
+    finished = installation.run("-c", FINISH_A_REVIEW, program=sys.executable)
+    assert finished.stdout == "approved SYNTHETICSECRETOFATESTFIXTURE222\n"
+    assert "No faults in 2 files and 12 judgments" in installation.run("verify").stderr
 
 
 def test_1c806ef_opens_whole_and_without_a_fault(tmp_path):
