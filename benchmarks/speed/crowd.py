@@ -117,7 +117,10 @@ async def _measure(site: Site, server: int, crowd: list[Grader], seconds: int) -
         tally = await _drive(crowd, mix, seconds)
         used = servers.cpu_seconds(server) - busy[0], time.process_time() - busy[1]
         stored = dict(site.query("SELECT token, draft_critique FROM grading_assignment"))
-        lost = sum(stored[pair.split("/")[2]] != text for pair, text in tally.drafts.items())
+        # A save that timed out may have been stored since. It only adds words to the last.
+        lost = sum(
+            not stored[pair.split("/")[2]].startswith(text) for pair, text in tally.drafts.items()
+        )
         passed.append(_report(f"{name}, {len(crowd)} graders", tally, seconds, lost))
         print(
             f"Cores used: `serve` {used[0] / seconds:.2f}, this program {used[1] / seconds:.2f}.\n"
