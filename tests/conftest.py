@@ -22,6 +22,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("database")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_data") and not DATA.is_dir():
         pytest.skip("the public test files are not in ../shared/data")
