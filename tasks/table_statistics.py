@@ -13,7 +13,7 @@ _GROWN = """
 
 def analyze_grown_tables() -> None:
     """Call it at the end of a transaction that may have added rows in bulk."""
-    if connection.vendor != "postgresql":
+    if connection.vendor != "postgresql" or connection.needs_rollback:  # as a dry run does
         return
     with connection.cursor() as cursor:
         cursor.execute(_GROWN)

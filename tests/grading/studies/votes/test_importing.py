@@ -198,7 +198,7 @@ def test_the_queries_do_not_grow_with_the_votes(bring):
     def queries(name, size):
         with CaptureQueriesContext(connection) as captured:
             bring(*(f"{n},old,new,tie,voter {n}" for n in range(size)), study_name=name)
-        return len(captured)
+        return sum(not one["sql"].startswith("ANALYZE") for one in captured)
 
     queries("makes the systems", 1)
     assert queries("small", 2) == queries("large", 1500)
