@@ -160,6 +160,8 @@ def world(db, tmp_path):
 
 def outcome(client, method, address):
     """Rolled back, so that each request meets the same world."""
+    if method in OTHER_METHODS:  # only a refusal passes, and that changes nothing
+        return str(client.generic(method, address).status_code)
     cookies = {name: morsel.value for name, morsel in client.cookies.items()}
     with transaction.atomic():
         response = client.generic(method, address)
