@@ -18,7 +18,7 @@ from grading.models import Assignment, Comparison, Enrollment, Seat
 from grading.models.readiness import seat_is_ready
 from grading.workspace import eligibility
 from grading.workspace.eligibility import Taker
-from tasks.models import TaskVersion
+from tasks.models import Task, TaskVersion
 from tasks.prepared import found, only, prepared
 
 MOST_COUNTED = 150  # seats in one queue
@@ -180,7 +180,10 @@ def _an_unseen_task(
         is_spare=False,
     )
     compared = compared.filter(found(seats))
-    is_new = eligibility.is_new_to(taker, "task__identity")
+    # With a join, PostgreSQL would read every task of every occupation.
+    is_new = found(
+        Task.objects.filter(eligibility.is_new_to(taker, "identity"), pk=OuterRef("task"))
+    )
     # CASE keeps the two questions in this order, and the first turns nearly all away.
     is_wanted = Case(When(is_new, then=found(compared)), default=False, output_field=BooleanField())
     return versions.filter(is_wanted).values_list("pk", flat=True)[:1]
