@@ -160,7 +160,9 @@ def check(case, world):
     is_valid = case.meta.generation.mode.is_positive
     for part in ("path_parameters", "query", "body") if is_valid else ("path_parameters",):
         if isinstance(given := getattr(case, part), dict):
-            setattr(case, part, steered(given, "", world, draw))
+            # In a body it is a stage's position, and not a file's.
+            kept = {"position": given["position"]} if part == "body" and "position" in given else {}
+            setattr(case, part, steered(given, "", world, draw) | kept)
     if is_valid and case.media_type == "multipart/form-data":
         # werkzeug, which sends it, ends an empty part so that Django drops the part.
         case.body = {name: " " if value == "" else value for name, value in case.body.items()}
